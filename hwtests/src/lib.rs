@@ -1,0 +1,1 @@
+//! Compares shaders on a device.
