@@ -1,1 +1,19 @@
 //! Runs a job on a Vulkan device.
+//!
+//! A [`Job`] is plain data. [`Device::prepare`] turns it into Vulkan objects once, and [`Prepared::run`] runs it any
+//! number of times, each from the job's initial contents.
+
+#![deny(unsafe_code)]
+#![warn(missing_docs)]
+
+mod device;
+mod element;
+mod error;
+mod format;
+pub mod job;
+
+pub use device::{Device, DeviceInfo, DeviceKind, DeviceOptions, Frame, Limits, Prepared};
+pub use element::{Element, Field, Numeric, Value};
+pub use error::Error;
+pub use format::Format;
+pub use job::Job;
