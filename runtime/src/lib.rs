@@ -11,6 +11,7 @@ mod element;
 mod error;
 mod format;
 pub mod job;
+pub mod reflect;
 
 pub use device::{Device, DeviceInfo, DeviceKind, DeviceOptions, Frame, Limits, Prepared};
 pub use element::{Element, Field, Numeric, Value};
