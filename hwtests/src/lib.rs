@@ -1,1 +1,6 @@
 //! Compares shaders on a device.
+
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
+pub mod isolate;
