@@ -4,6 +4,7 @@
 #![warn(missing_docs)]
 
 mod error;
+pub mod frontend;
 mod options;
 mod pipeline;
 

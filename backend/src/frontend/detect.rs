@@ -1,0 +1,89 @@
+//! Tells language and stage from a file's name and content.
+
+use std::path::Path;
+
+use super::{Error, Language, SourceOptions, Stage};
+
+/// The dot-separated parts of a file name after the first, last first, in lower case.
+fn extensions(name: &Path) -> Vec<String> {
+    let name = name.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let mut parts: Vec<_> = name.split('.').skip(1).map(str::to_owned).collect();
+    parts.reverse();
+    parts
+}
+
+/// Whether a file in a folder is a shader: its name ends in a language or in one of glslang's stage names, and it is
+/// no header, as `common.glsl` is unless it has a `#version` and `common.hlsl` unless it has an entry point.
+pub fn is_shader_file(path: &Path) -> bool {
+    let extensions = extensions(path);
+    let Some(last) = extensions.first() else { return false };
+    let has = |words: &[&str]| {
+        extensions.iter().any(|part| part.parse::<Stage>().is_ok())
+            || super::read_file(path).map_or(true, |bytes| {
+                let text = String::from_utf8_lossy(&bytes);
+                words.iter().any(|word| text.contains(word))
+            })
+    };
+    match last.as_str() {
+        "spv" | "spvasm" | "wgsl" => true,
+        "glsl" => has(&["#version"]),
+        "hlsl" => has(&["numthreads", "main(", "Main("]),
+        _ => last.parse::<Stage>().is_ok_and(|stage| stage.to_string() == *last),
+    }
+}
+
+/// How to read a word, if the bytes start with SPIR-V's magic number.
+pub fn byte_order(bytes: &[u8]) -> Option<fn([u8; 4]) -> u32> {
+    let first = *bytes.first_chunk()?;
+    [u32::from_le_bytes, u32::from_be_bytes].into_iter().find(|word| word(first) == spirv::MAGIC_NUMBER)
+}
+
+pub fn language(name: &Path, bytes: &[u8], options: &SourceOptions) -> Result<Language, Error> {
+    if byte_order(bytes).is_some() {
+        return Ok(Language::Spirv);
+    }
+    if bytes.trim_ascii().is_empty() {
+        return Err(Error::input(name, "the file is empty"));
+    }
+    let extensions = extensions(name);
+    // In `x.asm.frag` and `x.hlsl.comp` the language comes before the stage; `x.spv.frag` is no binary.
+    let by_name = extensions
+        .iter()
+        .enumerate()
+        .find_map(|(index, part)| part.parse().ok().filter(|&language| index == 0 || language != Language::Spirv));
+    if let Some(language) = options.language.or(by_name) {
+        return Ok(language);
+    }
+    let text = super::decode(name, bytes)?;
+    let has_line = |start| text.lines().any(|line| line.trim_start().starts_with(start));
+    if has_line("#version") {
+        Ok(Language::Glsl)
+    } else if has_line("OpMemoryModel") {
+        Ok(Language::Assembly)
+    } else if text.contains("[numthreads") || text.contains("SV_") {
+        Ok(Language::Hlsl)
+    } else if options.stage.is_some() || extensions.iter().any(|part| part.parse::<Stage>().is_ok()) {
+        Ok(Language::Glsl)
+    } else {
+        Err(Error::input(name, "cannot tell the language; give --language spv, spvasm, glsl, hlsl or wgsl"))
+    }
+}
+
+/// The stage of GLSL or HLSL: the option, then glslc's pragma, then the name, then a workgroup size.
+#[cfg(feature = "glslang")]
+pub fn stage(name: &Path, text: &str, options: &SourceOptions) -> Result<Stage, Error> {
+    let pragma = || {
+        text.lines().find_map(|line| {
+            let call = line.trim().strip_prefix("#pragma")?.trim().strip_prefix("shader_stage")?;
+            call.split(['(', ')']).nth(1)?.trim().parse().ok()
+        })
+    };
+    let is_kernel = || {
+        ["local_size_x", "numthreads"].iter().any(|word| text.contains(word))
+            && !["_mesh_shader", "outputtopology", "DispatchMesh"].iter().any(|word| text.contains(word))
+    };
+    (options.stage.or_else(pragma))
+        .or_else(|| extensions(name).iter().find_map(|part| part.parse().ok()))
+        .or_else(|| is_kernel().then_some(Stage::Compute))
+        .ok_or_else(|| Error::input(name, "cannot tell the stage; give --stage, or a name like blur.frag.glsl"))
+}

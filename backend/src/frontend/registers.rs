@@ -1,0 +1,77 @@
+//! Gives HLSL resources bindings of their own.
+//!
+//! Direct3D numbers `b`, `t` and `u` registers apart, and glslang maps `b0`, `t0` and `u0` all to binding 0.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use spirv::{Decoration, Op};
+
+/// The offset, opcode and operands of each instruction of glslang's output.
+fn instructions(words: &[u32]) -> impl Iterator<Item = (usize, Option<Op>, &[u32])> {
+    let mut next = 5;
+    std::iter::from_fn(move || {
+        let (at, first) = (next, *words.get(next)?);
+        next += (first >> 16) as usize;
+        Some((at, Op::from_u32(first & 0xffff), words.get(at + 1..next)?))
+    })
+}
+
+/// Moves each resource whose binding an earlier one has to the lowest free binding of its set, and says so.
+///
+/// Resources in use come before unused ones. Samplers stay: one that shares a texture's number is combined with it.
+pub fn separate(words: &mut [u32]) -> Vec<String> {
+    let (mut names, mut sets, mut binding_words) = (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
+    let (mut samplers, mut used, mut variables) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
+    for (at, op, operands) in instructions(words) {
+        match (op, operands) {
+            (Some(Op::Name), [id, name @ ..]) => {
+                let bytes: Vec<_> = name.iter().flat_map(|word| word.to_le_bytes()).take_while(|&b| b != 0).collect();
+                names.insert(*id, String::from_utf8_lossy(&bytes).into_owned());
+            }
+            (Some(Op::Decorate), &[id, kind, set]) if kind == Decoration::DescriptorSet as u32 => {
+                _ = sets.insert(id, set)
+            }
+            (Some(Op::Decorate), &[id, kind, _]) if kind == Decoration::Binding as u32 => {
+                binding_words.insert(id, at + 3);
+            }
+            (Some(Op::TypeSampler), &[id]) => _ = samplers.insert(id),
+            (Some(Op::TypeArray | Op::TypeRuntimeArray), &[id, inner, ..])
+            | (Some(Op::TypePointer), &[id, _, inner]) => {
+                if samplers.contains(&inner) {
+                    samplers.insert(id);
+                } else if let Some(name) = names.get(&inner) {
+                    names.insert(id, name.clone());
+                }
+            }
+            (Some(Op::Variable), &[ty, id, ..]) if binding_words.contains_key(&id) && !samplers.contains(&ty) => {
+                // A cbuffer's variable has no name, but its block has.
+                let name = [id, ty].iter().find_map(|id| names.get(id).filter(|name| !name.is_empty()));
+                variables.push((id, name.cloned().unwrap_or_default()));
+            }
+            (Some(Op::Load | Op::AccessChain | Op::ArrayLength | Op::ImageTexelPointer), &[_, _, base, ..]) => {
+                used.insert(base);
+            }
+            (Some(Op::FunctionCall), [_, _, arguments @ ..]) => used.extend(arguments),
+            _ => {}
+        }
+    }
+    variables.sort_by_key(|(id, _)| (!used.contains(id), *id));
+    let set_of = |id: &u32| sets.get(id).copied().unwrap_or(0);
+    let mut taken: BTreeSet<_> = binding_words.iter().map(|(id, &at)| (set_of(id), words[at])).collect();
+    let mut owned = BTreeSet::new();
+    let mut moves = Vec::new();
+    for (id, name) in variables {
+        let (set, binding) = (set_of(&id), &mut words[binding_words[&id]]);
+        if !owned.insert((set, *binding)) {
+            let free = (0..u32::MAX).find(|&free| taken.insert((set, free))).unwrap_or(*binding);
+            if used.contains(&id) {
+                moves.push(format!(
+                    "\"{name}\" shares binding {binding} of set {set} with another register and is moved to binding \
+                     {free}; [[vk::binding]] chooses one"
+                ));
+            }
+            *binding = free;
+        }
+    }
+    moves
+}

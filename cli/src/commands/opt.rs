@@ -1,0 +1,253 @@
+//! `spvhone opt`: optimizes a shader, or a folder of shaders.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use rayon::prelude::*;
+use spvhone_backend::frontend::{self, Compiled, DebugInfo, Language, Validation};
+use spvhone_backend::{Optimized, PassRun};
+
+use crate::exit::{Failure, Outcome, Status};
+use crate::files;
+use crate::flags::{self, OptimizerFlags, SourceFlags};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A shader, a folder of shaders, or - for standard input
+    #[arg(value_name = "IN")]
+    input: PathBuf,
+    /// The output file or folder, or - for standard output (the default with --emit asm and ir)
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+    /// What to write [default: asm if OUT ends in .spvasm, else spv]
+    #[arg(long, value_enum, ignore_case = true)]
+    emit: Option<Emit>,
+    /// Print the IR to standard error after each run of these passes, or of `all`
+    #[arg(long, value_name = "PASS", value_delimiter = ',', value_parser = pass_or_all)]
+    print_after: Vec<String>,
+    /// Say, by source line, what was unrolled, hoisted or recovered, and why a loop or hint was not
+    #[arg(long)]
+    remarks: bool,
+    /// Print the time that each pass took
+    #[arg(long)]
+    time_passes: bool,
+    #[command(flatten)]
+    optimizer: OptimizerFlags,
+    #[command(flatten)]
+    source: SourceFlags,
+    #[command(flatten)]
+    validation: ValidationFlags,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Validation")]
+struct ValidationFlags {
+    /// Check input and output with spirv-val, for --target-env (by default vulkan1.3)
+    #[arg(long)]
+    validate: bool,
+    /// Allow the layouts of VK_KHR_relaxed_block_layout
+    #[arg(long)]
+    relax_block_layout: bool,
+    /// Allow the layouts of VK_KHR_uniform_buffer_standard_layout
+    #[arg(long)]
+    uniform_buffer_standard_layout: bool,
+    /// Allow the layouts of VK_EXT_scalar_block_layout
+    #[arg(long)]
+    scalar_block_layout: bool,
+    /// Do not check block layouts
+    #[arg(long)]
+    skip_block_layout: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Emit {
+    /// A SPIR-V binary
+    Spv,
+    /// SPIR-V assembly
+    Asm,
+    /// The optimizer's structured IR
+    Ir,
+}
+
+fn pass_or_all(name: &str) -> Result<String, String> {
+    if name == "all" { Ok(name.into()) } else { flags::pass(name) }
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let to_assembly =
+        args.output.as_ref().and_then(|path| path.extension()).is_some_and(|e| e.eq_ignore_ascii_case("spvasm"));
+    let emit = args.emit.unwrap_or(if to_assembly { Emit::Asm } else { Emit::Spv });
+    let jobs = jobs(args, emit)?;
+    let progress = if args.input.is_dir() { files::progress(jobs.len()) } else { indicatif::ProgressBar::hidden() };
+    let job = |(input, output): &(PathBuf, PathBuf)| {
+        let mut notes = String::new();
+        let result = optimize(args, emit, input, output, &mut notes);
+        if let Err(failure) = &result {
+            _ = writeln!(notes, "error: {failure}");
+        }
+        if !notes.is_empty() {
+            progress.suspend(|| eprint!("{notes}"));
+        }
+        progress.inc(1);
+        result
+    };
+    let results: Vec<_> = if let [only] = &jobs[..] {
+        vec![job(only)]
+    } else {
+        // As much stack as the main thread has.
+        let pool = rayon::ThreadPoolBuilder::new().stack_size(8 << 20).build().map_err(Failure::could_not_run)?;
+        pool.install(|| jobs.par_iter().map(job).collect())
+    };
+    progress.finish_and_clear();
+    if args.time_passes {
+        print_times(results.iter().flatten().flatten());
+    }
+    let failures: Vec<_> = results.iter().filter_map(|result| result.as_ref().err()).collect();
+    if args.input.is_dir() {
+        eprintln!("{} optimized, {} failed", results.len() - failures.len(), failures.len());
+    }
+    Ok(failures.iter().fold(Status::Fine, |status, failure| status.and(failure.status)))
+}
+
+/// Each input with its output.
+fn jobs(args: &Args, emit: Emit) -> Result<Vec<(PathBuf, PathBuf)>, Failure> {
+    let (input, stream) = (&args.input, Path::new("-"));
+    let output = match &args.output {
+        Some(output) => output.as_path(),
+        None if emit != Emit::Spv && !input.is_dir() => stream,
+        None => return Err(Failure::bad_input("give the output with -o OUT, or -o - for standard output")),
+    };
+    if !input.is_dir() {
+        let into_folder = input.file_name().filter(|_| output.is_dir() && input != stream);
+        let output = into_folder.map_or(output.to_owned(), |name| output_name(&output.join(name), emit));
+        return Ok(vec![(input.clone(), output)]);
+    }
+    if output == stream || output.is_file() {
+        return Err(Failure::bad_input(format!("{} is a folder, so -o must name a folder too", input.display())));
+    }
+    // An output folder inside the input holds an earlier run's results.
+    let inner = input.canonicalize().ok().zip(output.canonicalize().ok());
+    let inner = inner.and_then(|(from, to)| Some(input.join(to.strip_prefix(&from).ok().filter(|_| from != to)?)));
+    let is_input =
+        |path: &Path| frontend::is_shader_file(path) && !inner.as_ref().is_some_and(|dir| path.starts_with(dir));
+    let mut sources = BTreeMap::new();
+    for path in files::find(input, is_input)? {
+        let target = output_name(&output.join(path.strip_prefix(input).unwrap_or(&path)), emit);
+        if let Some(other) = sources.insert(target.clone(), path.clone()) {
+            let (other, path, target) = (other.display(), path.display(), target.display());
+            return Err(Failure::bad_input(format!("{other} and {path} would both be written to {target}; move one")));
+        }
+    }
+    if sources.is_empty() {
+        return Err(Failure::bad_input("the folder has no shaders").in_file(input));
+    }
+    Ok(sources.into_iter().map(|(output, input)| (input, output)).collect())
+}
+
+/// `a.comp` gives `a.comp.spv`; `a.spv` and `a.spvasm` give `a.spv`.
+fn output_name(path: &Path, emit: Emit) -> PathBuf {
+    let extension = match emit {
+        Emit::Spv => "spv",
+        Emit::Asm => "spvasm",
+        Emit::Ir => "ir",
+    };
+    match path.extension().and_then(|old| old.to_str()?.parse().ok()) {
+        Some(Language::Spirv | Language::Assembly) => path.with_extension(extension),
+        _ => path.with_added_extension(extension),
+    }
+}
+
+/// Optimizes one shader, adding what is to be said of it to `notes`.
+fn optimize(args: &Args, emit: Emit, input: &Path, output: &Path, notes: &mut String) -> Result<Vec<PassRun>, Failure> {
+    let mut source = args.source.options();
+    if args.remarks && source.debug == DebugInfo::None {
+        source.debug = DebugInfo::Lines;
+    }
+    let (name, compiled) = if input == Path::new("-") {
+        let name = Path::new("<stdin>");
+        (name, frontend::compile_reader(name, std::io::stdin().lock(), &source)?)
+    } else {
+        (input, frontend::compile_file(input, &source)?)
+    };
+    for warning in &compiled.warnings {
+        _ = writeln!(notes, "warning: {warning}");
+    }
+    let optimized = checked_optimize(args, emit, &compiled).map_err(|failure| failure.in_file(name))?;
+    describe(args, name, &optimized, notes);
+    let bytes = match emit {
+        Emit::Spv => optimized.words.iter().flat_map(|word| word.to_le_bytes()).collect(),
+        Emit::Asm => frontend::disassemble(&optimized.words)?.into_bytes(),
+        Emit::Ir => {
+            optimized.ir.ok_or_else(|| Failure::could_not_run("the module has no IR").in_file(name))?.into_bytes()
+        }
+    };
+    files::write(output, &bytes)?;
+    Ok(optimized.runs)
+}
+
+fn checked_optimize(args: &Args, emit: Emit, compiled: &Compiled) -> Result<Optimized, Failure> {
+    let flags = &args.validation;
+    let mut validation = Validation::default();
+    validation.target_env = args.source.options().target_env;
+    validation.relax_block_layout = flags.relax_block_layout;
+    validation.uniform_buffer_standard_layout = flags.uniform_buffer_standard_layout;
+    validation.scalar_block_layout = flags.scalar_block_layout;
+    validation.skip_block_layout = flags.skip_block_layout;
+    if flags.validate {
+        let mut before = validation.clone();
+        before.before_hlsl_legalization = compiled.may_need_legalization();
+        frontend::validate(&compiled.words, &before)?;
+    }
+    let mut options = args.optimizer.options();
+    options.print_ir = emit == Emit::Ir;
+    options.print_after = if args.print_after.iter().any(|name| name == "all") {
+        spvhone_backend::pass_names().into_iter().map(String::from).collect()
+    } else {
+        args.print_after.clone()
+    };
+    let optimized = spvhone_backend::optimize(&compiled.words, &options)?;
+    if flags.validate {
+        frontend::validate(&optimized.words, &validation).map_err(|error| match error {
+            frontend::Error::Input(cause) => Failure::new(Status::Failed, format!("the output is {cause}")),
+            other => other.into(),
+        })?;
+    }
+    Ok(optimized)
+}
+
+fn describe(args: &Args, name: &Path, optimized: &Optimized, notes: &mut String) {
+    let name = name.display();
+    for run in &optimized.runs {
+        if let Some(ir) = &run.ir {
+            _ = writeln!(notes, "; {name} after {}{}\n{ir}", run.name, if run.changed { "" } else { " (no change)" });
+        }
+    }
+    for warning in &optimized.warnings {
+        _ = writeln!(notes, "warning: {name}: {warning}");
+    }
+    for remark in optimized.remarks.iter().filter(|_| args.remarks) {
+        let place = remark.place.as_ref().map_or(name.to_string(), |(file, line)| format!("{file}:{line}"));
+        _ = writeln!(notes, "{place}: remark: {} [{}]", remark.message, remark.pass);
+    }
+}
+
+fn print_times<'a>(runs: impl Iterator<Item = &'a PassRun>) {
+    let mut passes = BTreeMap::<&str, (Duration, usize, usize)>::new();
+    for run in runs {
+        let (time, count, changed) = passes.entry(run.name).or_default();
+        *time += run.time;
+        *count += 1;
+        *changed += usize::from(run.changed);
+    }
+    let total: Duration = passes.values().map(|&(time, ..)| time).sum();
+    let mut passes: Vec<_> = passes.into_iter().collect();
+    passes.sort_by_key(|&(_, (time, ..))| std::cmp::Reverse(time));
+    eprintln!("{:<24} {:>10} {:>7} {:>7} {:>8}", "pass", "ms", "share", "runs", "changed");
+    for (name, (time, count, changed)) in passes {
+        let share = 100.0 * time.div_duration_f64(total.max(Duration::from_nanos(1)));
+        eprintln!("{name:<24} {:>10.3} {share:>6.1}% {count:>7} {changed:>8}", time.as_secs_f64() * 1e3);
+    }
+    eprintln!("{:<24} {:>10.3}", "total", total.as_secs_f64() * 1e3);
+}

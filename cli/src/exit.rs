@@ -1,0 +1,76 @@
+//! The exit codes that all commands share.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use spvhone_backend::frontend;
+
+pub const HELP: &str =
+    "Exit codes: 0 fine, 1 mismatch or failed check, 2 bad input or usage, 3 could not run or inconclusive.";
+
+/// How a command ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Fine = 0,
+    /// A mismatch or a failed check.
+    Failed = 1,
+    /// Bad input or usage.
+    BadInput = 2,
+    /// Could not run, or inconclusive.
+    CouldNotRun = 3,
+}
+
+impl Status {
+    /// The status of a whole made of two parts: the lower code other than 0, so that nothing hides a failed check.
+    pub fn and(self, other: Self) -> Self {
+        if self == Self::Fine || (other != Self::Fine && (other as u8) < self as u8) { other } else { self }
+    }
+}
+
+/// What a command returns: a status once it has printed its result, or a failure for `main` to print.
+pub type Outcome = Result<Status, Failure>;
+
+/// An error with its exit code.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Failure {
+    pub status: Status,
+    pub message: String,
+}
+
+impl Failure {
+    pub fn new(status: Status, message: impl Display) -> Self {
+        Self { status, message: message.to_string() }
+    }
+
+    pub fn bad_input(message: impl Display) -> Self {
+        Self::new(Status::BadInput, message)
+    }
+
+    pub fn could_not_run(message: impl Display) -> Self {
+        Self::new(Status::CouldNotRun, message)
+    }
+
+    /// Puts the file's name before the message.
+    pub fn in_file(self, path: &Path) -> Self {
+        Self::new(self.status, format!("{}: {}", path.display(), self.message))
+    }
+}
+
+impl From<frontend::Error> for Failure {
+    fn from(error: frontend::Error) -> Self {
+        match error {
+            frontend::Error::Input(_) => Self::bad_input(error),
+            _ => Self::could_not_run(error),
+        }
+    }
+}
+
+impl From<spvhone_backend::Error> for Failure {
+    fn from(error: spvhone_backend::Error) -> Self {
+        match error {
+            spvhone_backend::Error::Invalid(_) | spvhone_backend::Error::Usage(_) => Self::bad_input(error),
+            _ => Self::could_not_run(error),
+        }
+    }
+}
