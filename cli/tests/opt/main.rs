@@ -1,0 +1,128 @@
+//! `spvhone opt` and its front ends, as a user runs them.
+
+mod bad_input;
+mod corpus;
+mod sources;
+
+use std::path::PathBuf;
+use std::process::{Command, Output};
+
+/// Adds 2 and 3 at run time, stores the sum, and computes a value that nothing uses.
+const ASSEMBLY: &str = r#"; Version: 1.0
+OpCapability Shader
+OpMemoryModel Logical GLSL450
+OpEntryPoint GLCompute %main "main"
+OpExecutionMode %main LocalSize 1 1 1
+OpDecorate %block BufferBlock
+OpMemberDecorate %block 0 Offset 0
+OpDecorate %buffer DescriptorSet 0
+OpDecorate %buffer Binding 0
+%void = OpTypeVoid
+%function = OpTypeFunction %void
+%uint = OpTypeInt 32 0
+%block = OpTypeStruct %uint
+%to_block = OpTypePointer Uniform %block
+%to_uint = OpTypePointer Uniform %uint
+%buffer = OpVariable %to_block Uniform
+%zero = OpConstant %uint 0
+%two = OpConstant %uint 2
+%three = OpConstant %uint 3
+%main = OpFunction %void None %function
+%entry = OpLabel
+%sum = OpIAdd %uint %two %three
+%unused = OpIMul %uint %two %three
+%member = OpAccessChain %to_uint %buffer %zero
+OpStore %member %sum
+OpReturn
+OpFunctionEnd
+"#;
+
+/// A scratch folder in which the program runs.
+struct Folder(tempfile::TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        Folder(tempfile::tempdir().unwrap())
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> &Self {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), contents).unwrap();
+        self
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_spvhone"));
+        command.current_dir(&self.0).args(["opt", "--strict"]).args(arguments);
+        command
+    }
+
+    /// Standard output and standard error of a run that must end with this code.
+    fn opt(&self, arguments: &[&str], code: i32) -> (String, String) {
+        texts(self.command(arguments).output().unwrap(), code)
+    }
+
+    /// A module that has not been optimized.
+    fn binary(&self) -> Vec<u8> {
+        let compiled =
+            spvhone_backend::frontend::compile("a.spvasm".as_ref(), ASSEMBLY.as_bytes(), &Default::default());
+        compiled.unwrap().words.iter().flat_map(|word| word.to_le_bytes()).collect()
+    }
+}
+
+fn texts(output: Output, code: i32) -> (String, String) {
+    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    assert_eq!(output.status.code(), Some(code), "{err}");
+    (out, err)
+}
+
+#[test]
+fn assembly_and_binaries_of_either_byte_order_give_the_same_module() {
+    let folder = Folder::new();
+    let swapped: Vec<_> = folder.binary().chunks(4).flat_map(|word| word.iter().rev().copied()).collect();
+    let windows = format!("\u{feff}{}", ASSEMBLY.replace('\n', "\r\n"));
+    folder.write("little.spv", folder.binary()).write("big.SPV", swapped);
+    folder.write("a b é.SPVASM", windows).write("x.asm.comp", ASSEMBLY).write("no-extension", ASSEMBLY);
+    folder.opt(&["little.spv", "-o", "expected.spv", "--validate", "--target-env", "vulkan1.0"], 0);
+    for input in ["little.spv", "big.SPV", "a b é.SPVASM", "x.asm.comp", "no-extension"] {
+        folder.opt(&[input, "-O", "-o", "out.spv"], 0);
+        assert_eq!(folder.read("out.spv"), folder.read("expected.spv"), "{input}");
+    }
+    let stdin = std::fs::File::open(folder.path("big.SPV")).unwrap();
+    assert_eq!(folder.command(&["-", "-o", "-"]).stdin(stdin).output().unwrap().stdout, folder.read("expected.spv"));
+}
+
+#[test]
+fn a_folder_is_mirrored_and_one_bad_file_does_not_stop_it() {
+    let folder = Folder::new();
+    folder.write("in/a.spvasm", ASSEMBLY).write("in/deep/b.spv", folder.binary()).write("in/c.asm.comp", ASSEMBLY);
+    folder.write("in/notes.txt", "text").write("in/header.glsl", "float f();").write("in/bad.spv", "nonsense");
+    // The second run must not take the first one's output for input.
+    for _ in 0..2 {
+        let (_, err) = folder.opt(&["in", "-o", "in/out"], 2);
+        assert!(err.contains("bad.spv: not a SPIR-V binary") && err.contains("3 optimized, 1 failed"), "{err}");
+    }
+    assert_eq!(folder.read("in/out/a.spv"), folder.read("in/out/deep/b.spv"));
+    assert_eq!(folder.read("in/out/a.spv"), folder.read("in/out/c.asm.comp.spv"));
+    assert_eq!(std::fs::read_dir(folder.path("in/out")).unwrap().count(), 3);
+
+    folder.write("in/a.spv", folder.binary());
+    assert!(folder.opt(&["in", "-o", "in/out"], 2).1.contains("would both be written to"));
+}
+
+#[test]
+fn output_can_replace_its_input_or_go_to_a_device() {
+    let folder = Folder::new();
+    folder.write("a.spv", folder.binary()).opt(&["a.spv", "-o", "b.spv"], 0);
+    folder.opt(&["a.spv", "-o", "a.spv"], 0);
+    assert_eq!(folder.read("a.spv"), folder.read("b.spv"));
+    assert!(folder.opt(&["a.spv", "--emit", "asm", "-o", "/dev/stdout"], 0).0.contains("OpStore"));
+}
