@@ -1,0 +1,202 @@
+//! How a loop counts: a start, a step and a test that are simulated until they are known to end.
+
+use std::ops::RangeInclusive;
+
+use spirv::Op;
+
+use super::builder::Ty;
+use super::{Generator, Value};
+
+/// Each comparison with its negation and its mirror image.
+pub const COMPARISONS: [[Op; 3]; 10] = [
+    [Op::IEqual, Op::INotEqual, Op::IEqual],
+    [Op::INotEqual, Op::IEqual, Op::INotEqual],
+    [Op::ULessThan, Op::UGreaterThanEqual, Op::UGreaterThan],
+    [Op::ULessThanEqual, Op::UGreaterThan, Op::UGreaterThanEqual],
+    [Op::UGreaterThan, Op::ULessThanEqual, Op::ULessThan],
+    [Op::UGreaterThanEqual, Op::ULessThan, Op::ULessThanEqual],
+    [Op::SLessThan, Op::SGreaterThanEqual, Op::SGreaterThan],
+    [Op::SLessThanEqual, Op::SGreaterThan, Op::SGreaterThanEqual],
+    [Op::SGreaterThan, Op::SLessThanEqual, Op::SLessThan],
+    [Op::SGreaterThanEqual, Op::SLessThan, Op::SLessThanEqual],
+];
+
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub op: Op,
+    pub by: u32,
+    /// Whether the loop still ends, with its counter in range, if it sometimes steps twice.
+    pub may_skip: bool,
+}
+
+/// Where a loop tests.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Test {
+    BeforeBody,
+    AfterStep,
+    /// At the bottom, but with the value from before the step.
+    BeforeStep,
+}
+
+pub struct Plan {
+    pub start: Value,
+    pub bound: Value,
+    pub step: Step,
+    /// The loop goes on while this holds of counter and bound.
+    pub comparison: Op,
+    /// The most iterations.
+    pub trips: u32,
+    /// The counter's largest value in the body.
+    pub max: u32,
+}
+
+fn evaluate(op: Op, a: u32, b: u32) -> u32 {
+    let (x, y) = (a as i32, b as i32);
+    match op {
+        Op::IAdd => a.wrapping_add(b),
+        Op::ISub => a.wrapping_sub(b),
+        Op::IMul => a.wrapping_mul(b),
+        Op::UDiv => a / b,
+        Op::SDiv => (x / y) as u32,
+        Op::ShiftLeftLogical => a << b,
+        Op::ShiftRightLogical => a >> b,
+        Op::ShiftRightArithmetic => (x >> b) as u32,
+        Op::IEqual => (a == b).into(),
+        Op::INotEqual => (a != b).into(),
+        Op::ULessThan => (a < b).into(),
+        Op::ULessThanEqual => (a <= b).into(),
+        Op::UGreaterThan => (a > b).into(),
+        Op::UGreaterThanEqual => (a >= b).into(),
+        Op::SLessThan => (x < y).into(),
+        Op::SLessThanEqual => (x <= y).into(),
+        Op::SGreaterThan => (x > y).into(),
+        Op::SGreaterThanEqual => (x >= y).into(),
+        _ => unreachable!("{op:?} neither steps nor compares"),
+    }
+}
+
+/// The most trips and the largest counter over all starts and bounds, unless some take more than `limit` trips.
+fn simulate(
+    [starts, bounds]: [RangeInclusive<u32>; 2],
+    step: Step,
+    comparison: Op,
+    test: Test,
+    limit: u32,
+) -> Option<(u32, u32)> {
+    let (mut most, mut max) = (0, 0);
+    for (mut counter, bound) in starts.flat_map(|start| bounds.clone().map(move |bound| (start, bound))) {
+        let mut trips = 0;
+        let mut goes_on = test != Test::BeforeBody || evaluate(comparison, counter, bound) != 0;
+        while goes_on {
+            trips += 1;
+            if trips > limit {
+                return None;
+            }
+            max = max.max(counter);
+            let next = evaluate(step.op, counter, step.by);
+            goes_on = evaluate(comparison, if test == Test::BeforeStep { counter } else { next }, bound) != 0;
+            counter = next;
+        }
+        most = most.max(trips);
+    }
+    Some((most, max))
+}
+
+impl Generator {
+    /// Chooses how to count at most `limit` trips, which is at least 2, and emits the start and the bound.
+    pub(super) fn plan(&mut self, test: Test, limit: u32) -> Plan {
+        let ty = self.dice.pick(&[Ty::Uint, Ty::Int]);
+        // A start or a bound that is known only at run time, as in a triangular nest.
+        let end = self.dice.pick(&[4, 8, 8, 20]).min(limit);
+        let varying = self.dice.chance(40).then(|| self.count(end));
+        loop {
+            let (step, comparison, ends) = match varying {
+                None if self.dice.chance(40) => self.unusual_count(ty),
+                _ => self.usual_count(ty, varying.is_some()),
+            };
+            let ranges = ends.map(|end| end.map_or_else(|| 0..=varying.map_or(0, |value| value.max), |at| at..=at));
+            let Some((trips, max)) = simulate(ranges, step, comparison, test, limit) else { continue };
+            if trips < 2 && self.dice.chance(85) {
+                continue;
+            }
+            let [start, bound] = ends.map(|end| match (end, varying) {
+                (Some(bits), _) if self.dice.chance(10) => self.disguised(ty, bits),
+                (Some(bits), _) => self.constant(ty, bits),
+                (None, value) => self.cast(value.expect("only a varying count leaves an end open"), ty),
+            });
+            let step = Step { may_skip: step.may_skip && test == Test::BeforeBody, ..step };
+            // Skipping visits values below the bound that plain counting passes over.
+            let max = if step.may_skip { max.max(bound.max.saturating_sub(1)) } else { max };
+            return Plan { start, bound, step, comparison, trips, max };
+        }
+    }
+
+    /// Counting up from or down to about zero. An end that is `None` is the varying one.
+    fn usual_count(&mut self, ty: Ty, varying: bool) -> (Step, Op, [Option<u32>; 2]) {
+        let signed = usize::from(ty == Ty::Int);
+        let high = self.dice.pick(&[2, 3, 3, 4, 4, 4, 5, 5, 8, 8, 9, 16, 33]);
+        let mut ends = [Some(self.dice.pick(&[0, 0, 0, 1])), Some(high)];
+        if varying {
+            ends[usize::from(self.dice.chance(75))] = None;
+        }
+        let by = self.dice.pick(&[1, 1, 1, 1, 2, 3]);
+        if self.dice.chance(75) {
+            let below = [Op::ULessThan, Op::SLessThan][signed];
+            let or_equal = [Op::ULessThanEqual, Op::SLessThanEqual][signed];
+            let comparison = self.dice.weighted(&[(6, below), (1, or_equal), (1, Op::INotEqual)]);
+            (Step { op: Op::IAdd, by, may_skip: comparison == below }, comparison, ends)
+        } else {
+            let above = [[Op::UGreaterThan, Op::INotEqual], [Op::SGreaterThan, Op::SGreaterThanEqual]][signed];
+            let (op, by) = self.dice.pick(&[(Op::ISub, by), (Op::IAdd, by.wrapping_neg()), (Op::ShiftRightLogical, 1)]);
+            (Step { op, by, may_skip: false }, self.dice.pick(&above), [ends[1], ends[0]])
+        }
+    }
+
+    /// Any step and comparison, from anywhere, up to a bound near one of the counter's values.
+    fn unusual_count(&mut self, ty: Ty) -> (Step, Op, [Option<u32>; 2]) {
+        let (any, small) = (self.dice.integer(), 1 + self.dice.below(3));
+        let (op, by) = self.dice.pick(&[
+            (Op::IAdd, any),
+            (Op::IAdd, small),
+            (Op::ISub, any),
+            (Op::ISub, small),
+            (Op::IMul, small + 1),
+            (if ty == Ty::Int { Op::SDiv } else { Op::UDiv }, small + 1),
+            (Op::ShiftLeftLogical, small),
+            (Op::ShiftRightLogical, small),
+            (Op::ShiftRightArithmetic, small),
+        ]);
+        let start = self.dice.integer().wrapping_add(self.dice.below(7)).wrapping_sub(3);
+        let reached = (0..self.dice.below(9)).fold(start, |counter, _| evaluate(op, counter, by));
+        let bound = reached.wrapping_add(self.dice.pick(&[0, 0, 1, u32::MAX]));
+        (Step { op, by, may_skip: false }, self.dice.pick(&COMPARISONS)[0], [Some(start), Some(bound)])
+    }
+
+    /// A run-time value below `end`.
+    fn count(&mut self, end: u32) -> Value {
+        if self.dice.chance(50) {
+            let (member, spec) = (self.dice.below(3), self.interface.specs[0].0);
+            let value = if self.dice.chance(80) { self.push_constant(member) } else { spec };
+            if value.max < end {
+                return value;
+            }
+        }
+        self.index(end)
+    }
+
+    /// A constant that the optimizer cannot know.
+    fn disguised(&mut self, ty: Ty, bits: u32) -> Value {
+        let (hidden, actual) = match self.dice.below(8) {
+            member @ 0..6 => (self.push_constant(member), self.interface.push_values[member as usize]),
+            _ => self.dice.pick(&self.interface.specs),
+        };
+        let offset = self.constant(ty, bits.wrapping_sub(actual));
+        self.pure(Op::IAdd, ty, &[hidden, offset]).at_most(bits)
+    }
+
+    pub(super) fn step(&mut self, slot: usize, step: Step) {
+        let counter = self.read(slot);
+        let next = self.with(step.op, counter, step.by);
+        self.write(slot, next);
+    }
+}
