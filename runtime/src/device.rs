@@ -1,11 +1,14 @@
-//! Devices, and jobs prepared on them.
+//! Finding and opening devices.
 
+use std::fmt;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::job::Resource;
-use crate::{Error, Job};
+use crate::job::Requirement;
+use crate::vulkan::{Enabled, Instance, Logical, Physical};
+use crate::{Error, Job, Prepared, check};
 
 /// The kind of a device, from the most to the least preferred.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -22,6 +25,18 @@ pub enum DeviceKind {
     Other,
     /// A software driver.
     Cpu,
+}
+
+impl fmt::Display for DeviceKind {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Discrete => "discrete GPU",
+            Self::Integrated => "integrated GPU",
+            Self::Virtual => "virtual GPU",
+            Self::Other => "other device",
+            Self::Cpu => "software driver",
+        })
+    }
 }
 
 /// The limits that decide how large a job may be.
@@ -60,7 +75,7 @@ pub struct DeviceInfo {
     pub vulkan: [u32; 3],
     /// The default subgroup size.
     pub subgroup_size: u32,
-    /// Whether it has timestamps. Without them, a [`Frame`] holds the host's time.
+    /// Whether it has timestamps. Without them, a [`Frame`](crate::Frame) holds the host's time.
     pub timestamps: bool,
     /// Its limits.
     pub limits: Limits,
@@ -84,83 +99,115 @@ impl Default for DeviceOptions {
     }
 }
 
-/// The times of one run.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Frame {
-    /// The sum of `passes`.
-    pub time: Duration,
-    /// The device's time for each of [`Job::passes`], summed over repeats.
-    pub passes: Vec<Duration>,
-    /// The host's time from submitting all the commands to their end. Restoring inputs is not part of it.
-    pub wall: Duration,
-}
-
 /// A Vulkan device.
 pub struct Device {
-    info: DeviceInfo,
+    physical: Arc<Physical>,
+    timeout: Duration,
+    /// The last job's logical device, with what that job asked for by name.
+    last: Mutex<Option<(Enabled, Arc<Logical>)>>,
 }
 
-fn no_executor<T>() -> Result<T, Error> {
-    Err(Error::NoDriver("this build has no executor".into()))
+impl DeviceInfo {
+    /// Picks a device as [`DeviceOptions::select`] does.
+    pub fn select<'a>(devices: &'a [DeviceInfo], wanted: Option<&str>) -> Result<&'a DeviceInfo, Error> {
+        let wanted = wanted.unwrap_or_default();
+        let part = wanted.to_lowercase();
+        let named = |device: &&DeviceInfo| format!("{} {}", device.name, device.driver).to_lowercase().contains(&part);
+        // A longer number is part of a name, as in "4090".
+        match wanted.parse::<usize>() {
+            Ok(index) if wanted.len() <= 2 => devices.get(index),
+            _ => devices.iter().filter(named).min_by_key(|device| device.kind),
+        }
+        .ok_or_else(|| Error::NoSuchDevice {
+            wanted: wanted.into(),
+            available: devices.iter().map(|device| format!("{}: {}", device.index, device.name)).collect(),
+        })
+    }
 }
 
 impl Device {
     /// Every device with Vulkan 1.1 or later.
     pub fn list() -> Result<Vec<DeviceInfo>, Error> {
-        no_executor()
+        Ok(Physical::list(&Instance::new(false)?)?.into_iter().map(|device| device.info).collect())
     }
 
     /// Opens one device.
-    pub fn open(_options: &DeviceOptions) -> Result<Device, Error> {
-        no_executor()
+    pub fn open(options: &DeviceOptions) -> Result<Device, Error> {
+        let mut devices = Physical::list(&Instance::new(options.validate)?)?;
+        let infos: Vec<_> = devices.iter().map(|device| device.info.clone()).collect();
+        let index = DeviceInfo::select(&infos, options.select.as_deref())?.index;
+        Ok(Device { physical: Arc::new(devices.swap_remove(index)), timeout: options.timeout, last: Mutex::default() })
     }
 
     /// What the device is.
     pub fn info(&self) -> &DeviceInfo {
-        &self.info
+        &self.physical.info
+    }
+
+    /// Whether a job with this requirement can run.
+    pub fn supports(&self, requirement: &Requirement) -> bool {
+        self.physical.enable(requirement, &mut Enabled::default())
     }
 
     /// Checks the job against the device, and creates its resources and pipelines.
-    pub fn prepare(&self, _job: &Job) -> Result<Prepared, Error> {
-        no_executor()
+    pub fn prepare(&self, job: &Job) -> Result<Prepared, Error> {
+        Prepared::new(self.logical_for(job)?, job)
+    }
+
+    /// Checks the job, and gives a logical device with what it needs. A job that needs no more than the last one
+    /// shares its device, as the two sides of a comparison should.
+    pub(crate) fn logical_for(&self, job: &Job) -> Result<Arc<Logical>, Error> {
+        let needed = check::for_device(job, &self.physical)?;
+        let asked = check::asked_for(job, &self.physical)?;
+        let mut last = self.last.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((last_asked, logical)) = &*last
+            && *last_asked == asked
+            && logical.enabled.includes(&needed)
+            && !logical.has_failed()
+        {
+            return Ok(logical.clone());
+        }
+        Ok(last.insert((asked, Logical::new(&self.physical, needed, self.timeout)?)).1.clone())
     }
 
     /// The validation layer's warnings and errors since the last call.
     pub fn take_validation_messages(&self) -> Vec<String> {
-        Vec::new()
+        self.physical.instance.take_messages()
     }
 }
 
-/// A job that is ready to run. Several can be alive at once.
-pub struct Prepared {
-    pipeline_time: Duration,
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-impl Prepared {
-    /// How long the driver took to create the pipelines.
-    pub fn pipeline_time(&self) -> Duration {
-        self.pipeline_time
-    }
-
-    /// Gives what the job can write its initial contents again. [`run`](Self::run) does so when needed; call this
-    /// first to keep that work out of a measurement of your own.
-    pub fn restore(&mut self) -> Result<(), Error> {
-        no_executor()
-    }
-
-    /// Runs the job from its initial contents, passing over checkpoints.
-    pub fn run(&mut self) -> Result<Frame, Error> {
-        no_executor()
-    }
-
-    /// Runs the job from its initial contents, and calls `check` at each checkpoint with its number.
-    pub fn run_checked(&mut self, _check: impl FnMut(usize, &Prepared) -> Result<(), Error>) -> Result<(), Error> {
-        no_executor()
-    }
-
-    /// The present contents of a buffer or an image, laid out as its `data`.
-    pub fn read(&self, _resource: Resource) -> Result<Vec<u8>, Error> {
-        no_executor()
+    #[test]
+    fn selection_prefers_a_real_gpu_and_takes_an_index_or_part_of_a_name() {
+        let limits = Limits {
+            groups: [0; 3],
+            invocations: 0,
+            shared_memory: 0,
+            storage_range: 0,
+            uniform_range: 0,
+            push_constants: 0,
+        };
+        let kinds =
+            [("llvmpipe", DeviceKind::Cpu), ("Intel UHD", DeviceKind::Integrated), ("RTX 4090", DeviceKind::Discrete)];
+        let devices: Vec<_> = (kinds.into_iter().enumerate())
+            .map(|(index, (name, kind))| DeviceInfo {
+                index,
+                name: name.into(),
+                kind,
+                vendor_id: 0,
+                driver: String::new(),
+                vulkan: [1, 1, 0],
+                subgroup_size: 8,
+                timestamps: true,
+                limits: limits.clone(),
+            })
+            .collect();
+        let select = |wanted| DeviceInfo::select(&devices, wanted).map(|device| device.index);
+        assert_eq!([None, Some("0"), Some("intel"), Some("4090")].map(select), [Ok(2), Ok(0), Ok(1), Ok(2)]);
+        let error = select(Some("4")).unwrap_err().to_string();
+        assert_eq!(error, "no device matches \"4\"; there are: 0: llvmpipe, 1: Intel UHD, 2: RTX 4090");
     }
 }

@@ -1,5 +1,6 @@
 //! Why a job could not run.
 
+use std::fmt::Display;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -11,7 +12,8 @@ pub enum Error {
     /// There is no Vulkan loader, or no driver with a Vulkan 1.1 device.
     #[error(
         "no Vulkan device: {0}. Install your GPU's Vulkan driver, or a software one (on Debian and Ubuntu: \
-         apt install libvulkan1 mesa-vulkan-drivers), and check VK_DRIVER_FILES and VK_ICD_FILENAMES if they are set"
+         apt install libvulkan1 mesa-vulkan-drivers), and check VK_DRIVER_FILES and VK_ICD_FILENAMES if they are set. \
+         VK_LOADER_DEBUG=error tells why a driver does not load"
     )]
     NoDriver(String),
     /// No device answers to the index or name that was asked for.
@@ -49,4 +51,19 @@ pub enum Error {
     /// The driver or the loader refused a call.
     #[error("{0}")]
     Driver(String),
+}
+
+impl Error {
+    pub(crate) fn check_limit(
+        what: impl Display,
+        needed: impl Into<u64>,
+        limit: &str,
+        allowed: u32,
+    ) -> Result<(), Error> {
+        let (needed, allowed) = (needed.into(), allowed.into());
+        if needed <= allowed {
+            return Ok(());
+        }
+        Err(Error::Limit { what: what.to_string(), needed, limit: limit.into(), allowed })
+    }
 }

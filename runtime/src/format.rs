@@ -69,6 +69,33 @@ impl Format {
         Element { stride: total as usize / 8, fields }
     }
 
+    /// What a shader reads from one field of `texel`: as [`Field::real`], with sRGB decoded.
+    pub fn linear(self, field: &Field, texel: &[u8]) -> f64 {
+        let value = field.real(texel);
+        use vk::Format as F;
+        let srgb = [
+            F::R8_SRGB,
+            F::R8G8_SRGB,
+            F::R8G8B8_SRGB,
+            F::B8G8R8_SRGB,
+            F::R8G8B8A8_SRGB,
+            F::B8G8R8A8_SRGB,
+            F::A8B8G8R8_SRGB_PACK32,
+        ];
+        if !srgb.contains(&self.vk()) || field.channel == Some('A') {
+            value
+        } else if value <= 0.04045 {
+            value / 12.92
+        } else {
+            ((value + 0.055) / 1.055).powf(2.4)
+        }
+    }
+
+    /// Whether shaders read it as integers.
+    pub(crate) fn is_integer(self) -> bool {
+        matches!(self.element().fields[0].numeric, Numeric::Uint | Numeric::Sint)
+    }
+
     /// Whether it has a depth channel.
     pub fn has_depth(self) -> bool {
         self.0 >= vk::Format::D16_UNORM.as_raw() && self.vk() != vk::Format::S8_UINT

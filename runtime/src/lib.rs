@@ -6,15 +6,19 @@
 #![deny(unsafe_code)]
 #![warn(missing_docs)]
 
+mod check;
 mod device;
 mod element;
 mod error;
 mod format;
 pub mod job;
+mod prepared;
 pub mod reflect;
+mod vulkan;
 
-pub use device::{Device, DeviceInfo, DeviceKind, DeviceOptions, Frame, Limits, Prepared};
+pub use device::{Device, DeviceInfo, DeviceKind, DeviceOptions, Limits};
 pub use element::{Element, Field, Numeric, Value};
 pub use error::Error;
 pub use format::Format;
 pub use job::Job;
+pub use prepared::{Frame, Prepared};

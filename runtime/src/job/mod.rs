@@ -115,22 +115,30 @@ impl Job {
         })
     }
 
-    /// The commands that make a frame: the dispatches and draws marked as timed, or all if none is.
-    pub(crate) fn timed_commands(&self) -> impl Iterator<Item = &Command> {
-        let any_marked = self.all_commands().any(|command| matches!(command.run(), Some((_, true))));
-        self.all_commands().filter(move |command| command.run().is_some_and(|(_, timed)| timed == any_marked))
+    pub(crate) fn has_timed_marks(&self) -> bool {
+        self.all_commands().any(|command| matches!(command.run(), Some((_, true))))
     }
 
     /// The pipeline's name for each pass of a frame, in the order of [`Frame::passes`](crate::Frame::passes).
     ///
     /// The passes are the dispatches and draws marked as timed, or all of them if none is.
     pub fn passes(&self) -> Vec<&str> {
-        self.timed_commands().filter_map(|command| Some(self.pipelines.get(command.run()?.0)?.name.as_str())).collect()
+        let marked_only = self.has_timed_marks();
+        let runs = self.all_commands().filter_map(Command::run).filter(|&(_, timed)| timed == marked_only);
+        runs.filter_map(|(pipeline, _)| Some(self.pipelines.get(pipeline)?.name.as_str())).collect()
     }
 
     /// What a run can write and [`Prepared::read`](crate::Prepared::read) can read: storage buffers and images,
     /// attachments, and the targets of clears and copies. Multisampled depth cannot be read and is left out.
     pub fn written(&self) -> Vec<Resource> {
+        let readable = |resource: &Resource| match *resource {
+            Resource::Buffer(_) => true,
+            Resource::Image(image) => self.images.get(image).is_some_and(Image::is_readable),
+        };
+        self.writable().into_iter().filter(readable).collect()
+    }
+
+    pub(crate) fn writable(&self) -> BTreeSet<Resource> {
         let mut written = BTreeSet::new();
         for command in self.all_commands() {
             match command {
@@ -142,11 +150,7 @@ impl Job {
                 }
             }
         }
-        written.retain(|resource| match *resource {
-            Resource::Buffer(_) => true,
-            Resource::Image(image) => self.images.get(image).is_some_and(Image::is_readable),
-        });
-        written.into_iter().collect()
+        written
     }
 
     /// The name of a buffer or an image.

@@ -27,6 +27,22 @@ pub enum StageKind {
     Compute,
 }
 
+impl StageKind {
+    /// Its name as it ends a [`Requirement::Property`](super::Requirement::Property).
+    pub(crate) fn name(self) -> &'static str {
+        ["vertex", "tessellationControl", "tessellationEvaluation", "geometry", "fragment", "compute"][self as usize]
+    }
+
+    pub(crate) fn vk(self) -> ash::vk::ShaderStageFlags {
+        ash::vk::ShaderStageFlags::from_raw(1 << self as u32)
+    }
+
+    pub(crate) fn model(self) -> spirv::ExecutionModel {
+        use spirv::ExecutionModel::*;
+        [Vertex, TessellationControl, TessellationEvaluation, Geometry, Fragment, GLCompute][self as usize]
+    }
+}
+
 /// A subgroup size to require.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum SubgroupSize {
@@ -88,6 +104,17 @@ pub enum DescriptorKind {
     StorageBuffer,
     UniformBufferDynamic,
     StorageBufferDynamic,
+}
+
+impl DescriptorKind {
+    /// Whether shaders can write through it.
+    pub(crate) fn is_storage(self) -> bool {
+        matches!(self, Self::StorageBuffer | Self::StorageBufferDynamic | Self::StorageTexelBuffer | Self::StorageImage)
+    }
+
+    pub(crate) fn is_dynamic(self) -> bool {
+        matches!(self, Self::UniformBufferDynamic | Self::StorageBufferDynamic)
+    }
 }
 
 /// What one element of a binding refers to.
@@ -177,13 +204,10 @@ impl Pipeline {
 
     /// What running it can write.
     pub(crate) fn written(&self) -> impl Iterator<Item = Resource> {
-        use DescriptorKind::*;
         let storage = self
             .bindings
             .iter()
-            .filter(|binding| {
-                matches!(binding.kind, StorageBuffer | StorageBufferDynamic | StorageTexelBuffer | StorageImage)
-            })
+            .filter(|binding| binding.kind.is_storage())
             .flat_map(|binding| binding.descriptors.iter().filter_map(Descriptor::resource));
         storage.chain(self.graphics.iter().flat_map(Graphics::attachments).map(|target| Resource::Image(target.image)))
     }

@@ -21,6 +21,7 @@ pub struct Buffer {
     /// Its name in messages.
     pub name: String,
     /// Its contents at the start of each run, and so its size.
+    #[serde(with = "serde_bytes")]
     pub data: Vec<u8>,
     /// The type of its elements, for whoever compares it. The executor does not look at it.
     pub element: Option<Element>,
@@ -67,6 +68,7 @@ pub struct Image {
     pub samples: u32,
     /// Its contents at the start of each run: level after level, each layer after layer, in rows without padding, with
     /// texels as in [`Format::element`]. What is left out is zero.
+    #[serde(with = "serde_bytes")]
     pub data: Vec<u8>,
 }
 

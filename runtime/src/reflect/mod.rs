@@ -1,6 +1,7 @@
 //! What an entry point takes and gives: its resources, constants and stage interface, with names and types.
 
 mod module;
+mod shared;
 mod types;
 
 use std::collections::BTreeMap;
@@ -33,6 +34,8 @@ pub struct Interface {
     pub stage: ExecutionModel,
     /// The workgroup size; ones in stages that have none.
     pub workgroup_size: [u32; 3],
+    /// The bytes of shared memory that it uses, without padding.
+    pub shared_memory: u64,
     /// Every descriptor of the module, by set and binding. Several may share one binding.
     pub bindings: Vec<Binding>,
     /// The push constant block that the entry point uses.
@@ -149,7 +152,25 @@ pub struct Varying {
 
 /// Reflects the named entry point, or the only one. `spec` gives the bits of specialization constants by `SpecId`.
 pub fn reflect(words: &[u32], entry: Option<&str>, spec: &BTreeMap<u32, u64>) -> Result<Interface, Error> {
-    let module = Module::read(words, spec)?;
+    interface(Module::read(words, spec)?, entry)
+}
+
+/// As [`reflect`], for a module whose stages may share an entry point's name.
+pub(crate) fn reflect_stage(
+    words: &[u32],
+    entry: &str,
+    stage: ExecutionModel,
+    spec: &BTreeMap<u32, u64>,
+) -> Result<Interface, Error> {
+    let mut module = Module::read(words, spec)?;
+    module.entry_points.retain(|entry| entry.stage == stage);
+    if module.entry_points.is_empty() {
+        return Err(Error::EntryPoint(format!("the module has no {stage:?} entry point")));
+    }
+    interface(module, Some(entry))
+}
+
+fn interface(module: Module, entry: Option<&str>) -> Result<Interface, Error> {
     let entry = module.entry_point(entry)?;
     let used = module.used_by(entry.function);
 
@@ -174,6 +195,7 @@ pub fn reflect(words: &[u32], entry: Option<&str>, spec: &BTreeMap<u32, u64>) ->
         entry: entry.name.clone(),
         stage: entry.stage,
         workgroup_size: workgroup_size(&module, entry.function),
+        shared_memory: shared::shared_memory(&module, &used),
         bindings,
         push_constants,
         spec_constants,

@@ -1,0 +1,37 @@
+//! `spvhone devices`.
+
+use std::io::Write;
+
+use spvhone_runtime::{Device, DeviceInfo};
+
+use crate::exit::{Failure, Outcome, Status};
+
+const JSON_VERSION: u32 = 1;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print JSON, with each device's limits
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let devices = Device::list().map_err(Failure::could_not_run)?;
+    let default = DeviceInfo::select(&devices, None).map_err(Failure::could_not_run)?.index;
+    let text = if args.json {
+        format!("{:#}\n", serde_json::json!({ "version": JSON_VERSION, "default": default, "devices": devices }))
+    } else {
+        devices.iter().map(|device| describe(device, device.index == default)).collect()
+    };
+    std::io::stdout().write_all(text.as_bytes()).map_err(Failure::could_not_run)?;
+    Ok(Status::Fine)
+}
+
+fn describe(device: &DeviceInfo, is_default: bool) -> String {
+    let DeviceInfo { index, name, kind, driver, vulkan: [major, minor, patch], subgroup_size, .. } = device;
+    format!(
+        "{index}: {name}{}\n   {kind}, Vulkan {major}.{minor}.{patch}, {driver}, subgroups of {subgroup_size}{}\n",
+        if is_default { " (default)" } else { "" },
+        if device.timestamps { "" } else { ", no timestamps" },
+    )
+}

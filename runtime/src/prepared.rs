@@ -1,0 +1,158 @@
+//! A job on a device, ready to run.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::job::{Command, Resource};
+use crate::vulkan::{Commands, Logical, Objects, Timestamps, Upload};
+use crate::{Error, Job};
+
+/// The times of one run.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Frame {
+    /// The sum of `passes`.
+    pub time: Duration,
+    /// The device's time for each of [`Job::passes`], summed over repeats.
+    pub passes: Vec<Duration>,
+    /// The host's time from submitting all the commands to their end. Restoring inputs is not part of it.
+    pub wall: Duration,
+}
+
+/// A job's commands with the repeats unrolled.
+#[derive(Default)]
+struct Schedule {
+    /// Each command once, with the pass that it is.
+    commands: Vec<(Command, Option<usize>)>,
+    /// Indices into `commands`, in the order of a run.
+    order: Vec<usize>,
+    passes: usize,
+}
+
+impl Schedule {
+    fn add(&mut self, commands: &[Command], marked_only: bool) {
+        for command in commands {
+            if let Command::Repeat { count, commands } = command {
+                let start = self.order.len();
+                self.add(commands, marked_only);
+                let body = self.order.split_off(start);
+                self.order.extend(body.repeat(*count as usize));
+            } else {
+                let pass = command.run().filter(|&(_, timed)| timed == marked_only).map(|_| self.passes);
+                self.passes += usize::from(pass.is_some());
+                self.order.push(self.commands.len());
+                self.commands.push((command.clone(), pass));
+            }
+        }
+    }
+
+    fn steps(&self) -> impl Iterator<Item = &(Command, Option<usize>)> {
+        self.order.iter().map(|&index| &self.commands[index])
+    }
+
+    /// The pass of each timed step.
+    fn intervals(&self) -> impl Iterator<Item = usize> {
+        self.steps().filter_map(|&(_, pass)| pass)
+    }
+}
+
+/// A job that is ready to run. Several can be alive at once.
+pub struct Prepared {
+    frame: Commands,
+    restore: Upload,
+    timestamps: Option<Timestamps>,
+    objects: Objects,
+    schedule: Schedule,
+    /// Whether a run has changed the initial contents.
+    dirty: bool,
+}
+
+impl Prepared {
+    pub(crate) fn new(device: Arc<Logical>, job: &Job) -> Result<Prepared, Error> {
+        let objects = Objects::new(device, job)?;
+        let (device, writable) = (&objects.device, job.writable());
+        let all = (0..job.buffers.len()).map(Resource::Buffer).chain((0..job.images.len()).map(Resource::Image));
+        let constant: Vec<_> = all.filter(|resource| !writable.contains(resource)).collect();
+        Upload::new(&objects, job, &constant)?.commands.submit()?;
+        let mut restore = Upload::new(&objects, job, &Vec::from_iter(writable))?;
+        restore.commands.submit()?;
+
+        let mut schedule = Schedule::default();
+        schedule.add(&job.commands, job.has_timed_marks());
+        let intervals = schedule.intervals().count() as u32;
+        let timestamps = (intervals > 0 && device.physical.info.timestamps)
+            .then(|| Timestamps::new(device, intervals))
+            .transpose()?;
+        let frame = Commands::record(device, |recorder| {
+            timestamps.iter().for_each(|timestamps| timestamps.reset(recorder));
+            let mut interval = 0;
+            for (command, pass) in schedule.steps() {
+                match (pass, &timestamps) {
+                    (Some(_), Some(timestamps)) => {
+                        timestamps.measure(recorder, interval, || objects.record(recorder, command));
+                        interval += 1;
+                    }
+                    _ => objects.record(recorder, command),
+                }
+            }
+        })?;
+        Ok(Prepared { frame, restore, timestamps, objects, schedule, dirty: false })
+    }
+
+    /// How long the driver took to create the pipelines.
+    pub fn pipeline_time(&self) -> Duration {
+        self.objects.pipeline_time()
+    }
+
+    /// Gives what the job can write its initial contents again. [`run`](Self::run) does so when needed; call this
+    /// first to keep that work out of a measurement of your own.
+    pub fn restore(&mut self) -> Result<(), Error> {
+        if std::mem::take(&mut self.dirty) {
+            self.restore.commands.submit()?;
+        }
+        Ok(())
+    }
+
+    /// Runs the job from its initial contents, passing over checkpoints.
+    ///
+    /// On a device without timestamps, each timed command gets an equal share of the host's time.
+    pub fn run(&mut self) -> Result<Frame, Error> {
+        self.restore()?;
+        self.dirty = true;
+        let wall = self.frame.submit()?;
+        let times = match &self.timestamps {
+            Some(timestamps) => timestamps.read()?,
+            None => {
+                let count = self.schedule.intervals().count();
+                vec![wall / count.max(1) as u32; count]
+            }
+        };
+        let mut passes = vec![Duration::ZERO; self.schedule.passes];
+        self.schedule.intervals().zip(times).for_each(|(pass, time)| passes[pass] += time);
+        Ok(Frame { time: passes.iter().sum(), passes, wall })
+    }
+
+    /// Runs the job from its initial contents, and calls `check` at each checkpoint with its number.
+    pub fn run_checked(&mut self, mut check: impl FnMut(usize, &Prepared) -> Result<(), Error>) -> Result<(), Error> {
+        self.restore()?;
+        self.dirty = true;
+        let steps: Vec<_> = self.schedule.steps().map(|(command, _)| command).collect();
+        for part in steps.split_inclusive(|command| matches!(command, Command::Checkpoint(_))) {
+            Commands::record(&self.objects.device, |recorder| {
+                part.iter().for_each(|command| self.objects.record(recorder, command));
+            })?
+            .submit()?;
+            if let Some(&&Command::Checkpoint(number)) = part.last() {
+                check(number, self)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The present contents of a buffer or an image, laid out as its `data`.
+    pub fn read(&self, resource: Resource) -> Result<Vec<u8>, Error> {
+        self.objects.read(resource)
+    }
+}
