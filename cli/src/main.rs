@@ -4,6 +4,7 @@ mod commands;
 mod exit;
 mod files;
 mod flags;
+mod suite;
 
 use std::process::ExitCode;
 
@@ -19,6 +20,7 @@ struct Cli {
 
 fn main() -> ExitCode {
     env_logger::Builder::from_env(env_logger::Env::new().filter_or("SPVHONE_LOG", "warn,naga=off")).init();
+    suite::serve_if_worker();
     let status = Cli::parse_from(flags::arguments()).command.run().unwrap_or_else(|failure| {
         eprintln!("error: {failure}");
         failure.status

@@ -1,7 +1,31 @@
 //! Compares shaders on a device.
+//!
+//! A [`Workload`] is a job with the original shaders: a script's, or one made for a single shader from [`Inputs`]. An
+//! [`Executor`] runs jobs. [`compare`] checks and times each [`Candidate`] against the original.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
-pub mod generate;
+mod blame;
+mod compare;
+mod dump;
+mod error;
+mod executor;
+mod inputs;
 pub mod isolate;
+mod layout;
+pub mod report;
+mod timing;
+mod tolerance;
+mod verdict;
+mod workload;
+
+pub use blame::{Blame, blame};
+pub use compare::{Candidate, CompareOptions, Comparison, ShaderBlame, Side, compare, target_for};
+pub use error::Error;
+pub use executor::{DeviceService, Executor, Setup};
+pub use inputs::Inputs;
+pub use timing::{Clock, PassShare, Speedup, Timing, TimingOptions};
+pub use tolerance::{Difference, Tolerance};
+pub use verdict::{Reference, Verdict};
+pub use workload::Workload;

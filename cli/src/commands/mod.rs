@@ -1,5 +1,6 @@
 //! One file for each subcommand, with its `Args` and its `run`.
 
+mod compare;
 mod devices;
 mod opt;
 
@@ -11,6 +12,8 @@ pub enum Command {
     Opt(Box<opt::Args>),
     /// List the Vulkan devices
     Devices(devices::Args),
+    /// Run shaders or scripts before and after optimizing, and compare outputs and timings
+    Compare(Box<compare::Args>),
 }
 
 impl Command {
@@ -18,6 +21,7 @@ impl Command {
         match self {
             Self::Devices(args) => devices::run(&args),
             Self::Opt(args) => opt::run(&args),
+            Self::Compare(args) => compare::run(&args),
         }
     }
 }

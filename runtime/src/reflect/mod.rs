@@ -36,6 +36,8 @@ pub struct Interface {
     pub workgroup_size: [u32; 3],
     /// The bytes of shared memory that it uses, without padding.
     pub shared_memory: u64,
+    /// Whether a fragment shader sets its own depth.
+    pub writes_depth: bool,
     /// Every descriptor of the module, by set and binding. Several may share one binding.
     pub bindings: Vec<Binding>,
     /// The push constant block that the entry point uses.
@@ -196,6 +198,7 @@ fn interface(module: Module, entry: Option<&str>) -> Result<Interface, Error> {
         stage: entry.stage,
         workgroup_size: workgroup_size(&module, entry.function),
         shared_memory: shared::shared_memory(&module, &used),
+        writes_depth: module.mode(entry.function, ExecutionMode::DepthReplacing).is_some(),
         bindings,
         push_constants,
         spec_constants,

@@ -1,0 +1,167 @@
+//! `spvhone compare`: the outputs and timings of a shader or a script, before and after.
+
+use std::path::{Component, Path, PathBuf};
+use std::time::Duration;
+
+use spvhone_backend::frontend;
+use spvhone_hwtests::report::{Case, Status};
+use spvhone_hwtests::{
+    Candidate, Clock, CompareOptions, Comparison, Error, Executor, Inputs, TimingOptions, Tolerance, Workload,
+};
+
+use crate::exit::Outcome;
+use crate::flags::{OptimizerFlags, SourceFlags};
+use crate::suite::{self, CaseFlags, Item};
+
+/// The most lines that are printed of the change that a guilty pass made.
+const DIFF_LINES: usize = 60;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Compare with this shader in place of the optimized form; "spirv-opt" adds that as a further side
+    #[arg(long, value_name = "SHADER")]
+    against: Vec<PathBuf>,
+    /// Write the inputs, and each side's modules and outputs, to this folder
+    #[arg(long, value_name = "DIR")]
+    dump: Option<PathBuf>,
+    #[command(flatten)]
+    inputs: Inputs,
+    #[command(flatten)]
+    tolerance: Tolerance,
+    #[command(flatten)]
+    timing: TimingFlags,
+    #[command(flatten)]
+    cases: CaseFlags,
+    #[command(flatten)]
+    optimizer: OptimizerFlags,
+    #[command(flatten)]
+    source: SourceFlags,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Timing")]
+struct TimingFlags {
+    /// Compare only the outputs
+    #[arg(long, conflicts_with = "fail_if_slower")]
+    no_timing: bool,
+    /// What times are read from [default: cpu on a software driver, else device]
+    #[arg(long, ignore_case = true)]
+    clock: Option<Clock>,
+    /// How long to run frames for, in all processes together [default: 2]
+    #[arg(long, value_name = "SECONDS", value_parser = suite::seconds)]
+    time: Option<Duration>,
+    /// How many processes measure; more give a narrower interval [default: 6]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(2..))]
+    processes: Option<u16>,
+    /// Fail if the whole 95% interval says that a frame takes this much longer
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
+    fail_if_slower: Option<f64>,
+}
+
+fn percent(text: &str) -> Result<f64, String> {
+    let number = text.trim().trim_end_matches('%').parse::<f64>().ok();
+    number
+        .filter(|number| number.is_finite() && *number >= 0.0)
+        .ok_or_else(|| "expected a percentage, such as 5".into())
+}
+
+impl TimingFlags {
+    fn options(&self) -> Option<TimingOptions> {
+        let mut options = TimingOptions::default();
+        options.clock = self.clock;
+        options.duration = self.time.unwrap_or(options.duration);
+        options.processes = self.processes.map_or(options.processes, usize::from);
+        (!self.no_timing).then_some(options)
+    }
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let wanted = |path: &Path| suite::is_script(path) || frontend::is_shader_file(path);
+    args.cases.run("compare", wanted, |item| check(args, item).unwrap_or_else(Case::from), describe)
+}
+
+fn check(args: &Args, item: &Item) -> Result<Case, Error> {
+    let mut executor = Executor::open(&item.setup)?;
+    let source = args.source.options();
+    let mut workload = Workload::from_shader(item.path, &source, &args.inputs, &mut executor)?;
+
+    let (peer, others): (Vec<_>, Vec<_>) = args.against.iter().partition(|path| *path == Path::new("spirv-opt"));
+    let (mut candidates, mut target) = (Vec::new(), None);
+    for path in &others {
+        let (job, warning) = workload.with_shader(path, &source)?;
+        workload.warnings.extend(warning);
+        candidates.push(Candidate::Job(path.display().to_string(), Box::new(job)));
+    }
+    if others.is_empty() {
+        let mut optimizer = args.optimizer.options();
+        optimizer.target = args.optimizer.target.unwrap_or(spvhone_hwtests::target_for(item.device));
+        target = Some(format!("{:?}", optimizer.target).to_lowercase());
+        candidates.push(Candidate::Optimized(optimizer));
+    }
+    candidates.extend(peer.first().map(|_| Candidate::SpirvOpt));
+
+    let mut options = CompareOptions::default();
+    options.tolerance = Some(args.tolerance.clone()).filter(|given| *given != Tolerance::default());
+    (options.timing, options.pictures) = (args.timing.options(), args.cases.html.is_some());
+    options.dump = args.dump.as_ref().map(|folder| dump_folder(folder, item));
+    let comparison = spvhone_hwtests::compare(&mut executor, &workload, &candidates, &options)?;
+    let mut case = Case::compared(comparison, args.timing.fail_if_slower);
+    case.target = target;
+    Ok(case)
+}
+
+/// In a suite, each device and file has a folder of its own.
+fn dump_folder(folder: &Path, item: &Item) -> PathBuf {
+    let names = item.path.components().filter(|part| matches!(part, Component::Normal(_))).collect::<PathBuf>();
+    if item.alone { folder.to_owned() } else { folder.join(format!("device{}", item.device.index)).join(names) }
+}
+
+fn describe(_: &Item, case: &Case) -> String {
+    let Some(comparison) = &case.comparison else {
+        let cause = case.message.strip_prefix(&format!("{}: ", case.name)).unwrap_or(&case.message);
+        return format!("{}: {}: {cause}\n", case.name, case.status);
+    };
+    let mut lines = Vec::new();
+    let mut say = |topic: &str, text: &str| lines.push(format!("{topic:<10} {text}"));
+    for (index, line) in comparison.inputs.iter().enumerate() {
+        say(if index == 0 { "inputs" } else { "" }, line);
+    }
+    case.target.iter().for_each(|target| say("target", target));
+    comparison.warnings.iter().for_each(|warning| say("warning", warning));
+    comparison.validation_messages.iter().for_each(|message| say("validation", message));
+    comparison.sides.iter().for_each(|side| say(&side.label, &side.verdict.to_string()));
+    comparison.method().iter().for_each(|method| say("timing", method));
+    lines.extend(aligned(&comparison.timing_table()));
+    lines.extend(aligned(&comparison.pass_table()));
+    lines.extend(guilty_passes(comparison));
+    if case.status == Status::Failed && comparison.sides.iter().all(|side| side.peer || side.verdict.agrees()) {
+        lines.push(format!("FAILED: {}", case.message));
+    }
+    lines.iter().fold(format!("{}\n", case.name), |text, line| text + "  " + line.trim_end() + "\n")
+}
+
+/// The first column to the left, figures to the right, and a column without a heading as it comes.
+fn aligned(rows: &[impl AsRef<[String]>]) -> Vec<String> {
+    let width = |column: usize| rows.iter().map(|row| row.as_ref()[column].chars().count()).max().unwrap_or(0);
+    let cell = |(column, text): (usize, &String)| match column {
+        0 => format!("{text:<width$}", width = width(0).max(10)),
+        _ if rows[0].as_ref()[column].is_empty() => text.clone(),
+        _ => format!("{text:>width$}", width = width(column)),
+    };
+    rows.iter().map(|row| row.as_ref().iter().enumerate().map(cell).collect::<Vec<_>>().join("  ")).collect()
+}
+
+fn guilty_passes(comparison: &Comparison) -> Vec<String> {
+    let mut lines = Vec::new();
+    for guilty in comparison.sides.iter().flat_map(|side| &side.blame) {
+        let mut config = similar::TextDiff::configure();
+        let diff = config.timeout(Duration::from_secs(2)).diff_lines(&guilty.blame.ir_before, &guilty.blame.ir_after);
+        let diff = diff.unified_diff().header("IR before", "IR after").to_string();
+        lines.push(guilty.to_string());
+        lines.extend(diff.lines().take(DIFF_LINES).map(String::from));
+        if diff.lines().count() > DIFF_LINES {
+            lines.push("... --dump, --json and --html have the whole IR".into());
+        }
+    }
+    lines
+}

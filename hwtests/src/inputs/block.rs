@@ -1,0 +1,375 @@
+//! The contents of one buffer or of the push constants, member by member.
+
+use std::path::{Path, PathBuf};
+
+use spvhone_runtime::reflect::{Binding, Scalar, Type};
+use spvhone_runtime::{Field, Value};
+
+use super::fill::{Fill, Noise, convert, is_integer};
+use super::flags::{Description, Setting};
+use super::{MAX_RESOURCE_BYTES, binding_names, npy, read_file, too_large};
+use crate::Error;
+use crate::layout::{Cursor, Number, field, member_step};
+
+/// The most members that a block may have, through all its structs.
+const MAX_LEAVES: usize = 1 << 16;
+
+/// Integers that nobody described start below this, so that they are in bounds as indices into most arrays.
+const SMALL_INTEGERS: i128 = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    Push,
+    Uniform,
+    Storage,
+}
+
+/// What is still open about a member.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    /// Nothing: the user gave it.
+    Given,
+    /// Nothing that matters to the size of the job.
+    Parameter,
+    /// An integer that may be a count, a stride or a mode.
+    Size,
+    /// An array of values.
+    Data,
+}
+
+/// A member that is no struct, through all the arrays around it.
+#[derive(Clone, Debug)]
+pub(super) struct Leaf {
+    /// Member names between dots, without indices.
+    pub path: String,
+    pub field: Field,
+    pub fill: Fill,
+    pub role: Role,
+    column: u64,
+    /// How many numbers it has; `None` within a runtime array.
+    count: Option<u64>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Block {
+    pub variable: u32,
+    pub kind: Kind,
+    /// `None` for push constants.
+    pub binding: Option<Binding>,
+    /// All that it answers to, the one for messages first.
+    pub names: Vec<String>,
+    pub ty: Type,
+    pub leaves: Vec<Leaf>,
+    /// The elements of its runtime array, once given or chosen.
+    pub length: Option<u64>,
+    /// Whether a flag names it.
+    pub described: bool,
+    /// A file's contents, which replace the fills from an offset on.
+    file: Option<(PathBuf, u64, Vec<u8>)>,
+    noise: Noise,
+}
+
+impl Block {
+    /// `frame` is the size of the frame or of the images, if the job has any.
+    pub fn new(
+        variable: u32,
+        kind: Kind,
+        binding: Option<&Binding>,
+        ty: &Type,
+        noise: Noise,
+        frame: Option<[u32; 2]>,
+    ) -> Result<Self, Error> {
+        let mut names = binding.map_or_else(|| vec!["push".to_owned()], binding_names);
+        if let (Type::Struct(block), Some(binding)) = (ty, binding) {
+            let alone = Some(&block.members).filter(|members| members.len() == 1).map(|members| &members[0]);
+            let main = ty.runtime_array().map(|(member, _)| member).or(alone).map(|member| member.name.clone());
+            if let Some(main) = main.filter(|name| name.starts_with(|c: char| c.is_alphabetic() || c == '_')) {
+                // The source knows a block without an instance name by its member.
+                names.insert(if alone.is_some() && binding.name == block.name { 0 } else { 1 }, main);
+            }
+            names.extend(Some(block.name.clone()).filter(|name| !name.is_empty()));
+        }
+        if ty.size() > MAX_RESOURCE_BYTES {
+            return Err(too_large(&names[0], ty.size()));
+        }
+        let noise =
+            noise.fork(binding.map_or(u64::MAX, |binding| u64::from(binding.set) << 32 | u64::from(binding.binding)));
+        let (binding, leaves) = (binding.cloned(), Vec::new());
+        let mut block = Self {
+            variable,
+            kind,
+            binding,
+            names,
+            ty: ty.clone(),
+            leaves,
+            length: None,
+            described: false,
+            file: None,
+            noise,
+        };
+        block.collect(ty, String::new(), 0, Some(1), frame)?;
+        block.leaves.sort_by_key(|leaf| leaf.column);
+        Ok(block)
+    }
+
+    fn collect(
+        &mut self,
+        ty: &Type,
+        path: String,
+        column: u64,
+        copies: Option<u64>,
+        frame: Option<[u32; 2]>,
+    ) -> Result<(), Error> {
+        let (scalar, lanes) = match *ty {
+            Type::Scalar(scalar) => (scalar, 1),
+            Type::Vector(scalar, count) => (scalar, count),
+            Type::Matrix { scalar, columns, rows, .. } => (scalar, columns * rows),
+            Type::Array { ref element, length, .. } => {
+                let copies = copies.zip(length).map(|(copies, length)| copies.saturating_mul(length.into()));
+                return self.collect(element, path, column, copies, frame);
+            }
+            Type::Struct(ref block) => {
+                return block.members.iter().enumerate().try_for_each(|(index, member)| {
+                    let path = path.clone() + member_step(block, index).as_str();
+                    self.collect(&member.ty, path, column + u64::from(member.offset), copies, frame)
+                });
+            }
+            _ => return Ok(()),
+        };
+        let path = path.strip_prefix('.').unwrap_or("0").to_owned();
+        if self.leaves.len() == MAX_LEAVES {
+            return Err(Error::Input(format!("{} has more than {MAX_LEAVES} members", self.names[0])));
+        }
+        if scalar == Scalar::Address && self.binding.as_ref().is_none_or(|binding| binding.used) {
+            return Err(Error::Unsupported(format!("{path} is a device address, which inputs cannot be made for")));
+        }
+        let field = field(scalar);
+        let (fill, role) = match copies {
+            Some(1) if lanes <= 4 => parameter(&path, field, lanes, self.noise.fork(column), frame),
+            _ if is_integer(field) => (Fill::Integers(0, SMALL_INTEGERS), Role::Data),
+            // Positive, and away from zero, until it is known that the shader takes no root or logarithm of them.
+            _ => (Fill::Floats(0.05, 1.0), Role::Data),
+        };
+        let count = copies.map(|copies| copies.saturating_mul(lanes.into()));
+        self.leaves.push(Leaf { path, field, fill, role, column, count });
+        Ok(())
+    }
+
+    /// The offset and the stride of its runtime array.
+    pub fn runtime_array(&self) -> Option<(u64, u64)> {
+        self.ty.runtime_array().map(|(member, stride)| (member.offset.into(), stride.max(1).into()))
+    }
+
+    /// Its size with so many elements in its runtime array.
+    pub fn size_with(&self, length: u64) -> u64 {
+        let size = self.runtime_array().map(|(offset, stride)| length.saturating_mul(stride).saturating_add(offset));
+        // Uniform blocks are read 16 bytes at a time.
+        size.unwrap_or(self.ty.size().next_multiple_of(if self.kind == Kind::Uniform { 16 } else { 4 }).max(4))
+    }
+
+    /// What a member answers to: its path, after any of the block's names, and each tail of its path.
+    pub fn leaf_names(&self, leaf: &Leaf) -> Vec<String> {
+        let qualified = self.names.iter().map(|name| format!("{name}.{}", leaf.path));
+        let tails = leaf.path.match_indices('.').map(|(at, _)| leaf.path[at + 1..].to_owned());
+        let mut names: Vec<_> = qualified.chain([leaf.path.clone()]).chain(tails).collect();
+        if self.kind == Kind::Push || leaf.path.split('.').next() == Some(&self.names[0]) {
+            names.insert(0, leaf.path.clone());
+        }
+        names
+    }
+
+    pub fn assign(&mut self, leaf: usize, setting: &Setting) -> Result<(), Error> {
+        let leaf = &mut self.leaves[leaf];
+        let wrong = |cause| Error::Input(format!("{}: {cause}", leaf.path));
+        let fill = Fill::parse(setting, leaf.field).map_err(wrong)?;
+        if let (Fill::Values(values), Some(count)) = (&fill, leaf.count)
+            && !count.is_multiple_of(values.len() as u64)
+        {
+            return Err(wrong(format!("{} values were given for {count}", values.len())));
+        }
+        (leaf.fill, leaf.role) = (fill, Role::Given);
+        Ok(())
+    }
+
+    /// Where the contents that `--buffer` describes start: at the runtime array, if there is one.
+    fn start(&self) -> u64 {
+        self.runtime_array().map_or(0, |(offset, _)| offset)
+    }
+
+    pub fn describe(&mut self, description: &Description) -> Result<(), Error> {
+        let name = self.names[0].clone();
+        let wrong = |cause: &str| Error::Input(format!("buffer {name}: {cause}"));
+        self.described = true;
+        if description.size.is_some() || description.format.is_some() {
+            return Err(wrong("only images have a size and a format; a buffer has len"));
+        }
+        if let Some(setting) = &description.setting {
+            self.file = None;
+            let start = self.leaves.partition_point(|leaf| leaf.column < self.start());
+            let has_floats = self.leaves[start..].iter().any(|leaf| !is_integer(leaf.field));
+            for leaf in start..self.leaves.len() {
+                // Among floats, an integer member that cannot take their range is left open.
+                let optional = has_floats && is_integer(self.leaves[leaf].field);
+                self.assign(leaf, setting).or_else(|error| if optional { Ok(()) } else { Err(error) })?;
+            }
+        }
+        if let Some(path) = &description.file {
+            self.load(path).map_err(|cause| wrong(&format!("{}: {cause}", path.display())))?;
+        }
+        match description.length {
+            Some(_) if self.runtime_array().is_none() => {
+                Err(wrong("its size is fixed by the shader, so it takes no len"))
+            }
+            Some(length) if self.file.is_some() && self.length != Some(length) => {
+                Err(wrong(&format!("len is {length}, but its file has {} elements", self.length.unwrap_or(0))))
+            }
+            Some(length) if self.size_with(length) > MAX_RESOURCE_BYTES => {
+                Err(too_large(&name, self.size_with(length)))
+            }
+            length => {
+                self.length = length.or(self.length);
+                Ok(())
+            }
+        }
+    }
+
+    fn load(&mut self, path: &Path) -> Result<(), String> {
+        let bytes = read_file(path)?;
+        let is_npy = npy::is_npy(&bytes) || path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("npy"));
+        let (start, contents) =
+            if is_npy { (self.start(), self.lay_out(&npy::Array::decode(&bytes)?)?) } else { (0, bytes) };
+        let size = contents.len() as u64;
+        self.length = match self.runtime_array() {
+            Some((offset, stride)) if size > offset && (size - offset).is_multiple_of(stride) => {
+                Some((size - offset) / stride)
+            }
+            Some((offset, stride)) => {
+                return Err(format!("its {size} bytes are not {offset} bytes and then whole elements of {stride}"));
+            }
+            None if (self.ty.size()..=self.size_with(0)).contains(&size) => None,
+            None => return Err(format!("it has {size} bytes, and the buffer {}", self.ty.size())),
+        };
+        self.leaves.iter_mut().filter(|leaf| leaf.column >= start).for_each(|leaf| leaf.role = Role::Given);
+        self.file = Some((path.to_owned(), start, contents));
+        Ok(())
+    }
+
+    /// The whole buffer, with an array's numbers in order from [`start`](Self::start) on and padding between them.
+    fn lay_out(&self, array: &npy::Array) -> Result<Vec<u8>, String> {
+        let (start, mut each) = (self.start(), 0);
+        Cursor::new(&self.ty).for_each(self.size_with(1), &mut |number| each += u64::from(number.offset >= start));
+        let length = array.len().checked_div(each).unwrap_or(0);
+        if length == 0 || length * each != array.len() || (self.runtime_array().is_none() && length != 1) {
+            let unit = if self.runtime_array().is_some() { "each element of the buffer" } else { "the buffer" };
+            return Err(format!("it has {} numbers, and {unit} has {each}", array.len()));
+        }
+        let size = self.size_with(length);
+        if size > MAX_RESOURCE_BYTES {
+            return Err(too_large("the buffer", size).to_string());
+        }
+        let (mut bytes, mut values, mut problem) = (vec![0; size as usize], array.values().enumerate(), None);
+        Cursor::new(&self.ty).for_each(size, &mut |number| {
+            let Some((index, value)) = (number.offset >= start && problem.is_none()).then(|| values.next()).flatten()
+            else {
+                return;
+            };
+            match convert(value, number.field) {
+                Ok(value) => number.field.set_raw(&mut bytes[number.offset as usize..], number.field.encode(value)),
+                Err(cause) => problem = Some(format!("number {index}: {cause}")),
+            }
+        });
+        problem.map_or(Ok(bytes), Err)
+    }
+
+    /// The bits of one number, in descriptor `copy` of its binding.
+    pub fn raw(&self, copy: u32, number: Number) -> u64 {
+        if let Some((_, start, bytes)) = &self.file
+            && number.offset >= *start
+        {
+            let at = bytes.get(number.offset as usize..).filter(|at| at.len() * 8 >= number.field.bits as usize);
+            return at.map_or(0, |at| number.field.raw(at));
+        }
+        let Ok(leaf) = self.leaves.binary_search_by_key(&number.column, |leaf| leaf.column) else { return 0 };
+        let noise = self.noise.fork(number.column | u64::from(copy) << 40);
+        number.field.encode(self.leaves[leaf].fill.value(noise, number.ordinal))
+    }
+
+    /// The contents of descriptor `copy`, in `size` bytes.
+    pub fn bytes(&self, copy: u32, size: u64) -> Vec<u8> {
+        let (mut bytes, generated) = match &self.file {
+            Some((_, start, bytes)) => (bytes.clone(), *start),
+            None => (Vec::new(), size),
+        };
+        bytes.resize(size as usize, 0);
+        Cursor::new(&self.ty).for_each(generated, &mut |number| {
+            let (at, width) = (number.offset as usize, number.field.bits as usize / 8);
+            bytes[at..at + width].copy_from_slice(&self.raw(copy, number).to_le_bytes()[..width]);
+        });
+        bytes
+    }
+
+    /// The flags that would give these contents.
+    pub fn flags(&self) -> Vec<String> {
+        let (head, main) = self.leaves.split_at(self.leaves.partition_point(|leaf| leaf.column < self.start()));
+        let mut keys: Vec<_> = self.length.iter().map(|length| format!("len={length}")).collect();
+        let members = match (&self.file, main.first()) {
+            (Some((path, start, _)), _) => {
+                keys.push(format!("file={}", path.display()));
+                if *start == 0 { &[] } else { head }
+            }
+            (_, Some(first))
+                if self.kind == Kind::Storage && main.iter().all(|leaf| leaf.has_plain_fill(&first.fill)) =>
+            {
+                keys.push(first.fill.as_key());
+                head
+            }
+            _ => &self.leaves[..],
+        };
+        let members: Vec<_> =
+            members.iter().map(|leaf| format!("{}={}", self.leaf_names(leaf)[0], leaf.fill)).collect();
+        let flag = ["--push", "--uniform", "--member"][self.kind as usize];
+        let buffer = (!keys.is_empty()).then(|| format!("--buffer {}:{}", self.names[0], keys.join(",")));
+        buffer.into_iter().chain(members.chunks(6).map(|line| format!("{flag} {}", line.join(",")))).collect()
+    }
+}
+
+impl Leaf {
+    /// Whether its fill is this one, and no list of values.
+    fn has_plain_fill(&self, fill: &Fill) -> bool {
+        self.fill == *fill && !matches!(fill, Fill::Values(values) if values.len() > 1)
+    }
+}
+
+/// A first guess at a scalar or vector, from the words in its name.
+fn parameter(path: &str, field: Field, lanes: u32, noise: Noise, frame: Option<[u32; 2]>) -> (Fill, Role) {
+    let name = path.rsplit('.').next().unwrap_or(path);
+    let mut spaced = String::new();
+    for (before, c) in std::iter::once(' ').chain(name.chars()).zip(name.chars()) {
+        spaced.extend((c.is_uppercase() && !before.is_uppercase()).then_some(' '));
+        spaced.push(if c.is_alphabetic() { c.to_ascii_lowercase() } else { ' ' });
+    }
+    let says = |words: &[&str]| spaced.split(' ').any(|word| words.contains(&word));
+    let fixed = |values: Vec<f64>| {
+        let values = values.into_iter().map(|value| convert(Value::Float(value), field).unwrap_or(Value::Int(1)));
+        (Fill::Values(values.collect()), Role::Parameter)
+    };
+    if let Some([width, height]) = frame.map(|size| size.map(f64::from)) {
+        let inverse = !is_integer(field) && says(&["inv", "inverse", "rcp", "texel"]);
+        let sides = [width, height].map(|side| if inverse { side.recip() } else { side });
+        match lanes {
+            1 if says(&["width"]) => return fixed(vec![sides[0]]),
+            1 if says(&["height"]) => return fixed(vec![sides[1]]),
+            2 if says(&["size", "resolution", "extent", "dims", "dimensions", "viewport"]) => {
+                return fixed(sides.into());
+            }
+            _ => {}
+        }
+    }
+    match is_integer(field) {
+        true if says(&["offset", "offsets", "base", "first", "start", "pad", "padding"]) => fixed(vec![0.0]),
+        true => (Fill::integer(1), Role::Size),
+        false if says(&["min", "lo", "low", "near"]) => fixed(vec![0.1]),
+        false if says(&["max", "hi", "high", "far"]) => fixed(vec![1.0]),
+        false => fixed((0..lanes).map(|lane| (20.0 + 70.0 * noise.unit(lane.into())).round() / 100.0).collect()),
+    }
+}

@@ -1,0 +1,409 @@
+//! Chooses what nobody described: counts, the dispatch, buffer lengths and value ranges.
+//!
+//! Every open integer parameter gets one value, the scale, which keeps widths, heights and strides consistent. The
+//! scale doubles until the job has enough work. At each, a few invocations are interpreted. They show how far the
+//! dispatch should reach and how long the buffers must be, and whether anything is wrong: an index out of bounds, a
+//! division by zero, two invocations storing to one place, no store at all. If so, one thing at a time is held at
+//! another value until that stops. Last, the ranges of the data are widened as far as nothing goes wrong.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use spvhone_runtime::reflect::ExecutionModel;
+use spvhone_runtime::{DeviceInfo, DeviceKind};
+
+use super::block::{Kind, Role};
+use super::fill::{Fill, integer_range, is_integer};
+use super::probe::{Fault, Invocation, Machine, Program, Trace};
+use super::{Noise, Plan, slot};
+
+/// Up to this scale, faults are more likely to pass with size than to need a repair.
+const SMALL_SCALE: u64 = 64;
+
+/// The instructions that one search may interpret: about a second.
+const FUEL: u64 = 20_000_000;
+
+/// The workgroups along an axis that every device allows.
+const MAX_GROUPS: u32 = 65535;
+
+/// With fewer invocations, a job that is too slow has a parameter to blame rather than its size.
+const FEW_INVOCATIONS: f64 = 1024.0;
+
+/// The length of an array whose accesses could not be followed.
+const BLIND_LENGTH: u64 = 1 << 20;
+
+/// The most that a chosen job may take.
+#[derive(Clone, Copy)]
+struct Budget {
+    /// Unoptimized instructions, over all invocations.
+    work: f64,
+    invocations: f64,
+    /// Of the buffers whose lengths are chosen.
+    bytes: u64,
+}
+
+/// A block, and a leaf of it.
+type Knob = (usize, usize);
+
+#[derive(Clone, Default)]
+struct Choice {
+    scale: u64,
+    held: BTreeMap<Knob, Fill>,
+    /// Whether open lengths are the scale too, for a shader that loops over `length()`.
+    lengths_scale: bool,
+    /// Halvings of the dispatch along axes that the shader does not guard, for invocations that cover several items.
+    halvings: u32,
+}
+
+#[derive(Clone)]
+struct Trial {
+    choice: Choice,
+    groups: [u32; 3],
+    lengths: Vec<u64>,
+    faults: usize,
+    too_much: bool,
+    work: f64,
+    invocations: f64,
+    /// The faults that no guess led to.
+    certain: Vec<Fault>,
+}
+
+impl Trial {
+    fn flaws(&self) -> usize {
+        self.faults + usize::from(self.too_much)
+    }
+
+    fn beats(&self, other: &Self) -> bool {
+        let merit =
+            |trial: &Self| if trial.too_much { trial.work.recip() } else { trial.work * trial.invocations.sqrt() };
+        let rank = |trial: &Self| (trial.flaws(), trial.too_much);
+        rank(self) < rank(other) || (rank(self) == rank(other) && merit(self) > 1.01 * merit(other))
+    }
+}
+
+struct Search<'a> {
+    program: &'a Program<'a>,
+    plan: &'a mut Plan,
+    /// The fills and lengths before any choice.
+    start: Vec<(Vec<Fill>, Option<u64>)>,
+    budget: Budget,
+    spent: u64,
+}
+
+/// Completes the plan, and returns warnings about what is wrong with it all the same.
+pub(super) fn fit(words: &[u32], plan: &mut Plan, device: &DeviceInfo) -> Vec<String> {
+    let Some(program) = Program::decode(words, &plan.interface.entry) else {
+        let open = plan.blocks.iter_mut().filter(|block| block.runtime_array().is_some());
+        open.for_each(|block| block.length = block.length.or(Some(BLIND_LENGTH)));
+        return vec!["the shader has an unknown instruction, so the inputs were not fitted to it".into()];
+    };
+    let budget = match device.kind {
+        DeviceKind::Cpu => Budget { work: 1.5e8, invocations: f64::from(1 << 18), bytes: 32 << 20 },
+        _ => Budget { work: 2e10, invocations: f64::from(1 << 23), bytes: 128 << 20 },
+    };
+    let start =
+        plan.blocks.iter().map(|b| (b.leaves.iter().map(|leaf| leaf.fill.clone()).collect(), b.length)).collect();
+    let mut search = Search { program: &program, plan, start, budget, spent: 0 };
+    let best = search.grow();
+    let best = search.widen(best);
+    search.apply(&best.choice);
+
+    plan.groups = Some(best.groups);
+    for (block, &length) in plan.blocks.iter_mut().zip(&best.lengths).filter(|(b, _)| b.runtime_array().is_some()) {
+        block.length.get_or_insert(length);
+    }
+    let describe = |fault: &Fault| match *fault {
+        Fault::PastBuffer(block, index) => {
+            Some(format!("uses index {index} in {}, out of bounds", plan.blocks[block].names[0]))
+        }
+        Fault::PastArray(index) => Some(format!("uses index {index} in an array, out of bounds")),
+        Fault::DivisionByZero => Some("divides an integer by zero".into()),
+        Fault::Conversion => Some("converts a float to an integer that cannot hold it".into()),
+        _ => None,
+    };
+    let warn = |what| format!("with these inputs the original {what}: that is undefined, so the outputs may differ");
+    best.certain.iter().filter_map(describe).take(3).map(warn).collect()
+}
+
+impl Search<'_> {
+    fn knobs(&self, role: Role) -> Vec<Knob> {
+        let used = self.plan.blocks.iter().enumerate().filter(|(_, b)| b.binding.as_ref().is_none_or(|b| b.used));
+        let leaves =
+            used.flat_map(|(b, block)| block.leaves.iter().enumerate().map(move |(l, leaf)| ((b, l), leaf.role)));
+        leaves.filter(|(_, its)| *its == role).map(|(knob, _)| knob).collect()
+    }
+
+    fn open_lengths(&self) -> bool {
+        self.plan
+            .blocks
+            .iter()
+            .zip(&self.start)
+            .any(|(block, start)| block.runtime_array().is_some() && start.1.is_none())
+    }
+
+    fn is_draw(&self) -> bool {
+        self.plan.interface.stage == ExecutionModel::Fragment
+    }
+
+    /// Raises the scale until the job is too much, and returns the best trial on the way.
+    fn grow(&mut self) -> Trial {
+        if self.knobs(Role::Size).is_empty() && !self.open_lengths() && (self.plan.groups.is_some() || self.is_draw()) {
+            let only = self.attempt(Choice { scale: SMALL_SCALE, ..Choice::default() });
+            return self.repair(only);
+        }
+        // A given length is a likely value for a count.
+        let scales: BTreeSet<u64> =
+            (1..=22).map(|power| 1 << power).chain(self.start.iter().filter_map(|s| s.1)).collect();
+        let mut last = self.attempt(Choice { scale: 2, ..Choice::default() });
+        let (mut best, mut setbacks) = (last.clone(), 0);
+        for &scale in scales.range(3..) {
+            let mut trial = self.attempt(Choice { scale, ..last.choice.clone() });
+            if trial.too_much && trial.invocations > FEW_INVOCATIONS || self.spent > FUEL {
+                best = if trial.beats(&best) { trial } else { best };
+                break;
+            }
+            if scale >= SMALL_SCALE || trial.too_much {
+                trial = self.repair(trial);
+                setbacks += usize::from(trial.flaws() > best.flaws());
+            }
+            if trial.beats(&best) {
+                best = trial.clone();
+            }
+            if setbacks == 3 {
+                break;
+            }
+            last = trial;
+        }
+        let last = self.repair(last);
+        if last.beats(&best) { last } else { best }
+    }
+
+    /// Changes one thing at a time, for as long as that leaves fewer flaws.
+    fn repair(&mut self, mut trial: Trial) -> Trial {
+        while trial.flaws() > 0 {
+            let mut best = trial.clone();
+            for options in self.repairs(&trial.choice) {
+                // Each list is in order of preference.
+                let mut attempts =
+                    options.into_iter().map_while(|option| (self.spent < FUEL).then(|| self.attempt(option)));
+                if let Some(better) =
+                    attempts.find(|attempt| attempt.flaws() < trial.flaws()).filter(|a| a.beats(&best))
+                {
+                    best = better;
+                }
+            }
+            if best.flaws() == trial.flaws() {
+                break;
+            }
+            trial = best;
+        }
+        trial
+    }
+
+    /// For each thing that can change, the choices with it changed.
+    fn repairs(&self, choice: &Choice) -> Vec<Vec<Choice>> {
+        let hold = |knob, fill| {
+            let mut choice = choice.clone();
+            choice.held.insert(knob, fill);
+            choice
+        };
+        let mut all = Vec::new();
+        if self.open_lengths() && !choice.lengths_scale {
+            all.push(vec![Choice { lengths_scale: true, ..choice.clone() }]);
+        }
+        if self.plan.groups.is_none() && !self.is_draw() {
+            all.push([1, 2, 3, 32].map(|more| Choice { halvings: choice.halvings + more, ..choice.clone() }).into());
+        }
+        for knob in self.knobs(Role::Size) {
+            let smaller = [16, 4, 2, 1, 0].into_iter().filter(|&value| value < choice.scale / 2);
+            all.push(
+                [choice.scale / 2].into_iter().chain(smaller).map(|value| hold(knob, Fill::integer(value))).collect(),
+            );
+        }
+        for knob in self.knobs(Role::Data).into_iter().filter(|&(b, l)| is_integer(self.plan.blocks[b].leaves[l].field))
+        {
+            let fills =
+                [Fill::Iota, Fill::Integers(1, 16), Fill::Integers(0, 4), Fill::Integers(0, 2), Fill::integer(0)];
+            all.push(fills.map(|fill| hold(knob, fill)).into());
+        }
+        all
+    }
+
+    /// Gives data negative floats and all the bits of its integers, where that does no harm.
+    fn widen(&mut self, mut best: Trial) -> Trial {
+        for knob @ (block, leaf) in self.knobs(Role::Data) {
+            let (kind, field) = (self.plan.blocks[block].kind, self.plan.blocks[block].leaves[leaf].field);
+            let (least, limit) = integer_range(field);
+            let wider = match is_integer(field) {
+                _ if kind != Kind::Storage || best.choice.held.contains_key(&knob) => Vec::new(),
+                true => vec![
+                    Fill::Integers(least, limit),
+                    Fill::Integers(0, limit.min(best.choice.scale.into())),
+                    Fill::Integers(0, limit.min(256)),
+                ],
+                false => vec![Fill::Floats(-1.0, 1.0)],
+            };
+            for fill in wider {
+                if self.spent > FUEL + FUEL / 2 {
+                    return best;
+                }
+                let mut choice = best.choice.clone();
+                choice.held.insert(knob, fill);
+                let trial = self.attempt(choice);
+                // Where much of the work went away, the values now miss what the shader is for.
+                if trial.flaws() <= best.flaws() && (0.7..2.0).contains(&(trial.work / best.work)) {
+                    best = trial;
+                    break;
+                }
+            }
+        }
+        best
+    }
+
+    fn apply(&mut self, choice: &Choice) {
+        for (b, (block, (fills, length))) in self.plan.blocks.iter_mut().zip(&self.start).enumerate() {
+            block.length = length.or((choice.lengths_scale && block.runtime_array().is_some()).then_some(choice.scale));
+            for (l, (leaf, first)) in block.leaves.iter_mut().zip(fills).enumerate() {
+                leaf.fill = match choice.held.get(&(b, l)) {
+                    Some(held) => held.clone(),
+                    None if leaf.role == Role::Size => Fill::integer(choice.scale.min(1 << (leaf.field.bits - 2))),
+                    None => first.clone(),
+                };
+            }
+        }
+    }
+
+    fn attempt(&mut self, choice: Choice) -> Trial {
+        self.apply(&choice);
+        let (plan, is_draw) = (&*self.plan, self.is_draw());
+        let mut machine = Machine::new(self.program, plan);
+        let mut spent = self.program.len() as u64;
+        let mut run = |invocation| {
+            let trace = machine.run(invocation);
+            spent += trace.steps + 20;
+            trace
+        };
+        let size = plan.interface.workgroup_size;
+        let groups = match plan.groups {
+            _ if is_draw => [plan.frame[0], plan.frame[1], 1],
+            Some(groups) => groups,
+            None => [0, 1, 2].map(|axis| reach(axis, size, &choice, &mut run)),
+        };
+        let mut traces = Vec::new();
+        for invocation in samples(groups, size) {
+            traces.push(run(invocation));
+            // A long invocation is dear to interpret, and the next would say much the same.
+            if traces.iter().any(|trace| !trace.finished)
+                || (traces.len() > 3 && traces.iter().map(|t| t.steps).sum::<u64>() > 200_000)
+            {
+                break;
+            }
+        }
+        self.spent += spent;
+        self.judge(choice, groups, &traces)
+    }
+
+    fn judge(&self, choice: Choice, groups: [u32; 3], traces: &[Trace]) -> Trial {
+        let any = |holds: fn(&Trace) -> bool| traces.iter().any(holds);
+        let invocations: f64 =
+            groups.iter().chain(&self.plan.interface.workgroup_size).map(|&n| f64::from(n)).product();
+        let work = invocations * traces.iter().map(|trace| trace.steps as f64).sum::<f64>() / traces.len() as f64;
+        let unfinished = any(|trace| !trace.finished);
+
+        let (mut lengths, mut bytes) = (Vec::new(), BTreeMap::new());
+        for (index, block) in self.plan.blocks.iter().enumerate() {
+            let seen = traces.iter().map(|trace| trace.lengths[index]).max().unwrap_or(0);
+            let least = match () {
+                () if unfinished || any(|trace| trace.blind) => BLIND_LENGTH,
+                // Another path than the guessed one may well use an element for each invocation.
+                () if any(|trace| trace.guessed) => (invocations as u64).min(BLIND_LENGTH),
+                () => 1,
+            };
+            // The samples may have missed the largest index.
+            lengths.push(block.length.unwrap_or(seen.max(least).next_power_of_two()));
+            if self.start[index].1.is_none() && block.runtime_array().is_some() {
+                bytes.insert(block.binding.as_ref().map(slot), block.size_with(block.length.unwrap_or(seen)));
+            }
+        }
+        let faults: BTreeMap<_, _> = traces.iter().flat_map(|trace| &trace.faults).collect();
+        let mut stored = HashMap::new();
+        let races = traces
+            .iter()
+            .flat_map(|trace| &trace.stores)
+            .any(|(place, value)| *stored.entry(place).or_insert(value) != value);
+        let silent = !any(|trace| trace.wrote) && !unfinished;
+        let too_long = bytes.values().filter(|&&size| size > self.budget.bytes).count();
+        Trial {
+            faults: faults.len() + usize::from(races) + 8 * usize::from(silent) + too_long.saturating_sub(1),
+            too_much: unfinished
+                || work > self.budget.work
+                || (invocations > self.budget.invocations && self.plan.groups.is_none() && !self.is_draw())
+                || bytes.values().fold(0, |sum: u64, &size| sum.saturating_add(size)) > self.budget.bytes,
+            certain: faults.into_values().filter(|(_, certain)| *certain).map(|(fault, _)| *fault).collect(),
+            choice,
+            groups,
+            lengths,
+            work,
+            invocations,
+        }
+    }
+}
+
+/// How many workgroups along an axis have something to do.
+fn reach(axis: usize, size: [u32; 3], choice: &Choice, run: &mut impl FnMut(Invocation) -> Trace) -> u32 {
+    let mut corner = |index: u32, count: u32, last: bool| {
+        let along = |value, others| std::array::from_fn(|a| if a == axis { value } else { others });
+        run(Invocation {
+            groups: along(count, 1),
+            group: along(index, 0),
+            local: size.map(|n| if last { n - 1 } else { 0 }),
+        })
+    };
+    let first = [false, true].map(|last| corner(0, 2, last));
+    if !first[0].finished || [0, 1].iter().all(|&i| corner(1, 2, i == 1).footprint == first[i].footprint) {
+        return 1;
+    }
+    // Stores that hang on guessed values may not show; a shader that has only those is judged by its loads.
+    let by_stores = first.iter().any(|trace| trace.wrote);
+    let known = first[0].faults.len().max(first[1].faults.len());
+    let mut is_busy = |index: u32| {
+        let busy = |trace: &Trace| if by_stores { trace.wrote } else { trace.lengths.iter().any(|&length| length > 0) };
+        let [start, end] = [false, true].map(|last| corner(index, index + 1, last));
+        (busy(&start) || busy(&end)) && start.faults.len().max(end.faults.len()) <= known
+    };
+    // Several, since some kernels leave workgroups idle in a pattern.
+    if is_busy(MAX_GROUPS - 1) || is_busy(MAX_GROUPS / 2 + 1) || is_busy(0x5555) {
+        return (choice.scale / u64::from(size[axis]))
+            .checked_shr(choice.halvings)
+            .unwrap_or(0)
+            .clamp(1, MAX_GROUPS.into()) as u32;
+    }
+    // The likeliest answer first: each busy invocation is dear to interpret.
+    let likely = choice.scale.div_ceil(size[axis].into()).min(0x5555) as u32;
+    let (mut busy, mut idle) = match (is_busy(likely - 1), is_busy(likely)) {
+        (_, true) => (likely, 0x5555),
+        (true, false) => (likely - 1, likely),
+        (false, false) => (0, likely),
+    };
+    while idle > busy + 1 {
+        let middle = busy.midpoint(idle);
+        if is_busy(middle) { busy = middle } else { idle = middle }
+    }
+    busy + 1
+}
+
+/// The corners, one step of each power of two along each axis, and a few more. Indices are mostly sums of ids times
+/// powers of two here, so if any two invocations store to one place, two of these do.
+fn samples(groups: [u32; 3], size: [u32; 3]) -> Vec<Invocation> {
+    let (last_group, last_local) = (groups.map(|n| n - 1), size.map(|n| n - 1));
+    let mut all = vec![([0; 3], [0; 3]), (last_group, last_local), (last_group, [0; 3]), ([0; 3], last_local)];
+    for (power, axis) in (0..16).flat_map(|power| (0..3).map(move |axis| (power, axis))) {
+        let step = std::array::from_fn(|a| u32::from(a == axis) << power);
+        all.extend((step[axis] < groups[axis]).then_some((step, [0; 3])));
+        all.extend((step[axis] < size[axis]).then_some(([0; 3], step)));
+    }
+    let within =
+        |key, sides: [u32; 3]| std::array::from_fn(|a| (Noise::new(key).bits(a as u64) % u64::from(sides[a])) as u32);
+    all.extend((0..8).map(|key| (within(key, groups), within(!key, size))));
+    let mut seen = BTreeSet::new();
+    all.into_iter().map(|(group, local)| Invocation { groups, group, local }).filter(|&one| seen.insert(one)).collect()
+}

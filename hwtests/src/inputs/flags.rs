@@ -1,0 +1,258 @@
+//! The flags that describe inputs, on a command line or in a shader's comments.
+
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use clap::Parser;
+use spvhone_runtime::Format;
+
+use crate::{Error, Tolerance};
+
+/// The longest side of an image.
+pub(super) const MAX_IMAGE_SIDE: u32 = 16384;
+
+/// A shader's inputs. What is left open is chosen to fit the shader.
+///
+/// Parse one from flags, as in `"--push count=4096 --buffer data:range=0..1".parse()`.
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Inputs (also in `// spvhone:` lines of the source)", about = None, long_about = None)]
+pub struct Inputs {
+    /// The number of workgroups
+    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = extent::<3>)]
+    pub(super) groups: Option<[u32; 3]>,
+    /// Set push constants: count=4096,color=1,0,0
+    #[arg(long, value_name = "NAME=VALUE,...")]
+    pub(super) push: Vec<Assignments>,
+    /// Set members of uniform or storage buffers: camera.near=0.1,lights.radius=1..5
+    #[arg(long, visible_alias = "member", value_name = "NAME=VALUE,...")]
+    pub(super) uniform: Vec<Assignments>,
+    /// Set specialization constants, by name or id
+    #[arg(long, value_name = "NAME=VALUE,...")]
+    pub(super) spec: Vec<Assignments>,
+    /// Describe a buffer, by name or [SET.]BINDING: len=N, range=LOW..HIGH, const=VALUE, iota, file=PATH (raw or .npy)
+    #[arg(long, value_name = "NAME:KEY=VALUE,...")]
+    pub(super) buffer: Vec<Description>,
+    /// Describe an image, by name or [SET.]BINDING: size=WxH, format=FORMAT, range=LOW..HIGH, const=VALUE, file=PNG
+    #[arg(long, value_name = "NAME:KEY=VALUE,...")]
+    pub(super) image: Vec<Description>,
+    /// The size of the frame, and of images that have none
+    #[arg(id = "frame", long = "size", value_name = "WxH", value_parser = image_size::<2>)]
+    pub(super) size: Option<[u32; 2]>,
+    /// The seed of the random inputs [default: 1]
+    #[arg(long)]
+    pub(super) seed: Option<u64>,
+    /// Turn on the device's bounds checks [default: only where a length was guessed]
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    pub(super) robust: Option<bool>,
+}
+
+#[derive(Parser)]
+#[command(no_binary_name = true, disable_help_flag = true, args_override_self = true)]
+struct Line {
+    #[command(flatten)]
+    inputs: Inputs,
+    #[command(flatten)]
+    tolerance: Tolerance,
+}
+
+impl Line {
+    fn read(text: &str) -> Result<Self, String> {
+        let words = shlex::split(text).ok_or("a quote is not closed")?;
+        Self::try_parse_from(words).map_err(|error| {
+            let text = error.to_string();
+            let lines = text.trim_start_matches("error: ").lines().take_while(|line| !line.starts_with("Usage"));
+            lines.map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>().join("; ")
+        })
+    }
+}
+
+impl FromStr for Inputs {
+    type Err = Error;
+
+    fn from_str(flags: &str) -> Result<Self, Error> {
+        match Line::read(flags).map_err(Error::Input)? {
+            line if line.tolerance == Tolerance::default() => Ok(line.inputs),
+            _ => Err(Error::Input("a tolerance is not an input".into())),
+        }
+    }
+}
+
+impl Inputs {
+    /// Adds flags that take precedence.
+    pub(crate) fn refine(&mut self, later: &Self) {
+        let Self { groups, push, uniform, spec, buffer, image, size, seed, robust } = later.clone();
+        self.push.extend(push);
+        self.uniform.extend(uniform);
+        self.spec.extend(spec);
+        self.buffer.extend(buffer);
+        self.image.extend(image);
+        (self.groups, self.size) = (groups.or(self.groups), size.or(self.size));
+        (self.seed, self.robust) = (seed.or(self.seed), robust.or(self.robust));
+    }
+
+    /// Whether no flag is given.
+    pub fn is_empty(&self) -> bool {
+        let Self { groups, push, uniform, spec, buffer, image, size, seed, robust } = self;
+        push.len() + uniform.len() + spec.len() + buffer.len() + image.len() == 0
+            && (groups, size, seed, robust) == (&None, &None, &None, &None)
+    }
+}
+
+/// The flags in a source's `// spvhone:` lines (`; spvhone:` in assembly, `# spvhone:` in a script). Their files are
+/// looked for in `folder`.
+pub(crate) fn from_comments(text: &str, folder: &Path) -> Result<(Inputs, Tolerance), Error> {
+    let (mut inputs, mut tolerance) = (Inputs::default(), Tolerance::default());
+    for (number, line) in (1..).zip(text.lines()) {
+        let line = line.trim_start_matches('\u{feff}').trim_start();
+        let Some(comment) = ["//", ";", "#"].iter().find_map(|leader| line.strip_prefix(leader)) else { continue };
+        let Some((tag, flags)) = comment.trim_start_matches('/').split_once(':') else { continue };
+        if tag.trim().eq_ignore_ascii_case("spvhone") {
+            let line = Line::read(flags).map_err(|cause| Error::Input(format!("line {number}: {cause}")))?;
+            inputs.refine(&line.inputs);
+            if line.tolerance != Tolerance::default() {
+                tolerance = line.tolerance;
+            }
+        }
+    }
+    for description in inputs.buffer.iter_mut().chain(&mut inputs.image) {
+        description.file = description.file.take().map(|file| folder.join(file));
+    }
+    Ok((inputs, tolerance))
+}
+
+/// Up to `N` positive numbers, between commas or `x`. The rest are 1.
+fn extent<const N: usize>(text: &str) -> Result<[u32; N], String> {
+    let mut extent = [1; N];
+    let parts: Vec<_> = text.split([',', 'x', 'X']).map(|part| part.trim().parse().ok().filter(|&n| n > 0)).collect();
+    if parts.len() > N || parts.contains(&None) {
+        return Err(format!("expected up to {N} positive whole numbers, such as 64x32"));
+    }
+    extent.iter_mut().zip(parts.into_iter().flatten()).for_each(|(length, part)| *length = part);
+    Ok(extent)
+}
+
+fn image_size<const N: usize>(text: &str) -> Result<[u32; N], String> {
+    let size = extent::<N>(text)?;
+    if size.iter().any(|&side| side > MAX_IMAGE_SIDE) {
+        return Err(format!("a side of an image may be at most {MAX_IMAGE_SIDE}"));
+    }
+    Ok(size)
+}
+
+/// Contents as they were typed. They become numbers once their type is known.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Setting {
+    Values(Vec<String>),
+    Range(String, String),
+    Iota,
+}
+
+impl Setting {
+    fn new(text: &str) -> Self {
+        match text.split_once("..") {
+            Some((low, high)) => Self::Range(low.trim().into(), high.trim().into()),
+            None if text.eq_ignore_ascii_case("iota") => Self::Iota,
+            None => Self::Values(vec![text.into()]),
+        }
+    }
+}
+
+/// `a=1,b=2,3,4`: a value without a name continues a vector.
+#[derive(Clone, Debug)]
+pub(super) struct Assignments(pub Vec<(String, Setting)>);
+
+impl FromStr for Assignments {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let mut all = Vec::new();
+        for part in text.split(',').map(str::trim) {
+            match (part.split_once('='), all.last_mut()) {
+                (Some((name, value)), _) => all.push((name.trim().to_owned(), Setting::new(value.trim()))),
+                (None, Some((_, Setting::Values(values)))) => values.push(part.into()),
+                _ => return Err("expected NAME=VALUE, such as count=4096".into()),
+            }
+        }
+        Ok(Self(all))
+    }
+}
+
+/// `NAME:key=value,...`, for a buffer or an image.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Description {
+    pub name: String,
+    pub length: Option<u64>,
+    pub size: Option<[u32; 3]>,
+    pub format: Option<Format>,
+    pub setting: Option<Setting>,
+    pub file: Option<PathBuf>,
+}
+
+impl FromStr for Description {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (name, mut rest) = text.split_once([':', '=']).ok_or("expected NAME:KEY=VALUE, such as data:len=4096")?;
+        let mut description = Self { name: name.trim().into(), ..Self::default() };
+        loop {
+            let (part, after) = rest.split_once(',').map_or((rest, None), |(part, after)| (part, Some(after)));
+            let (key, value) = part.split_once('=').unwrap_or(("", part));
+            let (key, value) = (key.trim().to_ascii_lowercase(), value.trim());
+            let is_number = |text: &str| text.trim().parse::<f64>().is_ok();
+            let is_range = value.split_once("..").is_some_and(|(low, _)| is_number(low));
+            match key.as_str() {
+                "len" | "length" => {
+                    let length = value.parse().ok().filter(|&length| length > 0);
+                    description.length =
+                        Some(length.ok_or(format!("len must be a positive whole number, not \"{value}\""))?);
+                }
+                "size" => description.size = Some(image_size(value)?),
+                "format" => description.format = Some(value.parse().map_err(|error| format!("{error}"))?),
+                "range" if !value.contains("..") => return Err("expected range=LOW..HIGH".into()),
+                "range" | "const" => description.setting = Some(Setting::new(value)),
+                "" if is_range || value.eq_ignore_ascii_case("iota") => description.setting = Some(Setting::new(value)),
+                "" if is_number(value) => return Err(format!("say len={value} or const={value}")),
+                "" if value.is_empty() => return Err("a key and a value are missing".into()),
+                // A path may hold commas, so it ends the description.
+                "" | "file" => {
+                    let path = if key.is_empty() { rest } else { &rest[rest.find('=').map_or(0, |at| at + 1)..] };
+                    description.file = Some(path.trim().into());
+                    return Ok(description);
+                }
+                _ => return Err(format!("unknown key \"{key}\"; there are len, size, format, range, const and file")),
+            }
+            match after {
+                Some(after) => rest = after,
+                None => return Ok(description),
+            }
+        }
+    }
+}
+
+/// The candidates that answer to `wanted`: in its own letter case if any does, else in any.
+pub(super) fn matching<T>(wanted: &str, candidates: &[T], names: impl Fn(&T) -> Vec<String>) -> Vec<usize> {
+    let find = |same: fn(&str, &str) -> bool| {
+        let answers = |&index: &usize| names(&candidates[index]).iter().any(|name| same(name, wanted));
+        (0..candidates.len()).filter(answers).collect::<Vec<_>>()
+    };
+    Some(find(|a, b| a == b)).filter(|exact| !exact.is_empty()).unwrap_or_else(|| find(str::eq_ignore_ascii_case))
+}
+
+/// The one candidate that answers to `wanted`. Its first name stands in messages.
+pub(super) fn find<T>(
+    kind: &str,
+    wanted: &str,
+    candidates: &[T],
+    names: impl Fn(&T) -> Vec<String>,
+) -> Result<usize, Error> {
+    let list = |indices: Vec<usize>| match indices.is_empty() {
+        true => "none".to_owned(),
+        false => indices.into_iter().map(|i| names(&candidates[i]).swap_remove(0)).collect::<Vec<_>>().join(", "),
+    };
+    let found = matching(wanted, candidates, &names);
+    Err(Error::Input(match found[..] {
+        [only] => return Ok(only),
+        [] => format!("{kind} \"{wanted}\" does not exist; the shader has {}", list((0..candidates.len()).collect())),
+        _ => format!("{kind} \"{wanted}\" is ambiguous; say which of {}", list(found)),
+    }))
+}

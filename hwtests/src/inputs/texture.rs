@@ -1,0 +1,240 @@
+//! The contents of one image or texel buffer: generated, or from a PNG file.
+
+use std::f64::consts::TAU;
+use std::io::Cursor;
+use std::path::{Path, PathBuf};
+
+use spvhone_runtime::job::{Image, ImageKind};
+use spvhone_runtime::reflect::{self, Binding, BindingKind, Dim, ImageFormat, Scalar};
+use spvhone_runtime::{Format, Value};
+
+use super::fill::{Fill, Noise, is_integer};
+use super::flags::{Description, MAX_IMAGE_SIDE};
+use super::{MAX_RESOURCE_BYTES, binding_names, read_file, too_large};
+use crate::Error;
+
+/// The depth of a volume, and the layers of an array, that nobody described.
+const SLICES: u32 = 4;
+
+#[derive(Clone, Debug)]
+pub(super) struct Texture {
+    pub binding: Binding,
+    pub names: Vec<String>,
+    pub ty: reflect::Image,
+    pub format: Format,
+    /// Width, height, and depth or layers; `None` until given or taken from the frame.
+    pub size: Option<[u32; 3]>,
+    fill: Option<Fill>,
+    picture: Option<Png>,
+    noise: Noise,
+}
+
+/// A decoded file, with 8 or 16 bits in each of 1 to 4 channels.
+#[derive(Clone, Debug)]
+struct Png {
+    path: PathBuf,
+    channels: usize,
+    sample_bytes: usize,
+    data: Vec<u8>,
+}
+
+pub(super) fn format(name: &str) -> Format {
+    name.parse().expect("the name of a Vulkan format")
+}
+
+/// A format with 32 bits in each channel.
+pub(super) fn wide_format(scalar: Scalar, channels: usize) -> Format {
+    let numeric = match scalar {
+        Scalar::Int(_) => "SINT",
+        Scalar::Uint(_) => "UINT",
+        _ => "SFLOAT",
+    };
+    format(&format!("{}_{numeric}", &"R32G32B32A32"[..3 * channels]))
+}
+
+/// The Vulkan format that a shader's layout qualifier stands for.
+fn declared_format(declared: ImageFormat) -> Option<Format> {
+    let name = match declared {
+        ImageFormat::Unknown => return None,
+        ImageFormat::R11fG11fB10f => "B10G11R11_UFLOAT_PACK32".to_owned(),
+        ImageFormat::Rgb10A2 => "A2B10G10R10_UNORM_PACK32".to_owned(),
+        ImageFormat::Rgb10a2ui => "A2B10G10R10_UINT_PACK32".to_owned(),
+        // The others are named as Rgba16f is: channels, bits, kind.
+        _ => {
+            let name = format!("{declared:?}").to_uppercase();
+            let (channels, rest) = name.split_at(name.find(|c: char| c.is_ascii_digit())?);
+            let (bits, kind) = rest.split_at(rest.find(char::is_alphabetic).unwrap_or(rest.len()));
+            let kinds = [("", "UNORM"), ("F", "SFLOAT"), ("I", "SINT"), ("UI", "UINT"), ("SNORM", "SNORM")];
+            let numeric = kinds.iter().find(|(suffix, _)| *suffix == kind)?.1;
+            format!("{}_{numeric}", channels.chars().map(|channel| format!("{channel}{bits}")).collect::<String>())
+        }
+    };
+    name.parse().ok()
+}
+
+impl Texture {
+    pub fn new(binding: &Binding, ty: reflect::Image, noise: Noise) -> Self {
+        let format = declared_format(ty.format).unwrap_or_else(|| match (&binding.kind, ty.scalar) {
+            (BindingKind::StorageImage(_), _) | (_, Scalar::Int(_) | Scalar::Uint(_)) => wide_format(ty.scalar, 4),
+            _ if ty.depth => format("D32_SFLOAT"),
+            _ => Format::R8G8B8A8_UNORM,
+        });
+        let noise = noise.fork(u64::from(binding.set) << 32 | u64::from(binding.binding));
+        Self {
+            binding: binding.clone(),
+            names: binding_names(binding),
+            ty,
+            format,
+            size: None,
+            fill: None,
+            picture: None,
+            noise,
+        }
+    }
+
+    pub fn describe(&mut self, description: &Description) -> Result<(), Error> {
+        let name = self.names[0].clone();
+        let wrong = |cause: &str| Error::Input(format!("image {name}: {cause}"));
+        if description.length.is_some() {
+            return Err(wrong("it takes size=WxH, not len"));
+        }
+        if let Some(format) = description.format {
+            if let Some(declared) = declared_format(self.ty.format).filter(|&declared| declared != format) {
+                return Err(wrong(&format!("the shader declares it as {declared}")));
+            }
+            if is_integer(format.element().fields[0]) != is_integer(self.format.element().fields[0]) {
+                return Err(wrong(&format!("the shader reads it as {}, which {format} does not hold", self.ty.scalar)));
+            }
+            self.format = format;
+        }
+        if let Some(setting) = &description.setting {
+            let mut field = self.format.element().fields[0];
+            if !is_integer(field) {
+                field = crate::layout::field(Scalar::Float(32));
+            }
+            (self.fill, self.picture) = (Some(Fill::parse(setting, field).map_err(|cause| wrong(&cause))?), None);
+        }
+        if let Some(path) = &description.file {
+            let (picture, [width, height]) =
+                Png::read(path).map_err(|cause| wrong(&format!("{}: {cause}", path.display())))?;
+            if picture.sample_bytes == 2
+                && self.format == Format::R8G8B8A8_UNORM
+                && self.ty.format == ImageFormat::Unknown
+            {
+                self.format = description.format.unwrap_or(format("R16G16B16A16_UNORM"));
+            }
+            (self.picture, self.size) = (Some(picture), Some([width, height, 1]));
+        }
+        if let Some([width, height, _]) = self.size.filter(|_| self.picture.is_some())
+            && description.size.is_some_and(|size| size[..2] != [width, height])
+        {
+            return Err(wrong(&format!("its file is {width}x{height}, and is not scaled")));
+        }
+        self.size = description.size.or(self.size);
+        Ok(())
+    }
+
+    /// The image without its contents. A texel buffer is one row of it.
+    pub fn image(&self, frame: [u32; 2]) -> Result<Image, Error> {
+        let [width, height, slices] = self.size.unwrap_or([frame[0], frame[1], SLICES]);
+        if self.ty.dim == Dim::DimCube && self.size.is_some() && width != height {
+            return Err(Error::Input(format!("image {}: the faces of a cube must be square", self.names[0])));
+        }
+        let mut image = Image::new(&self.names[0], self.format, width, height);
+        (image.kind, image.size, image.layers) = match (self.ty.dim, self.ty.arrayed) {
+            (Dim::DimBuffer, _) => (ImageKind::D1, [width * height, 1, 1], 1),
+            (Dim::Dim1D, false) => (ImageKind::D1, [width, 1, 1], 1),
+            (Dim::Dim1D, true) => (ImageKind::D1Array, [width, 1, 1], slices),
+            (Dim::Dim3D, _) => (ImageKind::D3, [width, height, slices], 1),
+            (Dim::DimCube, false) => (ImageKind::Cube, [width, width, 1], 6),
+            (Dim::DimCube, true) => (ImageKind::CubeArray, [width, width, 1], 6 * slices),
+            (_, false) => (ImageKind::D2, [width, height, 1], 1),
+            (_, true) => (ImageKind::D2Array, [width, height, 1], slices),
+        };
+        image.samples = if self.ty.multisampled { 4 } else { 1 };
+        if image.byte_size() > MAX_RESOURCE_BYTES {
+            return Err(too_large(&image.name, image.byte_size()));
+        }
+        Ok(image)
+    }
+
+    /// The texels of descriptor `copy`. A file is repeated in every layer.
+    pub fn texels(&self, image: &Image, copy: u32) -> Vec<u8> {
+        let (element, noise) = (self.format.element(), self.noise.fork(copy.into()));
+        let mut data = vec![0; image.byte_size() as usize];
+        for (index, texel) in (0..).zip(data.chunks_exact_mut(element.stride)) {
+            for field in &element.fields {
+                let channel = field.channel.and_then(|channel| "RGBA".find(channel)).unwrap_or(0);
+                let ordinal = index * 4 + channel as u64;
+                let value = match (&self.picture, &self.fill) {
+                    (Some(picture), _) => picture.sample(index as usize, channel, is_integer(*field)),
+                    (_, Some(fill)) => fill.value(noise, ordinal),
+                    _ if is_integer(*field) => Fill::Integers(0, 16).value(noise, ordinal),
+                    _ => Value::Float(waves(noise.fork(channel as u64), image.size, index)),
+                };
+                field.set_real(texel, value.as_f64());
+            }
+        }
+        data
+    }
+
+    /// The flag that would give these contents.
+    pub fn flag(&self, frame: [u32; 2]) -> String {
+        let [width, height, slices] = self.size.unwrap_or([frame[0], frame[1], SLICES]);
+        let slices = if self.ty.arrayed || self.ty.dim == Dim::Dim3D { format!("x{slices}") } else { String::new() };
+        let file = self.picture.as_ref().map(|picture| format!("file={}", picture.path.display()));
+        let contents = file.or(self.fill.as_ref().map(Fill::as_key)).map(|key| format!(",{key}")).unwrap_or_default();
+        format!("--image {}:size={width}x{height}{slices},format={}{contents}", self.names[0], self.format)
+    }
+}
+
+/// Broad waves with a little grain, from 0.05 to 0.95. In white noise, the last bit of a coordinate would move a
+/// filtered sample by more than any sensible tolerance.
+fn waves(noise: Noise, [width, height, _]: [u32; 3], index: u64) -> f64 {
+    let (x, y) = (index as f64 / f64::from(width), (index / u64::from(width)) as f64 / f64::from(height));
+    let phase = noise.fork(y as u64);
+    let wave = |along: f64, key| (TAU * (along * (1 + noise.bits(key) % 3) as f64 + phase.unit(key))).sin();
+    0.495 + 0.22 * (wave(x, 0) + wave(y, 1)) + 0.01 * noise.unit(index + 2)
+}
+
+impl Png {
+    fn read(path: &Path) -> Result<(Self, [u32; 2]), String> {
+        let bytes = read_file(path)?;
+        let unreadable = |error| format!("it is not a sound PNG file: {error}");
+        let mut decoder = png::Decoder::new(Cursor::new(&bytes));
+        decoder.set_transformations(png::Transformations::EXPAND);
+        let header = decoder.read_header_info().map_err(unreadable)?;
+        let (width, height, packed) = (header.width, header.height, header.raw_bytes());
+        if width.max(height) > MAX_IMAGE_SIDE {
+            return Err(format!("it is {width}x{height}, and a side may be at most {MAX_IMAGE_SIDE}"));
+        }
+        // Deflate packs at most 1032 bytes into one, so this is known before anything is allocated.
+        if packed / 1032 > bytes.len() {
+            return Err(format!("it is too short to hold {width}x{height} pixels"));
+        }
+        let mut reader = decoder.read_info().map_err(unreadable)?;
+        let size = reader.output_buffer_size().unwrap_or(usize::MAX);
+        if size as u64 > MAX_RESOURCE_BYTES {
+            return Err(too_large("the image", size as u64).to_string());
+        }
+        let mut data = vec![0; size];
+        let frame = reader.next_frame(&mut data).map_err(unreadable)?;
+        let (channels, sample_bytes) = (frame.color_type.samples(), frame.bit_depth as usize / 8);
+        Ok((Self { path: path.to_owned(), channels, sample_bytes, data }, [width, height]))
+    }
+
+    /// Red, green, blue or alpha: as stored, or from 0 to 1.
+    fn sample(&self, pixel: usize, channel: usize, as_stored: bool) -> Value {
+        let largest = (1 << (8 * self.sample_bytes)) - 1;
+        let stored = match (self.channels, channel) {
+            (1 | 3, 3) => None,
+            (1 | 2, _) => Some(channel / 3),
+            _ => Some(channel),
+        };
+        let value = stored.map_or(largest, |channel| {
+            let at = (pixel * self.channels + channel) * self.sample_bytes % self.data.len();
+            self.data[at..at + self.sample_bytes].iter().fold(0, |value, &byte| value << 8 | u32::from(byte))
+        });
+        Value::Float(f64::from(value) / if as_stored { 1.0 } else { f64::from(largest) })
+    }
+}

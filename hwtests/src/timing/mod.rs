@@ -1,0 +1,262 @@
+//! Times several jobs against each other.
+
+mod interval;
+
+use std::ffi::OsString;
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+use spvhone_runtime::job::{Command, Pipeline, Shader, Stage, StageKind};
+use spvhone_runtime::{DeviceKind, Job};
+
+pub use interval::Speedup;
+use interval::quantile;
+
+use crate::executor::Sample;
+use crate::{Error, Executor, Setup};
+
+/// The fewest and the most runs of each side in one process.
+const ROUNDS: std::ops::RangeInclusive<usize> = 4..=200;
+
+/// The share of a process's time that goes to warming up, after the first run.
+const WARM_UP: f64 = 0.15;
+
+/// What a frame's time is read from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Clock {
+    /// The device's timestamps
+    Device,
+    /// The process's CPU time, with one driver thread; for software drivers
+    Cpu,
+}
+
+impl std::fmt::Display for Clock {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Device => "device timestamps",
+            Self::Cpu => "CPU time with one driver thread",
+        })
+    }
+}
+
+/// How long to measure. Start from `TimingOptions::default()` and set fields.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct TimingOptions {
+    /// By default CPU time on a software driver, unless only a part of the job is timed, and else timestamps.
+    pub clock: Option<Clock>,
+    /// How many processes measure, one after the other; at least 2.
+    pub processes: usize,
+    /// The time that they spend on running, together.
+    pub duration: Duration,
+}
+
+impl Default for TimingOptions {
+    fn default() -> Self {
+        Self { clock: None, processes: 6, duration: Duration::from_secs(2) }
+    }
+}
+
+/// One side's times. A frame is one run of the job's timed commands.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Timing {
+    /// The median frame time.
+    pub median_ms: f64,
+    /// The 99th percentile.
+    pub p99_ms: f64,
+    /// Frames per second, at the median.
+    pub fps: f64,
+    /// Against the original; `None` for the original itself.
+    pub speedup: Option<Speedup>,
+    /// Creating the pipelines, plus what the first frame took beyond the median: some drivers compile only then.
+    pub pipeline_ms: f64,
+    /// Each pass of the frame, by the device's timestamps.
+    pub passes: Vec<PassShare>,
+    /// Every frame's time, process by process.
+    pub frames_ms: Vec<Vec<f64>>,
+}
+
+/// One dispatch or draw of a frame.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct PassShare {
+    /// Its pipeline.
+    pub name: String,
+    /// Its share of the frame, from 0 to 1.
+    pub share: f64,
+}
+
+/// What one process saw of one side.
+#[derive(Default)]
+struct Series {
+    pipeline: Duration,
+    samples: Vec<Sample>,
+}
+
+/// Times labelled jobs, the original first.
+pub(crate) fn measure(
+    executor: &Executor,
+    sides: &[(&str, &Job)],
+    options: &TimingOptions,
+) -> Result<(Clock, Vec<Timing>), Error> {
+    let software = executor.info().kind == DeviceKind::Cpu;
+    // The thread count is set for a child, and a test binary's other threads would be charged too.
+    let cpu_possible = software && executor.setup().isolation.program.is_some();
+    let clock = match options.clock {
+        Some(Clock::Cpu) if !cpu_possible => {
+            return Err(Error::Input("CPU time measures only a software driver, in a child process".into()));
+        }
+        Some(clock) => clock,
+        None if cpu_possible && !marks_timed(&sides[0].1.commands) => Clock::Cpu,
+        None => Clock::Device,
+    };
+    let folder = tempfile::tempdir().map_err(could_not_run)?;
+    let setup = timing_setup(executor.setup(), clock, folder.path())?;
+
+    let processes = options.processes.max(2);
+    let mut by_side: Vec<Vec<Series>> = sides.iter().map(|_| Vec::new()).collect();
+    for process in 0..processes {
+        let series = one_process(&setup, sides, process, options.duration.div_f64(processes as f64))?;
+        by_side.iter_mut().zip(series).for_each(|(all, one)| all.push(one));
+    }
+    let mut timings: Vec<_> =
+        by_side.iter().zip(sides).map(|(series, (_, job))| summarize(series, job, clock)).collect();
+    let (original, others) = timings.split_first_mut().expect("there is an original");
+    for other in others {
+        let pairs = original.frames_ms.iter().zip(&other.frames_ms).map(|(a, b)| (&a[..], &b[..]));
+        other.speedup = Some(Speedup::estimate(pairs));
+    }
+    Ok((clock, timings))
+}
+
+fn could_not_run(error: std::io::Error) -> Error {
+    Error::CouldNotRun(format!("cannot set up the timing: {error}"))
+}
+
+fn marks_timed(commands: &[Command]) -> bool {
+    commands.iter().any(|command| match command {
+        Command::Dispatch { timed, .. } => *timed,
+        Command::Draw(draw) => draw.timed,
+        Command::Repeat { commands, .. } => marks_timed(commands),
+        _ => false,
+    })
+}
+
+fn timing_setup(setup: &Setup, clock: Clock, folder: &std::path::Path) -> Result<Setup, Error> {
+    let mut setup = Setup { validation_layer: false, ..setup.clone() };
+    let env = &mut setup.isolation.env;
+    // Disk caches would hide the time to compile.
+    env.extend(
+        [("MESA_SHADER_CACHE_DISABLE", "true"), ("__GL_SHADER_DISK_CACHE", "0")].map(|(k, v)| (k.into(), v.into())),
+    );
+    if clock == Clock::Cpu {
+        env.push(("LP_NUM_THREADS".into(), "1".into()));
+        // SwiftShader reads its settings from the working directory, so the loader's paths must not depend on that.
+        std::fs::write(folder.join("SwiftShader.ini"), "[Processor]\nThreadCount=1\n").map_err(could_not_run)?;
+        setup.isolation.directory = Some(folder.to_owned());
+        for name in ["VK_DRIVER_FILES", "VK_ICD_FILENAMES", "VK_ADD_DRIVER_FILES", "LD_LIBRARY_PATH"] {
+            env.extend(absolute_paths(name).map(|paths| (name.into(), paths)));
+        }
+    }
+    Ok(setup)
+}
+
+fn absolute_paths(variable: &str) -> Option<OsString> {
+    let paths = std::env::var_os(variable)?;
+    std::env::join_paths(std::env::split_paths(&paths).map(|path| std::path::absolute(&path).unwrap_or(path))).ok()
+}
+
+fn one_process(setup: &Setup, sides: &[(&str, &Job)], process: usize, budget: Duration) -> Result<Vec<Series>, Error> {
+    let mut executor = Executor::open(setup)?;
+    // Slot 0 pays for the driver's own start-up, which would otherwise count as the first side's compile time.
+    executor.load(&empty_job())?;
+    executor.run(0)?;
+
+    // Which side is allocated first, and which runs first in a round, both rotate.
+    let order: Vec<usize> = (0..sides.len()).map(|slot| (slot + process) % sides.len()).collect();
+    let blame = |side: usize| move |error: Error| error.during(format!("{} failed while it was timed", sides[side].0));
+    let mut series: Vec<Series> = sides.iter().map(|_| Series::default()).collect();
+    for (slot, &side) in order.iter().enumerate() {
+        series[side].pipeline = executor.prepare(sides[side].1).map_err(blame(side))?;
+        series[side].pipeline += executor.run(slot + 1).map_err(blame(side))?.frame.wall;
+    }
+    let mut round = |number: usize, series: &mut [Series]| {
+        (0..sides.len()).map(|turn| (turn + number) % sides.len()).try_for_each(|slot| {
+            let sample = executor.run(slot + 1).map_err(blame(order[slot]))?;
+            series[order[slot]].samples.push(sample);
+            Ok::<_, Error>(())
+        })
+    };
+    let start = Instant::now();
+    while start.elapsed() < budget.mul_f64(WARM_UP) {
+        round(0, &mut series)?;
+    }
+    series.iter_mut().for_each(|one| one.samples.clear());
+    let mut rounds = 0;
+    while rounds < *ROUNDS.start() || rounds % sides.len() != 0 || (rounds < *ROUNDS.end() && start.elapsed() < budget)
+    {
+        round(rounds, &mut series)?;
+        rounds += 1;
+    }
+    Ok(series)
+}
+
+fn summarize(series: &[Series], job: &Job, clock: Clock) -> Timing {
+    // A frame too short for the clock counts as one nanosecond, so that ratios stay finite.
+    let ms = |time: Duration| time.as_secs_f64().max(1e-9) * 1e3;
+    let frame = |sample: &Sample| ms(if clock == Clock::Cpu { sample.cpu } else { sample.frame.time });
+    let median = |samples: &[Sample], of: &dyn Fn(&Sample) -> Duration| {
+        quantile(samples.iter().map(|sample| ms(of(sample))).collect(), 0.5)
+    };
+    let frames_ms: Vec<Vec<f64>> = series.iter().map(|one| one.samples.iter().map(frame).collect()).collect();
+    let median_ms = quantile(frames_ms.concat(), 0.5);
+    let compiling = series.iter().map(|one| ms(one.pipeline) - median(&one.samples, &|sample| sample.frame.wall));
+
+    let samples: Vec<Sample> = series.iter().flat_map(|one| one.samples.iter().cloned()).collect();
+    let names = job.passes();
+    let times: Vec<f64> = (0..names.len()).map(|pass| median(&samples, &|sample| sample.frame.passes[pass])).collect();
+    let total: f64 = times.iter().sum();
+    Timing {
+        median_ms,
+        p99_ms: quantile(frames_ms.concat(), 0.99),
+        fps: 1e3 / median_ms,
+        speedup: None,
+        pipeline_ms: quantile(compiling.collect(), 0.5).max(0.0),
+        passes: names
+            .iter()
+            .zip(times)
+            .map(|(&name, time)| PassShare { name: name.into(), share: time / total })
+            .collect(),
+        frames_ms,
+    }
+}
+
+/// One dispatch of `void main() {}`.
+fn empty_job() -> Job {
+    use spirv::Op;
+    let instructions: [(Op, &[u32]); 10] = [
+        (Op::Capability, &[spirv::Capability::Shader as u32]),
+        (Op::MemoryModel, &[spirv::AddressingModel::Logical as u32, spirv::MemoryModel::GLSL450 as u32]),
+        (Op::EntryPoint, &[spirv::ExecutionModel::GLCompute as u32, 1, u32::from_le_bytes(*b"main"), 0]),
+        (Op::ExecutionMode, &[1, spirv::ExecutionMode::LocalSize as u32, 1, 1, 1]),
+        (Op::TypeVoid, &[2]),
+        (Op::TypeFunction, &[3, 2]),
+        (Op::Function, &[2, 1, 0, 3]),
+        (Op::Label, &[4]),
+        (Op::Return, &[]),
+        (Op::FunctionEnd, &[]),
+    ];
+    let mut words = vec![spirv::MAGIC_NUMBER, 0x10000, 0, 5, 0];
+    for (op, operands) in instructions {
+        words.push((operands.len() as u32 + 1) << 16 | op as u32);
+        words.extend(operands);
+    }
+    let mut job = Job::default();
+    job.shaders.push(Shader { name: "empty".into(), words });
+    job.pipelines.push(Pipeline::new("empty", vec![Stage::new(StageKind::Compute, 0, "main")]));
+    job.commands.push(Command::Dispatch { pipeline: 0, groups: [1; 3], timed: false });
+    job
+}

@@ -1,0 +1,143 @@
+//! A job, with what a comparison needs to know about it.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use spvhone_backend::frontend::{self, SourceOptions, Validation};
+use spvhone_runtime::Job;
+use spvhone_runtime::job::{Resource, Shader};
+use spvhone_runtime::reflect::{self, BindingKind, Interface};
+
+use crate::inputs::{self, Inputs};
+use crate::layout::Layout;
+use crate::{Error, Executor, Tolerance};
+
+/// The original side of a comparison: a job, and the types of what it writes.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Workload {
+    /// The job, with the original shaders.
+    pub job: Job,
+    /// The inputs, a line each, as they were given or chosen.
+    pub inputs: Vec<String>,
+    /// What may spoil the comparison, such as an index out of bounds.
+    pub warnings: Vec<String>,
+    /// The tolerance that the source's `// spvhone:` lines ask for, or the default.
+    pub tolerance: Tolerance,
+    pub(crate) layouts: BTreeMap<Resource, Layout>,
+    /// Of a job made for one shader, which is then the job's first.
+    pub(crate) single: Option<Single>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Single {
+    pub interface: Interface,
+    /// What the front end gave. For HLSL that needs legalizing, this is not what the job runs.
+    pub source: Vec<u32>,
+}
+
+impl From<Job> for Workload {
+    fn from(job: Job) -> Self {
+        let all = (0..job.buffers.len()).map(Resource::Buffer).chain((0..job.images.len()).map(Resource::Image));
+        let layouts = all.map(|resource| (resource, Layout::of(&job, resource))).collect();
+        Self { job, inputs: Vec::new(), warnings: Vec::new(), tolerance: Tolerance::default(), layouts, single: None }
+    }
+}
+
+/// Compiles and validates a file: invalid SPIR-V must never reach a driver.
+fn load(path: &Path, options: &SourceOptions) -> Result<(frontend::Compiled, Shader), Error> {
+    let compiled = frontend::compile_file(path, options)?;
+    let words = compiled.valid_words(&Validation::permissive()).map_err(|error| in_file(path, error.into()))?;
+    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    Ok((compiled, Shader { name, words }))
+}
+
+fn in_file(path: &Path, error: Error) -> Error {
+    match error {
+        Error::Input(cause) => Error::Input(format!("{}: {cause}", path.display())),
+        other => other,
+    }
+}
+
+impl Workload {
+    /// Makes a job for a compute or fragment shader. `inputs` refine the source's `// spvhone:` lines, and whatever
+    /// both leave open is chosen to fit the shader and the device.
+    pub fn from_shader(
+        path: &Path,
+        options: &SourceOptions,
+        inputs: &Inputs,
+        executor: &mut Executor,
+    ) -> Result<Self, Error> {
+        let (compiled, shader) = load(path, options)?;
+        let build = || {
+            let folder = path.parent().unwrap_or(Path::new(""));
+            let (mut described, tolerance) = inputs::from_comments(compiled.text.as_deref().unwrap_or(""), folder)?;
+            described.refine(inputs);
+            let (mut workload, interface) = inputs::build(shader, options.entry.as_deref(), &described, executor)?;
+            workload.tolerance = tolerance;
+            workload.single = Some(Single { interface, source: compiled.words });
+            Ok(workload)
+        };
+        build().map_err(|error| in_file(path, error))
+    }
+
+    /// What the job can write, in the order of its outputs.
+    pub(crate) fn written(&self) -> impl Iterator<Item = (Resource, &Layout)> {
+        self.job.written().into_iter().map(|resource| (resource, &self.layouts[&resource]))
+    }
+
+    /// What the optimizer is given for each shader under test, by the shader's index in the job.
+    pub fn sources(&self) -> Vec<&[u32]> {
+        match &self.single {
+            Some(single) => vec![&single.source],
+            None => self.job.shaders.iter().map(|shader| &shader.words[..]).collect(),
+        }
+    }
+
+    /// The job with another file's shader in place of the original, and what the user should know about that.
+    pub fn with_shader(&self, path: &Path, options: &SourceOptions) -> Result<(Job, Option<String>), Error> {
+        let Some(Single { interface: ours, .. }) = &self.single else {
+            return Err(Error::Input("a script can only be compared with its optimized forms".into()));
+        };
+        let (_, shader) = load(path, options)?;
+        let mut job = self.job.clone();
+        let stage = job.pipelines[0].stages.iter_mut().find(|stage| stage.shader == 0).expect("the shader has a stage");
+        let spec =
+            stage.specialization.iter().map(|(id, bytes)| (*id, bytes.iter().rfold(0, |n, &b| n << 8 | u64::from(b))));
+        let theirs = reflect::reflect(&shader.words, options.entry.as_deref(), &spec.collect());
+        let theirs = theirs.map_err(|error| in_file(path, error.into()))?;
+        if let Some(misfit) = misfit(ours, &theirs) {
+            return Err(in_file(path, Error::Input(format!("{misfit}, so it cannot take the same inputs"))));
+        }
+        let warning = (ours.workgroup_size != theirs.workgroup_size).then(|| {
+            let (size, original) = (theirs.workgroup_size, ours.workgroup_size);
+            format!("{} has workgroups of {size:?}, not {original:?}, and runs the same number of them", shader.name)
+        });
+        stage.entry = theirs.entry;
+        job.shaders[0] = shader;
+        Ok((job, warning))
+    }
+}
+
+/// What `theirs` needs and a job made for `ours` lacks.
+fn misfit(ours: &Interface, theirs: &Interface) -> Option<String> {
+    if ours.stage != theirs.stage {
+        return Some(format!("its stage is {:?}, and the original's {:?}", theirs.stage, ours.stage));
+    }
+    let push_size = |interface: &Interface| interface.push_constants.as_ref().map_or(0, |block| block.ty.size());
+    if push_size(theirs) > push_size(ours) {
+        return Some(format!("it has {} bytes of push constants, the original {}", push_size(theirs), push_size(ours)));
+    }
+    let serves = |ours: &reflect::Binding, theirs: &reflect::Binding| {
+        let same_kind = match (&ours.kind, &theirs.kind) {
+            (BindingKind::UniformBuffer(ours), BindingKind::UniformBuffer(theirs)) => ours.size() >= theirs.size(),
+            (ours, theirs) => std::mem::discriminant(ours) == std::mem::discriminant(theirs),
+        };
+        same_kind && (ours.set, ours.binding, ours.count) == (theirs.set, theirs.binding, theirs.count)
+    };
+    let lacking = theirs.bindings.iter().find(|b| b.used && !ours.bindings.iter().any(|a| serves(a, b)))?;
+    Some(format!(
+        "the original has nothing like its \"{}\" at binding {}.{}",
+        lacking.name, lacking.set, lacking.binding
+    ))
+}
