@@ -12,6 +12,8 @@ mod registers;
 #[cfg(feature = "tools")]
 mod tools;
 #[cfg(feature = "wgsl")]
+mod unlayout;
+#[cfg(feature = "wgsl")]
 mod wgsl;
 
 use std::io::Read;

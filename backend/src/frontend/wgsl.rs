@@ -53,6 +53,8 @@ pub fn compile(name: &Path, text: &str, options: &SourceOptions) -> Result<Compi
         emit_int_div_checks: true,
     };
     let words = spv::write_vec(&module, &info, &writer, None).map_err(|error| Error::input(name, error))?;
+    let words =
+        super::unlayout::apply(&words).map_err(|cause| Error::Tool(format!("{file_name}: naga's output: {cause}")))?;
     Ok(Compiled::new(words, Language::Wgsl))
 }
 

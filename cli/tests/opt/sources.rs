@@ -130,3 +130,23 @@ fn wgsl_keeps_every_entry_point_unless_one_is_named() {
     assert!(one.contains("\"second\"") && !one.contains("\"first\""), "{one}");
     assert!(folder.opt(&["a.wgsl", "-o", "-", "--entry", "third"], 2).1.contains("has first (comp), second (comp)"));
 }
+
+#[rstest]
+fn wgsl_may_share_types_between_buffers_and_other_memory(#[values("vulkan1.1", "vulkan1.3")] env: &str) {
+    let text = "struct Body { at: vec3f, turn: mat2x2f, tags: array<u32, 2> }
+@group(0) @binding(0) var<storage, read_write> bodies: array<Body>;
+var<workgroup> tile: array<Body, 4>;
+var<workgroup> sums: array<f32, 4>;
+var<private> first = Body(vec3f(1), mat2x2f(), array(1, 2));
+@compute @workgroup_size(4) fn main(@builtin(local_invocation_index) i: u32) {
+    var own = bodies[i];
+    own.tags = first.tags;
+    tile[i] = own;
+    sums[i] = own.at.x;
+    workgroupBarrier();
+    bodies[i] = tile[3 - i];
+}";
+    let mut options = SourceOptions::default();
+    options.target_env = env.parse().ok();
+    assert!(assembly(&compile("a.wgsl", text, &options)).contains("ArrayStride 48"));
+}
