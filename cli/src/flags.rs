@@ -102,6 +102,16 @@ impl OptimizerFlags {
     }
 }
 
+/// The flags that give these options.
+pub fn spelling(options: &Options) -> String {
+    let level = if options.level == Level::Size { "-Os" } else { "-O" };
+    let mut words = vec![level.into(), format!("--target {:?}", options.target).to_lowercase()];
+    words.extend(options.passes.iter().map(|passes| format!("--passes {}", passes.join(","))));
+    words.extend(options.without.iter().map(|pass| format!("--without {pass}")));
+    words.extend(options.opengl_safe_loops.then(|| "--opengl-safe-loops".into()));
+    words.join(" ")
+}
+
 fn target(name: &str) -> Result<TargetKind, String> {
     match name.to_ascii_lowercase().as_str() {
         "generic" => Ok(TargetKind::Generic),

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use spvhone_backend::frontend;
 use spvhone_hwtests::isolate::{self, Isolation, Service};
 use spvhone_hwtests::report::{self, Case, Report};
+use spvhone_hwtests::stats::StatsService;
 use spvhone_hwtests::{DeviceService, Error, Executor, Setup};
 use spvhone_runtime::DeviceInfo;
 
@@ -14,7 +15,8 @@ use crate::exit::{Failure, Outcome, Status};
 use crate::files;
 
 /// What a child process can be asked to be.
-const SERVICES: &[(&str, fn() -> !)] = &[(DeviceService::NAME, isolate::serve::<DeviceService>)];
+const SERVICES: &[(&str, fn() -> !)] =
+    &[(DeviceService::NAME, isolate::serve::<DeviceService>), (StatsService::NAME, isolate::serve::<StatsService>)];
 
 /// In a child process, serves the parent and never returns.
 pub fn serve_if_worker() {
@@ -146,17 +148,30 @@ impl From<Error> for Failure {
     }
 }
 
-impl CaseFlags {
-    /// Where the JSON goes, and the inputs. `--json out.json` reaches us as `--json` and a path.
-    fn json_and_paths(&self) -> (Option<&Path>, Vec<&Path>) {
-        let mut paths: Vec<_> = self.paths.iter().map(PathBuf::as_path).collect();
-        let named = paths.iter().position(|path| has_extension(path, "json"));
-        match (self.json.as_deref(), named) {
-            (Some(json), Some(index)) if json == Path::new("-") => (Some(paths.remove(index)), paths),
-            (json, _) => (json, paths),
-        }
+/// Where the JSON goes, and the inputs. `--json out.json` reaches us as `--json` and a path.
+pub fn json_and_paths<'a>(json: Option<&'a Path>, paths: &'a [PathBuf]) -> (Option<&'a Path>, Vec<&'a Path>) {
+    let mut paths: Vec<_> = paths.iter().map(PathBuf::as_path).collect();
+    let named = paths.iter().position(|path| has_extension(path, "json"));
+    match (json, named) {
+        (Some(json), Some(index)) if json == Path::new("-") => (Some(paths.remove(index)), paths),
+        (json, _) => (json, paths),
     }
+}
 
+/// The files, and those in the folders whose names are `wanted`.
+pub fn find(paths: &[&Path], wanted: impl Fn(&Path) -> bool, command: &str) -> Result<Vec<PathBuf>, Failure> {
+    let mut found = Vec::new();
+    for &path in paths {
+        let is_folder = path.metadata().map_err(|error| Failure::bad_input(error).in_file(path))?.is_dir();
+        found.extend(if is_folder { files::find(path, &wanted)? } else { vec![path.to_owned()] });
+    }
+    if found.is_empty() {
+        return Err(Failure::bad_input(format!("found nothing to {command}")));
+    }
+    Ok(found)
+}
+
+impl CaseFlags {
     fn devices(&self, setup: &Setup) -> Result<Vec<DeviceInfo>, Error> {
         match &self.device {
             Some(name) if name.eq_ignore_ascii_case("all") => Executor::devices(&setup.isolation),
@@ -173,15 +188,8 @@ impl CaseFlags {
         mut check: impl FnMut(&Item) -> Case,
         describe: impl Fn(&Item, &Case) -> String,
     ) -> Outcome {
-        let (json, paths) = self.json_and_paths();
-        let mut found = Vec::new();
-        for &path in &paths {
-            let is_folder = path.metadata().map_err(|error| Failure::bad_input(error).in_file(path))?.is_dir();
-            found.extend(if is_folder { files::find(path, &wanted)? } else { vec![path.to_owned()] });
-        }
-        if found.is_empty() {
-            return Err(Failure::bad_input(format!("found nothing to {command}")));
-        }
+        let (json, paths) = json_and_paths(self.json.as_deref(), &self.paths);
+        let found = find(&paths, wanted, command)?;
         let mut setup = Setup::default();
         (setup.device, setup.validation_layer) = (self.device.clone(), self.validation_layer);
         setup.isolation = self.suite.isolation()?;

@@ -209,7 +209,7 @@ impl Candidate {
     }
 }
 
-fn invalidity(words: &[u32]) -> Result<Option<String>, Error> {
+pub(crate) fn invalidity(words: &[u32]) -> Result<Option<String>, Error> {
     match frontend::validate(words, &Validation::permissive()) {
         Err(frontend::Error::Input(problem)) => Ok(Some(problem)),
         checked => Ok(checked.map(|()| None)?),

@@ -170,6 +170,18 @@ impl Device {
         Ok(last.insert((asked, Logical::new(&self.physical, needed, self.timeout)?)).1.clone())
     }
 
+    /// Compiles each pipeline, and gives the driver's statistics of its first stage, by the driver's names.
+    ///
+    /// Nothing runs, so descriptors need refer to nothing: only their kinds and numbers count.
+    pub fn statistics(&self, job: &Job) -> Result<Vec<std::collections::BTreeMap<String, f64>>, Error> {
+        let mut enabled = check::needs_of(job, &self.physical)?;
+        if !self.physical.enable(&Requirement::Feature("pipelineExecutableInfo".into()), &mut enabled) {
+            return Err(Error::Unsupported("VK_KHR_pipeline_executable_properties".into()));
+        }
+        let logical = Logical::new(&self.physical, enabled, self.timeout)?;
+        job.pipelines.iter().map(|pipeline| crate::vulkan::statistics(&logical, job, pipeline)).collect()
+    }
+
     /// The validation layer's warnings and errors since the last call.
     pub fn take_validation_messages(&self) -> Vec<String> {
         self.physical.instance.take_messages()

@@ -2,7 +2,10 @@
 
 mod compare;
 mod devices;
+mod fuzz;
 mod opt;
+mod reduce;
+mod stats;
 
 use crate::exit::Outcome;
 
@@ -14,6 +17,12 @@ pub enum Command {
     Devices(devices::Args),
     /// Run shaders or scripts before and after optimizing, and compare outputs and timings
     Compare(Box<compare::Args>),
+    /// Print a driver's register, size and occupancy statistics, before and after optimizing
+    Stats(Box<stats::Args>),
+    /// Look for faults of the optimizer with generated programs
+    Fuzz(fuzz::Args),
+    /// Shrink a shader that the optimizer gets wrong to a small AmberScript file
+    Reduce(Box<reduce::Args>),
 }
 
 impl Command {
@@ -22,6 +31,9 @@ impl Command {
             Self::Devices(args) => devices::run(&args),
             Self::Opt(args) => opt::run(&args),
             Self::Compare(args) => compare::run(&args),
+            Self::Stats(args) => stats::run(&args),
+            Self::Fuzz(args) => fuzz::run(&args),
+            Self::Reduce(args) => reduce::run(&args),
         }
     }
 }

@@ -40,6 +40,10 @@ impl Dice {
         choices[self.below(choices.len() as u32) as usize]
     }
 
+    pub fn any<T: Copy>(&mut self, choices: &[T]) -> Option<T> {
+        (!choices.is_empty()).then(|| self.pick(choices))
+    }
+
     /// One of the choices, if there is any, with the later ones more likely.
     pub fn recent<T: Copy>(&mut self, choices: impl Iterator<Item = T>) -> Option<T> {
         let choices: Vec<_> = choices.collect();

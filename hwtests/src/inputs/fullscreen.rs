@@ -17,14 +17,25 @@ use crate::layout::Layout;
 const MAX_LOCATIONS: usize = 128;
 
 /// One location's worth of an input or output.
-struct Slot<'a> {
-    of: &'a Varying,
-    location: u32,
-    scalar: Scalar,
+pub(crate) struct Slot<'a> {
+    pub of: &'a Varying,
+    pub location: u32,
+    pub scalar: Scalar,
     lanes: u32,
 }
 
-fn slots(varyings: &[Varying]) -> Result<Vec<Slot<'_>>, Error> {
+impl Slot<'_> {
+    pub fn glsl_type(&self) -> String {
+        let (scalar, prefix) = match self.scalar {
+            Scalar::Int(_) => ("int", "i"),
+            Scalar::Uint(_) => ("uint", "u"),
+            _ => ("float", ""),
+        };
+        if self.lanes == 1 { scalar.to_owned() } else { format!("{prefix}vec{}", self.lanes) }
+    }
+}
+
+pub(crate) fn slots(varyings: &[Varying]) -> Result<Vec<Slot<'_>>, Error> {
     fn flatten(ty: &Type, into: &mut Vec<(Scalar, u32)>) -> Option<()> {
         match *ty {
             Type::Scalar(scalar) => into.push((scalar, 1)),
@@ -108,14 +119,9 @@ fn vertex_shader(inputs: &[Slot]) -> Result<Shader, Error> {
     let (mut outputs, mut body) = (String::new(), String::new());
     for (index, slot) in inputs.iter().enumerate() {
         let (location, component, lanes) = (slot.location, slot.of.component, slot.lanes);
-        let (scalar, prefix) = match slot.scalar {
-            Scalar::Int(_) => ("int", "i"),
-            Scalar::Uint(_) => ("uint", "u"),
-            _ => ("float", ""),
-        };
-        let ty = if lanes == 1 { scalar.to_owned() } else { format!("{prefix}vec{lanes}") };
-        let value = match (prefix, lanes, location % 3) {
-            ("i" | "u", ..) => "0",
+        let ty = slot.glsl_type();
+        let value = match (slot.scalar, lanes, location % 3) {
+            (Scalar::Int(_) | Scalar::Uint(_), ..) => "0",
             (_, 2, _) => "uv",
             (_, _, 0) => "vec4(uv, 0.75 - 0.5 * uv.x, 1.0)",
             (_, _, 1) => "vec4(0.25 + 0.5 * uv.y, 1.0 - 0.75 * uv.x, 0.5 + 0.25 * uv.x, 1.0)",

@@ -4,7 +4,7 @@ mod block;
 mod fill;
 mod fit;
 mod flags;
-mod fullscreen;
+pub(crate) mod fullscreen;
 pub(crate) mod npy;
 mod probe;
 mod texture;

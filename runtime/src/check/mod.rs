@@ -8,7 +8,7 @@ mod needs;
 use crate::vulkan::{Enabled, Physical};
 use crate::{Error, Job};
 
-pub(crate) use needs::asked_for;
+pub(crate) use needs::{asked_for, of as needs_of};
 
 /// Checks the job against itself, its shaders and the device, and returns what to enable for it.
 pub(crate) fn for_device(job: &Job, device: &Physical) -> Result<Enabled, Error> {

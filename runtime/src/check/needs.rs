@@ -22,7 +22,7 @@ pub(crate) fn asked_for(job: &Job, device: &Physical) -> Result<Enabled, Error> 
     Ok(needs.enabled)
 }
 
-pub(super) fn of(job: &Job, device: &Physical) -> Result<Enabled, Error> {
+pub(crate) fn of(job: &Job, device: &Physical) -> Result<Enabled, Error> {
     let mut needs = Needs { device, enabled: asked_for(job, device)? };
     // Only the validator could tell which block layouts a module relies on.
     needs.allow(&["scalarBlockLayout", "uniformBufferStandardLayout", "maintenance4"]);

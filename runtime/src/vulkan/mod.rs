@@ -14,6 +14,7 @@ mod physical;
 mod pipeline;
 mod record;
 mod registry;
+mod statistics;
 mod transfer;
 
 use ash::vk;
@@ -22,6 +23,7 @@ pub(crate) use instance::Instance;
 pub(crate) use logical::{Commands, Logical};
 pub(crate) use physical::{Enabled, Physical};
 pub(crate) use record::{Objects, Timestamps};
+pub(crate) use statistics::statistics;
 pub(crate) use transfer::Upload;
 
 use crate::Error;

@@ -1,0 +1,153 @@
+//! `spvhone fuzz`: generated programs, run before and after optimization.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use spvhone_hwtests::fuzz::{Case, Finding, Outcome as Checked};
+use spvhone_hwtests::reduce::Fault;
+use spvhone_hwtests::{Error, Executor, Setup, isolate};
+
+use super::reduce;
+use crate::exit::{Failure, Outcome, Status};
+use crate::suite::SuiteFlags;
+use crate::{files, flags};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The first program's seed; the next has the seed after it
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    seed: u64,
+    /// How many programs
+    #[arg(long, value_name = "N", default_value_t = 200, value_parser = clap::value_parser!(u32).range(1..=10_000_000))]
+    count: u32,
+    /// About how many statements a program has
+    #[arg(long, value_name = "N", default_value_t = 14, value_parser = clap::value_parser!(u32).range(1..=500))]
+    size: u32,
+    /// An index, or part of a name [default: a real GPU where there is one]
+    #[arg(long)]
+    device: Option<String>,
+    /// The device that tells a driver's fault from the optimizer's [default: any with another driver]
+    #[arg(long, value_name = "DEVICE")]
+    second_device: Option<String>,
+    /// Reduce each fault of the optimizer, and write it to this folder as seed-S.amber
+    #[arg(long, value_name = "DIR")]
+    reduce: Option<PathBuf>,
+    #[command(flatten)]
+    suite: SuiteFlags,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let mut setup = Setup::default();
+    (setup.device, setup.isolation) = (args.device.clone(), args.suite.isolation()?);
+    // Each program is compiled once: a disk cache would only fill up.
+    setup.isolation.env.push(("MESA_SHADER_CACHE_DISABLE".into(), "true".into()));
+    let mut executor = Executor::open(&setup)?;
+    let mut second = second_device(args, &setup, &executor)?;
+    let describe = |executor: &Executor| format!("{}, {}", executor.info().name, executor.info().driver);
+    say(&format!("device: {}", describe(&executor)));
+    say(&format!("second device: {}", second.as_ref().map_or("none".into(), describe)));
+
+    let seeds = args.suite.select((0..args.count).map(|index| args.seed.wrapping_add(index.into())));
+    let (start, mut tally) = (Instant::now(), Tally::default());
+    let bar = files::progress(seeds.len());
+    for &seed in &seeds {
+        bar.set_message(format!("seed {seed}"));
+        let case = Case::new(seed, args.size);
+        let checked = match case.check(&mut executor, second.as_mut(), &spvhone_backend::optimize) {
+            Err(Error::Interrupted) => break,
+            checked => checked?,
+        };
+        tally.add(seed, &checked);
+        bar.suspend(|| report(args, &setup, seed, &case, checked.finding));
+        bar.inc(1);
+        if isolate::interrupted() {
+            break;
+        }
+    }
+    bar.finish_and_clear();
+    tally.print(start);
+    let complete = tally.drivers == 0 && tally.programs == seeds.len() && 2 * tally.skips() <= seeds.len();
+    Ok(if tally.faults > 0 {
+        Status::Failed
+    } else if complete {
+        Status::Fine
+    } else {
+        Status::CouldNotRun
+    })
+}
+
+fn say(line: &str) {
+    _ = files::write("-".as_ref(), format!("{line}\n").as_bytes());
+}
+
+fn second_device(args: &Args, setup: &Setup, first: &Executor) -> Result<Option<Executor>, Failure> {
+    let devices = Executor::devices(&setup.isolation)?;
+    let other = devices.iter().find(|device| device.driver != first.info().driver);
+    let mut setup = setup.clone();
+    setup.device = args.second_device.clone().or(other.map(|device| device.index.to_string()));
+    Ok(setup.device.is_some().then(|| Executor::open(&setup)).transpose()?)
+}
+
+fn report(args: &Args, setup: &Setup, seed: u64, case: &Case, finding: Option<Finding>) {
+    match finding {
+        Some(Finding::Optimizer(symptom, blame)) => {
+            let fault = Fault::new(case.workload.clone(), 0, case.options.clone(), symptom, blame);
+            say(&format!("seed {seed}: {}\n  with {}", reduce::describe(&fault), flags::spelling(&case.options)));
+            if let Some(folder) = &args.reduce {
+                let reduced = reduce::shrink_and_write(fault, setup, None, &folder.join(format!("seed-{seed}.amber")));
+                say(&format!("  {}", reduced.unwrap_or_else(|failure| format!("not reduced: {failure}"))));
+            }
+        }
+        Some(Finding::Driver(cause)) => say(&format!("seed {seed}: probably the driver's fault: {cause}")),
+        _ => {}
+    }
+}
+
+#[derive(Default)]
+struct Tally {
+    programs: usize,
+    faults: usize,
+    drivers: usize,
+    /// The seeds that were skipped for each cause.
+    skipped: BTreeMap<String, Vec<u64>>,
+    /// In how many programs each pass ran, and in how many it changed something.
+    passes: BTreeMap<&'static str, [usize; 2]>,
+}
+
+impl Tally {
+    fn add(&mut self, seed: u64, checked: &Checked) {
+        self.programs += 1;
+        self.faults += usize::from(matches!(checked.finding, Some(Finding::Optimizer(..))));
+        self.drivers += usize::from(matches!(checked.finding, Some(Finding::Driver(_))));
+        if let Some(Finding::Skipped(cause)) = &checked.finding {
+            return self.skipped.entry(cause.clone()).or_default().push(seed);
+        }
+        for (name, &changed) in &checked.passes {
+            let [ran, fired] = self.passes.entry(name).or_default();
+            (*ran, *fired) = (*ran + 1, *fired + usize::from(changed));
+        }
+    }
+
+    fn skips(&self) -> usize {
+        self.skipped.values().map(Vec::len).sum()
+    }
+
+    fn print(&self, start: Instant) {
+        say(&format!("\n{:<24} {:>8} {:>8}", "pass", "ran in", "fired in"));
+        for name in spvhone_backend::pass_names() {
+            let [ran, fired] = self.passes.get(name).copied().unwrap_or_default();
+            say(&format!("{name:<24} {ran:>8} {fired:>8}{}", if fired == 0 { "  untested" } else { "" }));
+        }
+        say("");
+        for (cause, seeds) in &self.skipped {
+            say(&format!("skipped {}, first seed {}: {cause}", seeds.len(), seeds[0]));
+        }
+        let skips = self.skips();
+        let Self { programs, faults, drivers, .. } = self;
+        let seconds = start.elapsed().as_secs_f64();
+        say(&format!(
+            "{programs} programs in {seconds:.1} s: {faults} faults of the optimizer, {drivers} of the driver, {skips} skipped"
+        ));
+    }
+}

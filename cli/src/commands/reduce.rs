@@ -1,0 +1,109 @@
+//! `spvhone reduce`: a small, standalone reproducer of a fault of the optimizer.
+
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use spvhone_hwtests::reduce::Fault;
+use spvhone_hwtests::{Executor, Inputs, Setup, Tolerance, Workload, isolate};
+
+use crate::exit::{Failure, Outcome, Status};
+use crate::flags::{self, OptimizerFlags, SourceFlags};
+use crate::{files, suite};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A shader or an AmberScript file that goes wrong when optimized
+    #[arg(value_name = "IN")]
+    input: PathBuf,
+    /// The AmberScript file to write, or - for standard output
+    #[arg(short, long, value_name = "OUT.amber")]
+    output: PathBuf,
+    /// Stop after this long, with the smallest shader so far, as Ctrl-C does
+    #[arg(long, value_name = "SECONDS", value_parser = suite::seconds)]
+    budget: Option<Duration>,
+    /// An index, or part of a name [default: a real GPU where there is one]
+    #[arg(long)]
+    device: Option<String>,
+    /// The longest that the driver may take over one step of the unreduced shader
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = suite::seconds)]
+    timeout: Duration,
+    #[command(flatten)]
+    inputs: Inputs,
+    #[command(flatten)]
+    tolerance: Tolerance,
+    #[command(flatten)]
+    optimizer: OptimizerFlags,
+    #[command(flatten)]
+    source: SourceFlags,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let mut setup = Setup::default();
+    setup.device = args.device.clone();
+    setup.isolation = isolate::Isolation::child_processes(args.timeout).map_err(Failure::could_not_run)?;
+    setup.isolation.env.push(("MESA_SHADER_CACHE_DISABLE".into(), "true".into()));
+    isolate::catch_interrupts().map_err(Failure::could_not_run)?;
+    let mut executor = Executor::open(&setup)?;
+    let mut workload = Workload::from_shader(&args.input, &args.source.options(), &args.inputs, &mut executor)?;
+    if args.tolerance != Tolerance::default() {
+        workload.tolerance = args.tolerance.clone();
+    }
+    let mut options = args.optimizer.options();
+    options.target = args.optimizer.target.unwrap_or(spvhone_hwtests::target_for(executor.info()));
+    let Some(fault) = Fault::find(&mut executor, &workload, &options, &spvhone_backend::optimize)? else {
+        let cause = format!(
+            "nothing to reduce: with {} the outputs agree on {}",
+            flags::spelling(&options),
+            executor.info().name
+        );
+        return Err(Failure::could_not_run(cause).in_file(&args.input));
+    };
+    eprintln!("{}", describe(&fault));
+    eprintln!("{}", shrink_and_write(fault, &setup, args.budget, &args.output)?);
+    Ok(Status::Fine)
+}
+
+pub fn describe(fault: &Fault) -> String {
+    let culprit = match fault.blame.as_ref().map(|blame| &blame.pass) {
+        Some(Some(pass)) => format!("the first pass at fault is {pass}"),
+        Some(None) => "no pass is needed for it".into(),
+        None => "it does not recur pass by pass".into(),
+    };
+    format!("{}\n  {culprit}", fault.symptom)
+}
+
+/// Reduces the fault and writes its script. Returns what to say of that.
+pub fn shrink_and_write(
+    mut fault: Fault,
+    setup: &Setup,
+    budget: Option<Duration>,
+    output: &Path,
+) -> Result<String, Failure> {
+    // An edit may leave a loop endless, and the search should not wait long for it.
+    let mut setup = setup.clone();
+    let start = Instant::now();
+    let mut executor = Executor::open(&setup)?;
+    executor.outputs(&fault.workload.job)?;
+    setup.isolation.timeout = Some(Duration::from_secs(1) + 5 * start.elapsed());
+
+    let (before, bar) = (fault.instructions(), indicatif::ProgressBar::new_spinner());
+    fault.reduce(&mut Executor::open(&setup)?, &spvhone_backend::optimize, &mut |smallest| {
+        bar.set_message(format!("{} instructions", smallest.instructions()));
+        if budget.is_some_and(|budget| start.elapsed() > budget) {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    })?;
+    bar.finish_and_clear();
+    let comment = format!(
+        "{}\nFound on {}, {}. To see it:\n  spvhone compare THIS.amber --strict {}",
+        describe(&fault),
+        executor.info().name,
+        executor.info().driver,
+        flags::spelling(&fault.options),
+    );
+    files::write(output, fault.script(&mut executor, &spvhone_backend::optimize, &comment)?.as_bytes())?;
+    Ok(format!("reduced from {before} to {} instructions in {}", fault.instructions(), output.display()))
+}

@@ -1,0 +1,97 @@
+//! Runs generated programs before and after optimization, and compares their outputs exactly.
+
+use std::collections::BTreeMap;
+
+use spvhone_backend::{Level, Options, TargetKind};
+
+use crate::generate::{self, Dice};
+use crate::trial::Trial;
+use crate::{Blame, Error, Executor, Optimizer, Symptom, Tolerance, Workload};
+
+/// A program with the options that it is optimized under.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Case {
+    /// The program, to be compared exactly.
+    pub workload: Workload,
+    /// The level, the target and the order of passes.
+    pub options: Options,
+}
+
+/// What became of a case.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// Each pass that ran, and whether it changed anything.
+    pub passes: BTreeMap<&'static str, bool>,
+    /// What went wrong, if anything did.
+    pub finding: Option<Finding>,
+}
+
+/// Something wrong with a case.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Finding {
+    /// A fault of the optimizer, as far as can be told, with the first pass that shows it.
+    Optimizer(Symptom, Option<Blame>),
+    /// The sides differ, but on the second driver they agree.
+    Driver(String),
+    /// The driver does not run the original, or not repeatably.
+    Skipped(String),
+}
+
+impl Case {
+    /// The case of a seed. `size` is about the program's number of statements.
+    pub fn new(seed: u64, size: u32) -> Self {
+        let mut workload = Workload::from(generate::program(seed, size));
+        workload.tolerance = Tolerance::exact();
+        let (mut dice, mut options, names) = (Dice(!seed), Options::default(), spvhone_backend::pass_names());
+        options.strict = true;
+        options.target = dice.pick(&[TargetKind::Generic, TargetKind::Cpu, TargetKind::Amd, TargetKind::Nvidia]);
+        options.level = dice.weighted(&[(5, Level::Speed), (1, Level::Size)]);
+        options.opengl_safe_loops = dice.chance(5);
+        let (kind, count) = (dice.below(10), 1 + dice.below(2 * names.len() as u32 + 1));
+        let mut some_passes = |count| (0..count).filter_map(|_| dice.any(&names)).map(String::from).collect();
+        match kind {
+            0..=2 => options.passes = Some(some_passes(count)),
+            3 | 4 => options.without = some_passes(1 + count % 3),
+            _ => {}
+        }
+        Self { workload, options }
+    }
+
+    /// Runs the case. If it goes wrong on the device, the `second` one tells whose fault that is.
+    pub fn check(
+        &self,
+        executor: &mut Executor,
+        second: Option<&mut Executor>,
+        optimizer: Optimizer,
+    ) -> Result<Outcome, Error> {
+        let mut trial = Trial::new(&self.workload, 0, optimizer);
+        let result = trial.optimize(&self.options);
+        let mut passes = BTreeMap::new();
+        for run in result.iter().flat_map(|optimized| &optimized.runs) {
+            *passes.entry(run.name).or_default() |= run.changed;
+        }
+        let on_second = |second: &mut Executor| match Trial::new(&self.workload, 0, optimizer).examine(second, &result)
+        {
+            Err(Error::Interrupted) => Err(Error::Interrupted),
+            examined => Ok(matches!(examined, Ok(None)).then(|| second.info().name.clone())),
+        };
+        let finding = match trial.examine(executor, &result) {
+            Ok(None) => None,
+            Ok(Some(symptom)) => {
+                match second.filter(|_| symptom.is_on_device()).map(on_second).transpose()?.flatten() {
+                    Some(name) => Some(Finding::Driver(format!("{symptom}; but both sides agree on {name}"))),
+                    None => {
+                        let blame = trial.blame(executor, &self.options, &symptom)?;
+                        Some(Finding::Optimizer(symptom, blame))
+                    }
+                }
+            }
+            Err(Error::CouldNotRun(cause) | Error::Unsupported(cause)) => Some(Finding::Skipped(cause)),
+            Err(error) => return Err(error),
+        };
+        Ok(Outcome { passes, finding })
+    }
+}

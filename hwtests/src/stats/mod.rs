@@ -1,0 +1,250 @@
+//! What a driver's compiler makes of shaders: registers, spills, size and occupancy, before and after.
+
+mod pipeline;
+mod report;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use spvhone_backend::Options;
+use spvhone_backend::frontend::{self, Peer, SourceOptions, Validation};
+use spvhone_runtime::job::Shader;
+use spvhone_runtime::{Device, DeviceInfo, DeviceOptions, Job, reflect};
+
+pub use report::{Change, Gate, Report};
+
+use crate::compare::invalidity;
+use crate::isolate::{Service, Worker};
+use crate::{Error, Setup};
+
+/// Where Vulkan drivers are registered on Linux.
+const MANIFEST_FOLDERS: [&str; 3] = ["/usr/share/vulkan/icd.d", "/usr/local/share/vulkan/icd.d", "/etc/vulkan/icd.d"];
+
+/// A shader's statistics, by name.
+pub type Statistics = BTreeMap<String, f64>;
+
+/// What the optimized shader is measured against.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Before {
+    /// The shader as it is.
+    Original,
+    /// The shader optimized otherwise.
+    Optimized(Options),
+    /// The shader after spirv-opt.
+    SpirvOpt(Peer),
+    /// What an earlier report measured after optimization.
+    Baseline(Report),
+}
+
+/// One entry point's result.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Entry {
+    /// The file, and the entry point if the file has several.
+    pub name: String,
+    /// The statistics of the other side.
+    pub before: Option<Statistics>,
+    /// The statistics after optimization.
+    pub after: Option<Statistics>,
+    /// Why one of them is missing.
+    pub problem: Option<Problem>,
+}
+
+/// Why an entry point was not compared.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", content = "reason", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Problem {
+    /// The file is no valid shader.
+    BadInput(String),
+    /// Its stage is not measured, the device lacks a feature, or the baseline lacks it.
+    Skipped(String),
+    /// The other side could not be compiled.
+    BeforeFailed(String),
+    /// Only the optimized side could not be compiled.
+    AfterFailed(String),
+}
+
+/// Compiles pipelines on one device. After a crash, the next one starts a new worker.
+pub struct Compiler {
+    setup: Setup,
+    info: DeviceInfo,
+    worker: Option<Worker<StatsService>>,
+}
+
+impl Compiler {
+    /// Opens a device that gives statistics or, with `gpu`, RADV's compile-only device for that chip, such as `vega10`.
+    pub fn open(setup: &Setup, gpu: Option<&str>) -> Result<Self, Error> {
+        let mut setup = setup.clone();
+        let env = &mut setup.isolation.env;
+        env.push(("MESA_SHADER_CACHE_DISABLE".into(), "true".into()));
+        if let Some(gpu) = gpu {
+            env.push(("RADV_FORCE_FAMILY".into(), gpu.to_ascii_lowercase().into()));
+            let manifests = radv_manifests().ok_or_else(|| no_compile_only_device("RADV is not installed"))?;
+            env.extend(["VK_DRIVER_FILES", "VK_ICD_FILENAMES"].map(|name| (name.into(), manifests.clone())));
+        }
+        let mut worker = Worker::start(&setup.isolation)?;
+        let info = match (ask(&mut worker, &setup, None), gpu) {
+            (Ok((info, _)), Some(gpu)) if !info.name.to_lowercase().contains(&gpu.to_lowercase()) => {
+                return Err(no_compile_only_device(&format!("RADV opened {} instead", info.name)));
+            }
+            (Ok((info, _)), _) => info,
+            (Err(error), Some(gpu)) if error.to_string().contains("Unknown family") => {
+                return Err(Error::Input(format!(
+                    "this RADV does not know \"{gpu}\"; try polaris10, vega10, navi21 or gfx1100"
+                )));
+            }
+            (Err(Error::CouldNotRun(cause)), Some(_)) => return Err(no_compile_only_device(&cause)),
+            (Err(Error::Unsupported(cause)), None) => {
+                return Err(Error::Unsupported(format!("{cause}; --gpu vega10 gives AMD's statistics without a GPU")));
+            }
+            (Err(error), _) => return Err(error),
+        };
+        Ok(Self { setup, info, worker: Some(worker) })
+    }
+
+    /// What the device is.
+    pub fn info(&self) -> &DeviceInfo {
+        &self.info
+    }
+
+    /// Measures each entry point of a file. Fails only on Ctrl-C.
+    pub fn measure(
+        &mut self,
+        path: &Path,
+        source: &SourceOptions,
+        before: &Before,
+        after: &Options,
+    ) -> Result<Vec<Entry>, Error> {
+        let name = path.strip_prefix(".").unwrap_or(path).to_string_lossy().into_owned();
+        let load = || {
+            let compiled = frontend::compile_file(path, source)?;
+            let original = compiled.valid_words(&Validation::permissive())?;
+            let mut entries: Vec<_> = reflect::entry_points(&original)?.into_iter().map(|entry| entry.0).collect();
+            let several = entries.len() > 1;
+            entries.retain(|entry| source.entry.as_ref().is_none_or(|wanted| wanted == entry));
+            if entries.is_empty() {
+                return Err(Error::Input("it has no such entry point".into()));
+            }
+            Ok((compiled.words, original, entries, several))
+        };
+        let (words, original, entries, several) = match load() {
+            Ok(loaded) => loaded,
+            Err(error) => {
+                let problem = if matches!(error, Error::Input(_)) { Problem::BadInput } else { Problem::BeforeFailed };
+                return Ok(vec![Entry { name, before: None, after: None, problem: Some(problem(error.to_string())) }]);
+            }
+        };
+        let other = match before {
+            Before::Original | Before::Baseline(_) => Ok(original.clone()),
+            Before::Optimized(options) => optimized(&words, options),
+            Before::SpirvOpt(peer) => frontend::spirv_opt(&original, *peer).map_err(Error::from),
+        };
+        let ours = optimized(&words, after);
+        let measure = |entry: &String| {
+            let name = if several { format!("{name}:{entry}") } else { name.clone() };
+            let job = pipeline::around(Shader { name: name.clone(), words: original.clone() }, entry);
+            let mut compile = |words: &Result<Vec<u32>, Error>| {
+                let mut job = job.clone()?;
+                job.shaders[0].words = words.clone()?;
+                self.compile(job)
+            };
+            let after = compile(&ours);
+            let before = match before {
+                Before::Baseline(report) => (report.entries.iter().find(|old| old.name == name))
+                    .and_then(|old| old.after.clone())
+                    .ok_or_else(|| Error::Unsupported("it is not in the baseline".into())),
+                _ if other == ours => after.clone(),
+                _ => compile(&other),
+            };
+            let problem = match (&before, &after) {
+                (Err(Error::Interrupted), _) | (_, Err(Error::Interrupted)) => return Err(Error::Interrupted),
+                (Err(Error::Unsupported(cause)), Err(Error::Unsupported(_)) | Ok(_)) => {
+                    Some(Problem::Skipped(after.as_ref().err().map_or(cause.clone(), Error::to_string)))
+                }
+                (Err(Error::Unsupported(_)), Err(error)) | (Err(error), _) => {
+                    Some(Problem::BeforeFailed(error.to_string()))
+                }
+                (Ok(_), Err(error)) => Some(Problem::AfterFailed(error.to_string())),
+                (Ok(_), Ok(_)) => None,
+            };
+            Ok(Entry { name, before: before.ok(), after: after.ok(), problem })
+        };
+        entries.iter().map(measure).collect()
+    }
+
+    fn compile(&mut self, job: Job) -> Result<Statistics, Error> {
+        let mut worker = self.worker.take().map_or_else(|| Worker::start(&self.setup.isolation), Ok)?;
+        let answer = ask(&mut worker, &self.setup, Some(job));
+        if !matches!(answer, Err(Error::CouldNotRun(_))) {
+            self.worker = Some(worker);
+        }
+        // RADV's names, in the form that Mesa's reports have made familiar. Hashes differ even where the code does not.
+        let named = answer?.1.into_iter().filter(|(name, _)| !name.to_lowercase().contains("hash"));
+        let familiar = |name: String| match name.as_str() {
+            "Subgroups per SIMD" => "Max Waves".into(),
+            "Code size" => "Code Size".into(),
+            "Scratch size" => "Scratch Size".into(),
+            _ => name,
+        };
+        Ok(named.map(|(name, value)| (familiar(name), value)).collect())
+    }
+}
+
+fn optimized(words: &[u32], options: &Options) -> Result<Vec<u32>, Error> {
+    let mut options = options.clone();
+    options.strict = true;
+    let words =
+        spvhone_backend::optimize(words, &options).map_err(|error| Error::CouldNotRun(error.to_string()))?.words;
+    invalidity(&words)?
+        .map_or(Ok(words), |problem| Err(Error::CouldNotRun(format!("the optimizer's output is {problem}"))))
+}
+
+fn ask(worker: &mut Worker<StatsService>, setup: &Setup, job: Option<Job>) -> Result<(DeviceInfo, Statistics), Error> {
+    Ok(worker.call((setup.device.clone(), job))??)
+}
+
+/// RADV's manifests: those that the environment names, or else the installed ones.
+fn radv_manifests() -> Option<std::ffi::OsString> {
+    let is_radv = |path: &PathBuf| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with("radeon"));
+    let lists = ["VK_DRIVER_FILES", "VK_ICD_FILENAMES"].into_iter().filter_map(std::env::var_os);
+    let mut found: Vec<_> =
+        lists.flat_map(|list| std::env::split_paths(&list).collect::<Vec<_>>()).filter(is_radv).collect();
+    if found.is_empty() {
+        let installed = MANIFEST_FOLDERS.iter().flat_map(std::fs::read_dir).flatten().flatten();
+        found = installed.map(|entry| entry.path()).filter(is_radv).collect();
+    }
+    std::env::join_paths(found).ok().filter(|list| !list.is_empty())
+}
+
+fn no_compile_only_device(cause: &str) -> Error {
+    Error::CouldNotRun(format!(
+        "--gpu needs the compile-only device of RADV, which Mesa has up to 25.3 and dropped in 26.0. Install such a \
+         Mesa (Debian 12 and 13, Ubuntu 24.04: apt install mesa-vulkan-drivers), or name its radeon_icd JSON file in \
+         VK_DRIVER_FILES. The cause: {cause}"
+    ))
+}
+
+/// The child's side of a [`Compiler`].
+#[derive(Default)]
+pub struct StatsService(Option<Device>);
+
+impl Service for StatsService {
+    const NAME: &'static str = "stats";
+    /// The device, and a job whose first stage is to be measured.
+    type Request = (Option<String>, Option<Job>);
+    type Reply = Result<(DeviceInfo, Statistics), spvhone_runtime::Error>;
+
+    fn handle(&mut self, (select, job): Self::Request) -> Self::Reply {
+        let mut options = DeviceOptions::default();
+        options.select = select;
+        let device = match &mut self.0 {
+            Some(device) => device,
+            empty => empty.insert(Device::open(&options)?),
+        };
+        let statistics = device.statistics(&job.unwrap_or_default())?.pop().unwrap_or_default();
+        Ok((device.info().clone(), statistics))
+    }
+}
