@@ -19,8 +19,8 @@ use super::{Noise, Plan, slot};
 /// Up to this scale, faults are more likely to pass with size than to need a repair.
 const SMALL_SCALE: u64 = 64;
 
-/// The instructions that one search may interpret: about a second.
-const FUEL: u64 = 20_000_000;
+/// The instructions that one search may interpret: under a second in a release build.
+const FUEL: u64 = 10_000_000;
 
 /// The workgroups along an axis that every device allows.
 const MAX_GROUPS: u32 = 65535;
@@ -52,6 +52,8 @@ struct Choice {
     lengths_scale: bool,
     /// Halvings of the dispatch along axes that the shader does not guard, for invocations that cover several items.
     halvings: u32,
+    /// Whether the dispatch has only one axis, for a shader that folds the three into one index.
+    flat: bool,
 }
 
 #[derive(Clone)]
@@ -150,9 +152,12 @@ impl Search<'_> {
             let only = self.attempt(Choice { scale: SMALL_SCALE, ..Choice::default() });
             return self.repair(only);
         }
+        // Scales are multiples of the workgroup's width, which some shaders count on.
+        let width = self.plan.interface.workgroup_size[0];
+        let odd = u64::from(width >> width.trailing_zeros());
         // A given length is a likely value for a count.
         let scales: BTreeSet<u64> =
-            (1..=22).map(|power| 1 << power).chain(self.start.iter().filter_map(|s| s.1)).collect();
+            (1..=22).map(|power| odd << power).chain(self.start.iter().filter_map(|s| s.1)).collect();
         let mut last = self.attempt(Choice { scale: 2, ..Choice::default() });
         let (mut best, mut setbacks) = (last.clone(), 0);
         for &scale in scales.range(3..) {
@@ -211,6 +216,7 @@ impl Search<'_> {
             all.push(vec![Choice { lengths_scale: true, ..choice.clone() }]);
         }
         if self.plan.groups.is_none() && !self.is_draw() {
+            all.push(vec![Choice { flat: true, ..choice.clone() }]);
             all.push([1, 2, 3, 32].map(|more| Choice { halvings: choice.halvings + more, ..choice.clone() }).into());
         }
         for knob in self.knobs(Role::Size) {
@@ -286,7 +292,9 @@ impl Search<'_> {
         let groups = match plan.groups {
             _ if is_draw => [plan.frame[0], plan.frame[1], 1],
             Some(groups) => groups,
-            None => [0, 1, 2].map(|axis| reach(axis, size, &choice, &mut run)),
+            None => {
+                [0, 1, 2].map(|axis| if choice.flat && axis > 0 { 1 } else { reach(axis, size, &choice, &mut run) })
+            }
         };
         let mut traces = Vec::new();
         for invocation in samples(groups, size) {
@@ -330,10 +338,15 @@ impl Search<'_> {
             .iter()
             .flat_map(|trace| &trace.stores)
             .any(|(place, value)| *stored.entry(place).or_insert(value) != value);
+        let mut owners = HashMap::new();
+        let twice = traces
+            .iter()
+            .filter(|trace| !trace.stores.is_empty())
+            .any(|trace| *owners.entry(trace.footprint).or_insert(trace.group) != trace.group);
         let silent = !any(|trace| trace.wrote) && !unfinished;
         let too_long = bytes.values().filter(|&&size| size > self.budget.bytes).count();
         Trial {
-            faults: faults.len() + usize::from(races) + 8 * usize::from(silent) + too_long.saturating_sub(1),
+            faults: faults.len() + usize::from(races || twice) + 8 * usize::from(silent) + too_long.saturating_sub(1),
             too_much: unfinished
                 || work > self.budget.work
                 || (invocations > self.budget.invocations && self.plan.groups.is_none() && !self.is_draw())
@@ -371,7 +384,7 @@ fn reach(axis: usize, size: [u32; 3], choice: &Choice, run: &mut impl FnMut(Invo
         (busy(&start) || busy(&end)) && start.faults.len().max(end.faults.len()) <= known
     };
     // Several, since some kernels leave workgroups idle in a pattern.
-    if is_busy(MAX_GROUPS - 1) || is_busy(MAX_GROUPS / 2 + 1) || is_busy(0x5555) {
+    if is_busy(MAX_GROUPS - 1) || is_busy(0xaaaa) || is_busy(0x5555) {
         return (choice.scale / u64::from(size[axis]))
             .checked_shr(choice.halvings)
             .unwrap_or(0)

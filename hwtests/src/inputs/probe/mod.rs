@@ -48,6 +48,7 @@ pub(super) enum Fault {
 /// What one invocation did.
 #[derive(Default)]
 pub(super) struct Trace {
+    pub group: [u32; 3],
     pub steps: u64,
     /// Whether it ran to its end within the limits.
     pub finished: bool,
@@ -166,7 +167,7 @@ impl<'a> Machine<'a> {
 
     /// Runs one invocation from the plan's initial contents.
     pub fn run(&mut self, invocation: Invocation) -> Trace {
-        self.trace = Trace { lengths: vec![0; self.plan.blocks.len()], ..Trace::default() };
+        self.trace = Trace { group: invocation.group, lengths: vec![0; self.plan.blocks.len()], ..Trace::default() };
         for Instruction { ty, id, args, .. } in self.own.clone() {
             self.variables[id as usize] = match self.program.built_ins.get(&id) {
                 Some(&built_in) => self.built_in(built_in, invocation).unwrap_or_else(|| self.value(ty)),
