@@ -1,13 +1,11 @@
 //! The ways to make a module smaller. An edit need not keep it valid: each result is validated.
-//!
-//! Edits do avoid the likely ways into undefined behaviour, where a difference would prove nothing: they keep the steps
-//! of loop counters, the masks of indices and divisors, and the initial values of variables.
 
 use std::collections::{HashMap, HashSet};
 
 use rspirv::dr::{Instruction, Operand};
 use spirv::{ExecutionMode, Op, SelectionControl, StorageClass};
 
+use super::guards::{bounded, counters, own_places, shared_initializations};
 use super::module::{Block, Id, Module, branch, id_at, ids};
 use super::tidy::has_effect;
 
@@ -70,10 +68,11 @@ fn inlinings(module: &Module) -> Vec<Edit> {
 }
 
 fn effects(module: &Module) -> Vec<Edit> {
-    let (counters, used) = (counters(module), module.code().flat_map(ids).collect::<HashSet<_>>());
+    let (mut kept, used) = (counters(module), module.code().flat_map(ids).collect::<HashSet<_>>());
+    kept.extend(shared_initializations(module));
     let removable = module.code().filter(|instruction| match instruction.class.opcode {
         Op::LoopMerge | Op::SelectionMerge => false,
-        Op::Store => !counters.contains(&id_at(instruction, 0)),
+        Op::Store => !kept.contains(&id_at(instruction, 0)),
         op if rspirv::grammar::reflect::is_block_terminator(op) => false,
         _ => has_effect(instruction) || instruction.result_id.is_some_and(|id| !used.contains(&id)),
     });
@@ -90,7 +89,8 @@ fn declarations(module: &Module) -> Vec<Edit> {
 
 /// The values that may be replaced, users before their operands, each with the opcode of its type.
 fn values(module: &Module) -> Vec<(&Instruction, Id, Op)> {
-    let (definitions, counters) = (module.definitions(), counters(module));
+    let (definitions, mut kept) = (module.definitions(), counters(module));
+    kept.extend(own_places(module));
     let branches =
         blocks(module).filter_map(|block| block.code.last()).filter(|last| last.class.opcode == Op::BranchConditional);
     let conditions: HashSet<_> = branches.map(|branch| id_at(branch, 0)).collect();
@@ -103,7 +103,7 @@ fn values(module: &Module) -> Vec<(&Instruction, Id, Op)> {
         // Of integers, only those of 32 bits take constants other than null.
         let is_odd = ty.class.opcode == Op::TypeInt && ty.operands[0] != Operand::LiteralBit32(32);
         let kind = if is_odd { Op::Nop } else { ty.class.opcode };
-        (is_data && !counters.contains(&id) && !conditions.contains(&id)).then_some((value, id, kind))
+        (is_data && !kept.contains(&id) && !conditions.contains(&id)).then_some((value, id, kind))
     });
     described.collect::<Vec<_>>().into_iter().rev().collect()
 }
@@ -148,58 +148,6 @@ fn forwards(module: &Module) -> Vec<Edit> {
         edits.extend(ids(value).filter(fits).chain(loaded.get(&id).copied()).map(|other| Edit::Forward(id, other)));
     }
     edits
-}
-
-/// The phis, variables, loads and steps of counters: what is compared, and advanced by a constant.
-fn counters(module: &Module) -> HashSet<Id> {
-    let definitions = module.definitions();
-    let op = |id: Id| definitions.get(&id).map_or(Op::Nop, |definition| definition.class.opcode);
-    let source = |id: Id| if op(id) == Op::Load { id_at(definitions[&id], 0) } else { id };
-    let is_comparison =
-        |i: &&Instruction| (Op::IEqual as u32..=Op::SLessThanEqual as u32).contains(&(i.class.opcode as u32));
-    let compared: HashSet<_> = module.code().filter(is_comparison).flat_map(ids).map(source).collect();
-    let mut found = HashSet::new();
-    for user in module.code().filter(|user| matches!(user.class.opcode, Op::Store | Op::Phi)) {
-        for step in ids(user).filter_map(|id| definitions.get(&id)).filter(|step| op(id_at(step, 1)) == Op::Constant) {
-            let (counter, next) = (source(id_at(step, 0)), step.result_id.unwrap_or(0));
-            let home = user.result_id.unwrap_or(id_at(user, 0));
-            let returns = if user.class.opcode == Op::Phi { op(counter) == Op::Phi } else { home == counter };
-            if returns && [counter, next, home].iter().any(|id| compared.contains(id)) {
-                found.extend([counter, next, home]);
-            }
-        }
-    }
-    let loads = module.code().filter(|load| load.class.opcode == Op::Load && found.contains(&id_at(load, 0)));
-    let loads: Vec<_> = loads.filter_map(|load| load.result_id).collect();
-    found.extend(loads);
-    found
-}
-
-/// The values that keep a divisor, and unless `divisors_only` an index or a shift, within what is defined.
-fn bounded(module: &Module, divisors_only: bool) -> HashSet<Id> {
-    use Op::*;
-    let definitions = module.definitions();
-    let mut pending = Vec::new();
-    for user in module.code() {
-        let first = match user.class.opcode {
-            UDiv | SDiv | UMod | SRem | SMod => 1,
-            _ if divisors_only => continue,
-            AccessChain | InBoundsAccessChain | VectorExtractDynamic | BitFieldUExtract | BitFieldSExtract => 1,
-            ShiftLeftLogical | ShiftRightLogical | ShiftRightArithmetic => 1,
-            VectorInsertDynamic | BitFieldInsert => 2,
-            _ => continue,
-        };
-        pending.extend(ids(user).skip(first));
-    }
-    let mut found = HashSet::new();
-    while let Some(id) = pending.pop() {
-        let passes_on =
-            |value: &&&Instruction| matches!(value.class.opcode, IAdd | ISub | IMul | Bitcast | BitwiseOr | Select);
-        if found.insert(id) {
-            pending.extend(definitions.get(&id).filter(passes_on).into_iter().flat_map(|value| ids(value)));
-        }
-    }
-    found
 }
 
 impl Edit {

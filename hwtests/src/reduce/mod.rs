@@ -1,6 +1,7 @@
 //! Shrinks a shader that the optimizer gets wrong, for as long as the same pass does.
 
 mod edits;
+mod guards;
 mod module;
 mod script;
 mod shrink;
