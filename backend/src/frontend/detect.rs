@@ -60,7 +60,7 @@ pub fn language(name: &Path, bytes: &[u8], options: &SourceOptions) -> Result<La
         Ok(Language::Glsl)
     } else if has_line("OpMemoryModel") {
         Ok(Language::Assembly)
-    } else if text.contains("[numthreads") || text.contains("SV_") {
+    } else if ["[numthreads", "[shader(", "SV_", "float2", "float3", "float4"].iter().any(|word| text.contains(word)) {
         Ok(Language::Hlsl)
     } else if options.stage.is_some() || extensions.iter().any(|part| part.parse::<Stage>().is_ok()) {
         Ok(Language::Glsl)

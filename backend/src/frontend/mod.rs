@@ -155,7 +155,7 @@ fn decode(name: &Path, bytes: &[u8]) -> Result<String, Error> {
     if bytes.contains(&0) {
         return Err(Error::input(name, "the text has NUL bytes; if it is UTF-16, save it as UTF-8"));
     }
-    Ok(String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+    Ok(String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 fn binary(name: &Path, bytes: &[u8]) -> Result<Vec<u32>, Error> {
