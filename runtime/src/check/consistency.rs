@@ -16,30 +16,33 @@ fn get<'a, T>(all: &'a [T], index: usize, what: &str) -> Checked<&'a T> {
     all.get(index).ok_or_else(|| format!("the job has no {what} {index}"))
 }
 
+/// All but the pipelines and the single commands.
 pub(super) fn check(job: &Job) -> Checked {
-    for image in &job.images {
-        check_image(image).map_err(|why| format!("image {}: {why}", image.name))?;
+    for each in &job.images {
+        image(each).map_err(|why| format!("image {}: {why}", each.name))?;
     }
-    job.samplers.iter().try_for_each(check_sampler)?;
-    for pipeline in &job.pipelines {
-        check_pipeline(job, pipeline).map_err(|why| format!("pipeline {}: {why}", pipeline.name))?;
-    }
-    let steps = steps(&job.commands, 0)?;
-    ensure!(steps <= MAX_STEPS, "the job runs {steps} commands with its repeats unrolled; the limit is {MAX_STEPS}");
-    job.all_commands().try_for_each(|command| check_command(job, command))
+    job.samplers.iter().try_for_each(sampler)?;
+    steps(count_steps(&job.commands, 0)?)
 }
 
-fn steps(commands: &[Command], depth: u32) -> Checked<u64> {
+pub(crate) fn steps(steps: u64) -> Checked {
+    ensure!(steps <= MAX_STEPS, "a run may have at most {MAX_STEPS} commands, with its repeats unrolled");
+    Ok(())
+}
+
+fn count_steps(commands: &[Command], depth: u32) -> Checked<u64> {
     ensure!(depth <= MAX_REPEAT_DEPTH, "repeats are nested more than {MAX_REPEAT_DEPTH} deep");
     commands.iter().try_fold(0u64, |total, command| {
         Ok(total.saturating_add(match command {
-            Command::Repeat { count, commands } => steps(commands, depth + 1)?.max(1).saturating_mul((*count).into()),
+            Command::Repeat { count, commands } => {
+                count_steps(commands, depth + 1)?.max(1).saturating_mul((*count).into())
+            }
             _ => 1,
         }))
     })
 }
 
-fn check_image(image: &Image) -> Checked {
+pub(crate) fn image(image: &Image) -> Checked {
     let Image { size: [width, height, depth], layers, levels, samples, kind, .. } = *image;
     let fits_kind = match kind {
         ImageKind::D1 => [height, depth, layers] == [1; 3],
@@ -67,7 +70,7 @@ fn check_image(image: &Image) -> Checked {
     Ok(())
 }
 
-fn check_sampler(sampler: &Sampler) -> Checked {
+pub(crate) fn sampler(sampler: &Sampler) -> Checked {
     ensure!(sampler.min_lod <= sampler.max_lod, "a sampler's least level of detail is above its greatest");
     let clamps = |mode: &AddressMode| matches!(mode, AddressMode::ClampToEdge | AddressMode::ClampToBorder);
     let plain = sampler.min_filter == sampler.mag_filter && sampler.max_lod == 0.0 && sampler.compare.is_none();
@@ -78,7 +81,7 @@ fn check_sampler(sampler: &Sampler) -> Checked {
     Ok(())
 }
 
-fn check_pipeline(job: &Job, pipeline: &Pipeline) -> Checked {
+pub(super) fn check_pipeline(job: &Job, pipeline: &Pipeline) -> Checked {
     let mut kinds = HashSet::new();
     for stage in &pipeline.stages {
         get(&job.shaders, stage.shader, "shader")?;
@@ -192,7 +195,7 @@ fn check_graphics(job: &Job, state: &Graphics, stages: &HashSet<StageKind>) -> C
     Ok(())
 }
 
-fn check_command(job: &Job, command: &Command) -> Checked {
+pub(crate) fn command(job: &Job, command: &Command) -> Checked {
     match *command {
         Command::Dispatch { pipeline, .. } => {
             let pipeline = get(&job.pipelines, pipeline, "pipeline")?;

@@ -5,14 +5,17 @@ use crate::Job;
 use crate::job::{Descriptor, DescriptorKind, ImageKind, Pipeline, Stage, StageKind};
 use crate::reflect::{self, BindingKind, Dim, Interface};
 
-pub(super) fn check(job: &Job, pipeline: &Pipeline, stage: &Stage) -> Result<Interface, String> {
+/// The stage's interface, with its spec constants set.
+pub(crate) fn reflect(job: &Job, stage: &Stage) -> Result<Interface, String> {
     let shader = &job.shaders[stage.shader];
-    let name = &shader.name;
     let bits = |bytes: &[u8]| bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
     let spec = stage.specialization.iter().map(|(id, value)| (*id, bits(value))).collect();
-    let interface = reflect::reflect_stage(&shader.words, &stage.entry, stage.kind.model(), &spec)
-        .map_err(|error| format!("shader {name}: {error}"))?;
+    reflect::reflect_stage(&shader.words, &stage.entry, stage.kind.model(), &spec)
+        .map_err(|error| format!("shader {}: {error}", shader.name))
+}
 
+pub(super) fn check(job: &Job, pipeline: &Pipeline, stage: &Stage) -> Result<Interface, String> {
+    let (name, interface) = (&job.shaders[stage.shader].name, reflect(job, stage)?);
     for (id, value) in &stage.specialization {
         if let Some(constant) = interface.spec_constants.iter().find(|constant| constant.id == *id) {
             let size = constant.scalar.size() as usize;

@@ -5,28 +5,31 @@ mod interface;
 mod limits;
 mod needs;
 
+use crate::job::Pipeline;
+use crate::reflect::Interface;
 use crate::vulkan::{Enabled, Physical};
 use crate::{Error, Job};
 
+pub(crate) use consistency::{command, image, sampler, steps};
+pub(crate) use interface::reflect;
 pub(crate) use needs::{asked_for, of as needs_of};
 
 /// Checks the job against itself, its shaders and the device, and returns what to enable for it.
 pub(crate) fn for_device(job: &Job, device: &Physical) -> Result<Enabled, Error> {
-    let interfaces = alone(job)?;
+    consistency::check(job).map_err(Error::Invalid)?;
+    let interfaces =
+        job.pipelines.iter().map(|each| pipeline(job, each)).collect::<Result<Vec<_>, _>>().map_err(Error::Invalid)?;
+    job.all_commands().try_for_each(|each| command(job, each)).map_err(Error::Invalid)?;
     let enabled = needs::of(job, device)?;
     limits::check(job, &interfaces, device)?;
     Ok(enabled)
 }
 
-/// Checks what holds on any device, and returns the interface of each stage of each pipeline.
-pub(crate) fn alone(job: &Job) -> Result<Vec<Vec<crate::reflect::Interface>>, Error> {
-    consistency::check(job).map_err(Error::Invalid)?;
-    (job.pipelines.iter())
-        .map(|pipeline| {
-            let stages = pipeline.stages.iter().map(|stage| interface::check(job, pipeline, stage));
-            stages.collect::<Result<_, _>>().map_err(|why| Error::Invalid(format!("pipeline {}: {why}", pipeline.name)))
-        })
-        .collect()
+/// Checks a pipeline against the job's resources and its shaders, and returns the interface of each stage.
+pub(crate) fn pipeline(job: &Job, pipeline: &Pipeline) -> Result<Vec<Interface>, String> {
+    consistency::check_pipeline(job, pipeline)
+        .and_then(|()| pipeline.stages.iter().map(|stage| interface::check(job, pipeline, stage)).collect())
+        .map_err(|why| format!("pipeline {}: {why}", pipeline.name))
 }
 
 /// Returns the message as an error unless the condition holds.

@@ -21,7 +21,7 @@ use ash::vk;
 
 pub(crate) use instance::Instance;
 pub(crate) use logical::{Commands, Logical};
-pub(crate) use physical::{Enabled, Physical};
+pub(crate) use physical::{Enabled, Physical, is_known};
 pub(crate) use record::{Objects, Timestamps};
 pub(crate) use statistics::statistics;
 pub(crate) use transfer::Upload;

@@ -155,7 +155,7 @@ impl Physical {
             subgroup_sizes: [sizes.min_subgroup_size, sizes.max_subgroup_size],
             subgroup_size_stages: sizes.required_subgroup_size_stages,
             extensions,
-            properties: properties(&subgroup, &floats),
+            properties: properties(&subgroup, &floats).filter_map(|(name, holds)| holds.then_some(name)).collect(),
         }))
     }
 
@@ -294,10 +294,24 @@ impl Physical {
     }
 }
 
+/// Whether any device could meet the requirement. New extensions appear all the time, so any name may be one.
+pub fn is_known(requirement: &Requirement) -> bool {
+    match requirement {
+        Requirement::Feature(name) => {
+            REGISTRY.features.iter().any(|features| features.members.contains(&name.as_str()))
+        }
+        Requirement::Property(name) => {
+            properties(&Default::default(), &Default::default()).any(|(known, _)| known == name)
+        }
+        Requirement::Extension(_) | Requirement::InstanceExtension(_) => true,
+    }
+}
+
+/// Each name of a [`Requirement::Property`], with whether it holds.
 fn properties(
     subgroup: &vk::PhysicalDeviceSubgroupProperties,
     floats: &vk::PhysicalDeviceFloatControlsProperties,
-) -> Vec<&'static str> {
+) -> impl Iterator<Item = (&'static str, bool)> + use<> {
     use vk::{ShaderStageFlags as Stage, SubgroupFeatureFlags as Operation};
     let operations = [
         ("VK_SUBGROUP_FEATURE_BASIC_BIT", Operation::BASIC),
@@ -338,5 +352,5 @@ fn properties(
         ("shaderRoundingModeRTZFloat64", floats.shader_rounding_mode_rtz_float64),
     ]
     .map(|(name, value)| (name, value != 0));
-    operations.into_iter().chain(stages).chain(controls).filter_map(|(name, holds)| holds.then_some(name)).collect()
+    operations.into_iter().chain(stages).chain(controls)
 }
