@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use spvhone_backend::frontend;
 use spvhone_hwtests::isolate::{self, Isolation, Service};
 use spvhone_hwtests::report::{self, Case, Report};
+use spvhone_hwtests::script::ScriptService;
 use spvhone_hwtests::stats::StatsService;
 use spvhone_hwtests::{DeviceService, Error, Executor, Setup};
 use spvhone_runtime::DeviceInfo;
@@ -15,8 +16,11 @@ use crate::exit::{Failure, Outcome, Status};
 use crate::files;
 
 /// What a child process can be asked to be.
-const SERVICES: &[(&str, fn() -> !)] =
-    &[(DeviceService::NAME, isolate::serve::<DeviceService>), (StatsService::NAME, isolate::serve::<StatsService>)];
+const SERVICES: &[(&str, fn() -> !)] = &[
+    (DeviceService::NAME, isolate::serve::<DeviceService>),
+    (ScriptService::NAME, isolate::serve::<ScriptService>),
+    (StatsService::NAME, isolate::serve::<StatsService>),
+];
 
 /// In a child process, serves the parent and never returns.
 pub fn serve_if_worker() {

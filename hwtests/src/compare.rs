@@ -178,7 +178,7 @@ impl Candidate {
     }
 
     /// Its job, or how its optimizer failed.
-    fn job(&self, workload: &Workload, warnings: &mut Vec<String>) -> Result<Result<Job, String>, Error> {
+    pub(crate) fn job(&self, workload: &Workload, warnings: &mut Vec<String>) -> Result<Result<Job, String>, Error> {
         let mut job = workload.job.clone();
         for (shader, source) in job.shaders.iter_mut().zip(workload.sources()) {
             let words = match self {

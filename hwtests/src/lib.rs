@@ -18,6 +18,7 @@ pub mod isolate;
 mod layout;
 pub mod reduce;
 pub mod report;
+pub mod script;
 pub mod stats;
 mod timing;
 mod tolerance;

@@ -5,6 +5,7 @@ mod devices;
 mod fuzz;
 mod opt;
 mod reduce;
+mod run;
 mod stats;
 
 use crate::exit::Outcome;
@@ -13,6 +14,8 @@ use crate::exit::Outcome;
 pub enum Command {
     /// Optimize a shader, or a folder of shaders
     Opt(Box<opt::Args>),
+    /// Run AmberScript files and check their EXPECT lines
+    Run(Box<run::Args>),
     /// List the Vulkan devices
     Devices(devices::Args),
     /// Run shaders or scripts before and after optimizing, and compare outputs and timings
@@ -29,6 +32,7 @@ impl Command {
     pub fn run(self) -> Outcome {
         match self {
             Self::Devices(args) => devices::run(&args),
+            Self::Run(args) => run::run(&args),
             Self::Opt(args) => opt::run(&args),
             Self::Compare(args) => compare::run(&args),
             Self::Stats(args) => stats::run(&args),

@@ -27,6 +27,7 @@ pub use flags::Inputs;
 pub(crate) use flags::from_comments;
 use flags::{find, matching};
 use texture::Texture;
+pub(crate) use texture::read_rgba8;
 
 use crate::layout::{Layout, field};
 use crate::{Error, Executor, Workload};

@@ -197,6 +197,13 @@ fn waves(noise: Noise, [width, height, _]: [u32; 3], index: u64) -> f64 {
     0.495 + 0.22 * (wave(x, 0) + wave(y, 1)) + 0.01 * noise.unit(index + 2)
 }
 
+/// A PNG file's size, and its pixels with four channels of 8 bits.
+pub(crate) fn read_rgba8(path: &Path) -> Result<([u32; 2], Vec<u8>), String> {
+    let (png, [width, height]) = Png::read(path)?;
+    let byte = |index: usize| (png.sample(index / 4, index % 4, false).as_f64() * 255.0).round() as u8;
+    Ok(([width, height], (0..4 * width as usize * height as usize).map(byte).collect()))
+}
+
 impl Png {
     fn read(path: &Path) -> Result<(Self, [u32; 2]), String> {
         let bytes = read_file(path)?;

@@ -1,0 +1,40 @@
+//! `spvhone run`.
+
+use spvhone_hwtests::report::{Case, Status};
+use spvhone_hwtests::{Error, script};
+
+use crate::exit::Outcome;
+use crate::flags::OptimizerFlags;
+use crate::suite::{self, CaseFlags, Item};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Run the scripts on optimized shaders
+    #[arg(long)]
+    optimize: bool,
+    #[command(flatten)]
+    cases: CaseFlags,
+    #[command(flatten)]
+    optimizer: OptimizerFlags,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    args.cases.run("run", suite::is_script, |item| check(args, item).unwrap_or_else(Case::from), describe)
+}
+
+fn check(args: &Args, item: &Item) -> Result<Case, Error> {
+    let mut options = args.optimizer.options();
+    options.target = args.optimizer.target.unwrap_or(spvhone_hwtests::target_for(item.device));
+    let optimizer = Some(&options).filter(|_| args.optimize);
+    let mut case = script::check(&script::load(item.path)?, &item.setup, optimizer)?;
+    case.target = optimizer.map(|options| format!("{:?}", options.target).to_lowercase());
+    Ok(case)
+}
+
+fn describe(_: &Item, case: &Case) -> String {
+    let message = case.message.replace('\n', "\n    ");
+    match case.status {
+        Status::BadInput if message.starts_with(&case.name) => format!("{}: {message}", case.status),
+        _ => format!("{}: {}: {message}", case.status, case.name),
+    }
+}
