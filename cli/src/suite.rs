@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use spvhone_backend::frontend;
+pub use spvhone_hwtests::is_script;
 use spvhone_hwtests::isolate::{self, Isolation, Service};
 use spvhone_hwtests::report::{self, Case, Report};
 use spvhone_hwtests::script::ScriptService;
@@ -58,12 +59,15 @@ fn shard(text: &str) -> Result<(usize, usize), String> {
     numbers.filter(|(i, n)| (1..=*n).contains(i)).ok_or_else(|| "expected I/N with I from 1 to N, such as 2/4".into())
 }
 
+/// Child processes with a timeout. From here on, Ctrl-C ends the job in hand and keeps the results so far.
+pub fn isolation(timeout: Duration) -> Result<Isolation, Failure> {
+    isolate::catch_interrupts().and_then(|()| Isolation::child_processes(timeout)).map_err(Failure::could_not_run)
+}
+
 impl SuiteFlags {
-    /// Child processes with the timeout. From here on, Ctrl-C ends the job in hand and keeps the results so far.
+    /// [`isolation`] with the timeout.
     pub fn isolation(&self) -> Result<Isolation, Failure> {
-        isolate::catch_interrupts()
-            .and_then(|()| Isolation::child_processes(self.timeout))
-            .map_err(Failure::could_not_run)
+        isolation(self.timeout)
     }
 
     /// This shard's items.
@@ -123,12 +127,8 @@ pub struct CaseFlags {
     pub html: Option<PathBuf>,
 }
 
-fn has_extension(path: &Path, wanted: &str) -> bool {
+pub fn has_extension(path: &Path, wanted: &str) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
-}
-
-pub fn is_script(path: &Path) -> bool {
-    has_extension(path, "amber")
 }
 
 fn report_path(text: &str) -> Result<PathBuf, String> {

@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+mod agree;
 mod blame;
 mod compare;
 mod dump;
@@ -26,6 +27,7 @@ mod trial;
 mod verdict;
 mod workload;
 
+pub use agree::{assert_agree, assert_optimized_agrees};
 pub use blame::{Blame, blame};
 pub use compare::{Candidate, CompareOptions, Comparison, ShaderBlame, Side, compare, target_for};
 pub use error::Error;
@@ -35,4 +37,4 @@ pub use timing::{Clock, PassShare, Speedup, Timing, TimingOptions};
 pub use tolerance::{Difference, Tolerance};
 pub use trial::{Optimizer, Symptom};
 pub use verdict::{Reference, Verdict};
-pub use workload::Workload;
+pub use workload::{Workload, is_script};

@@ -10,7 +10,7 @@ use spvhone_runtime::reflect::{self, BindingKind, Interface};
 
 use crate::inputs::{self, Inputs};
 use crate::layout::Layout;
-use crate::{Error, Executor, Tolerance};
+use crate::{Candidate, Error, Executor, Tolerance, script};
 
 /// The original side of a comparison: a job, and the types of what it writes.
 #[derive(Clone, Debug)]
@@ -59,7 +59,28 @@ fn in_file(path: &Path, error: Error) -> Error {
     }
 }
 
+/// Whether a file's name is that of an AmberScript.
+pub fn is_script(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("amber"))
+}
+
 impl Workload {
+    /// The job of an AmberScript file, without its `EXPECT` lines; for any other file, as [`Self::from_shader`].
+    pub fn load(path: &Path, options: &SourceOptions, inputs: &Inputs, executor: &mut Executor) -> Result<Self, Error> {
+        if !is_script(path) {
+            return Self::from_shader(path, options, inputs, executor);
+        }
+        let mut workload = Self::from(script::load(path)?.job);
+        let bytes = std::fs::read(path).map_err(|error| in_file(path, Error::Input(error.to_string())))?;
+        let (described, tolerance) = inputs::from_comments(&String::from_utf8_lossy(&bytes), Path::new(""))
+            .map_err(|error| in_file(path, error))?;
+        workload.tolerance = tolerance;
+        if !(inputs.is_empty() && described.is_empty()) {
+            workload.warnings.push("a script has its own inputs, so the input flags were not used".into());
+        }
+        Ok(workload)
+    }
+
     /// Makes a job for a compute or fragment shader. `inputs` refine the source's `// spvhone:` lines, and whatever
     /// both leave open is chosen to fit the shader and the device.
     pub fn from_shader(
@@ -94,8 +115,8 @@ impl Workload {
         }
     }
 
-    /// The job with another file's shader in place of the original, and what the user should know about that.
-    pub fn with_shader(&self, path: &Path, options: &SourceOptions) -> Result<(Job, Option<String>), Error> {
+    /// The job with another file's shader in place of the original. May add a warning.
+    pub fn candidate(&mut self, path: &Path, options: &SourceOptions) -> Result<Candidate, Error> {
         let Some(Single { interface: ours, .. }) = &self.single else {
             return Err(Error::Input("a script can only be compared with its optimized forms".into()));
         };
@@ -115,7 +136,8 @@ impl Workload {
         });
         stage.entry = theirs.entry;
         job.shaders[0] = shader;
-        Ok((job, warning))
+        self.warnings.extend(warning);
+        Ok(Candidate::Job(path.display().to_string(), Box::new(job)))
     }
 }
 

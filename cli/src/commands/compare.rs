@@ -83,14 +83,12 @@ pub fn run(args: &Args) -> Outcome {
 fn check(args: &Args, item: &Item) -> Result<Case, Error> {
     let mut executor = Executor::open(&item.setup)?;
     let source = args.source.options();
-    let mut workload = Workload::from_shader(item.path, &source, &args.inputs, &mut executor)?;
+    let mut workload = Workload::load(item.path, &source, &args.inputs, &mut executor)?;
 
     let (peer, others): (Vec<_>, Vec<_>) = args.against.iter().partition(|path| *path == Path::new("spirv-opt"));
     let (mut candidates, mut target) = (Vec::new(), None);
     for path in &others {
-        let (job, warning) = workload.with_shader(path, &source)?;
-        workload.warnings.extend(warning);
-        candidates.push(Candidate::Job(path.display().to_string(), Box::new(job)));
+        candidates.push(workload.candidate(path, &source)?);
     }
     if others.is_empty() {
         let mut optimizer = args.optimizer.options();

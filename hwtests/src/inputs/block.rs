@@ -15,7 +15,7 @@ use crate::layout::{Cursor, Number, field, member_step};
 const MAX_LEAVES: usize = 1 << 16;
 
 /// Integers that nobody described start below this, so that they are in bounds as indices into most arrays.
-const SMALL_INTEGERS: i128 = 16;
+pub(super) const SMALL_INTEGERS: i128 = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {

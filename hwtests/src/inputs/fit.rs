@@ -11,7 +11,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use spvhone_runtime::reflect::ExecutionModel;
 use spvhone_runtime::{DeviceInfo, DeviceKind};
 
-use super::block::{Kind, Role};
+use super::block::{Kind, Role, SMALL_INTEGERS};
 use super::fill::{Fill, integer_range, is_integer};
 use super::probe::{Fault, Invocation, Machine, Program, Trace};
 use super::{Noise, Plan, slot};
@@ -236,16 +236,19 @@ impl Search<'_> {
 
     /// Gives data negative floats and all the bits of its integers, where that does no harm.
     fn widen(&mut self, mut best: Trial) -> Trial {
+        // Integers may be indices into this, and the samples could miss the few that are too large.
+        let shortest = self.start.iter().filter_map(|start| start.1).min().unwrap_or(u64::MAX);
         for knob @ (block, leaf) in self.knobs(Role::Data) {
             let (kind, field) = (self.plan.blocks[block].kind, self.plan.blocks[block].leaves[leaf].field);
             let (least, limit) = integer_range(field);
             let wider = match is_integer(field) {
                 _ if kind != Kind::Storage || best.choice.held.contains_key(&knob) => Vec::new(),
-                true => vec![
-                    Fill::Integers(least, limit),
-                    Fill::Integers(0, limit.min(best.choice.scale.into())),
-                    Fill::Integers(0, limit.min(256)),
-                ],
+                true => {
+                    let ends = [best.choice.scale, 256].map(|end| limit.min(end.min(shortest).into()));
+                    let indices =
+                        ends.into_iter().filter(|&end| end > SMALL_INTEGERS).map(|end| Fill::Integers(0, end));
+                    std::iter::once(Fill::Integers(least, limit)).chain(indices).collect()
+                }
                 false => vec![Fill::Floats(-1.0, 1.0)],
             };
             for fill in wider {

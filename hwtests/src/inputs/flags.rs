@@ -66,12 +66,17 @@ impl Line {
     }
 }
 
+/// Flags as a shell would split them.
+pub(crate) fn parse(flags: &str) -> Result<(Inputs, Tolerance), Error> {
+    Line::read(flags).map(|line| (line.inputs, line.tolerance)).map_err(Error::Input)
+}
+
 impl FromStr for Inputs {
     type Err = Error;
 
     fn from_str(flags: &str) -> Result<Self, Error> {
-        match Line::read(flags).map_err(Error::Input)? {
-            line if line.tolerance == Tolerance::default() => Ok(line.inputs),
+        match parse(flags)? {
+            (inputs, tolerance) if tolerance == Tolerance::default() => Ok(inputs),
             _ => Err(Error::Input("a tolerance is not an input".into())),
         }
     }
@@ -229,13 +234,16 @@ impl FromStr for Description {
     }
 }
 
-/// The candidates that answer to `wanted`: in its own letter case if any does, else in any.
+/// The candidates that answer to `wanted`: by their first name if any does, else by another, else in any letter case.
 pub(super) fn matching<T>(wanted: &str, candidates: &[T], names: impl Fn(&T) -> Vec<String>) -> Vec<usize> {
-    let find = |same: fn(&str, &str) -> bool| {
-        let answers = |&index: &usize| names(&candidates[index]).iter().any(|name| same(name, wanted));
-        (0..candidates.len()).filter(answers).collect::<Vec<_>>()
+    let distance = |candidate| match names(candidate) {
+        names if names[0] == wanted => Some(0),
+        names if names.iter().any(|name| name == wanted) => Some(1),
+        names => names.iter().any(|name| name.eq_ignore_ascii_case(wanted)).then_some(2),
     };
-    Some(find(|a, b| a == b)).filter(|exact| !exact.is_empty()).unwrap_or_else(|| find(str::eq_ignore_ascii_case))
+    let distances: Vec<_> = candidates.iter().map(distance).collect();
+    let nearest = distances.iter().flatten().min().copied();
+    (0..candidates.len()).filter(|&index| nearest.is_some() && distances[index] == nearest).collect()
 }
 
 /// The one candidate that answers to `wanted`. Its first name stands in messages.

@@ -24,8 +24,8 @@ use block::{Block, Kind};
 pub(crate) use fill::Noise;
 use fill::{Fill, is_integer};
 pub use flags::Inputs;
-pub(crate) use flags::from_comments;
 use flags::{find, matching};
+pub(crate) use flags::{from_comments, parse};
 use texture::Texture;
 pub(crate) use texture::read_rgba8;
 

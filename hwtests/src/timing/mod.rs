@@ -10,7 +10,7 @@ use spvhone_runtime::job::{Command, Pipeline, Shader, Stage, StageKind};
 use spvhone_runtime::{DeviceKind, Job};
 
 pub use interval::Speedup;
-use interval::quantile;
+pub(crate) use interval::quantile;
 
 use crate::executor::Sample;
 use crate::{Error, Executor, Setup};
@@ -30,6 +30,18 @@ pub enum Clock {
     Device,
     /// The process's CPU time, with one driver thread; for software drivers
     Cpu,
+}
+
+impl Clock {
+    /// A frame's milliseconds.
+    pub(crate) fn read(self, sample: &Sample) -> f64 {
+        ms(if self == Self::Cpu { sample.cpu } else { sample.frame.time })
+    }
+}
+
+/// A time too short for the clock counts as one nanosecond, so that ratios stay finite.
+fn ms(time: Duration) -> f64 {
+    time.as_secs_f64().max(1e-9) * 1e3
 }
 
 impl std::fmt::Display for Clock {
@@ -79,6 +91,13 @@ pub struct Timing {
     pub frames_ms: Vec<Vec<f64>>,
 }
 
+impl Timing {
+    /// How much faster this side is than another of the same measurement.
+    pub(crate) fn against(&self, base: &Self) -> Speedup {
+        Speedup::estimate(base.frames_ms.iter().zip(&self.frames_ms).map(|(a, b)| (&a[..], &b[..])))
+    }
+}
+
 /// One dispatch or draw of a frame.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -96,40 +115,56 @@ struct Series {
     samples: Vec<Sample>,
 }
 
+/// A clock, and how to start the processes that it is read in.
+pub(crate) struct Stopwatch {
+    pub clock: Clock,
+    setup: Setup,
+    /// The processes' working directory.
+    _folder: tempfile::TempDir,
+}
+
+impl Stopwatch {
+    /// With the wanted clock, or else the one that suits the executor's device and the job.
+    pub fn new(executor: &Executor, job: &Job, wanted: Option<Clock>) -> Result<Self, Error> {
+        // The thread count is set for a child, and a test binary's other threads would be charged too.
+        let cpu_possible = executor.info().kind == DeviceKind::Cpu && executor.setup().isolation.program.is_some();
+        let clock = match wanted {
+            Some(Clock::Cpu) if !cpu_possible => {
+                return Err(Error::Input("CPU time measures only a software driver, in a child process".into()));
+            }
+            Some(clock) => clock,
+            None if cpu_possible && !marks_timed(&job.commands) => Clock::Cpu,
+            None => Clock::Device,
+        };
+        let folder = tempfile::tempdir().map_err(could_not_run)?;
+        Ok(Self { clock, setup: timing_setup(executor.setup(), clock, folder.path())?, _folder: folder })
+    }
+
+    pub fn open(&self) -> Result<Executor, Error> {
+        Executor::open(&self.setup)
+    }
+}
+
 /// Times labelled jobs, the original first.
 pub(crate) fn measure(
     executor: &Executor,
     sides: &[(&str, &Job)],
     options: &TimingOptions,
 ) -> Result<(Clock, Vec<Timing>), Error> {
-    let software = executor.info().kind == DeviceKind::Cpu;
-    // The thread count is set for a child, and a test binary's other threads would be charged too.
-    let cpu_possible = software && executor.setup().isolation.program.is_some();
-    let clock = match options.clock {
-        Some(Clock::Cpu) if !cpu_possible => {
-            return Err(Error::Input("CPU time measures only a software driver, in a child process".into()));
-        }
-        Some(clock) => clock,
-        None if cpu_possible && !marks_timed(&sides[0].1.commands) => Clock::Cpu,
-        None => Clock::Device,
-    };
-    let folder = tempfile::tempdir().map_err(could_not_run)?;
-    let setup = timing_setup(executor.setup(), clock, folder.path())?;
-
+    let stopwatch = Stopwatch::new(executor, sides[0].1, options.clock)?;
     let processes = options.processes.max(2);
     let mut by_side: Vec<Vec<Series>> = sides.iter().map(|_| Vec::new()).collect();
     for process in 0..processes {
-        let series = one_process(&setup, sides, process, options.duration.div_f64(processes as f64))?;
+        let series = one_process(stopwatch.open()?, sides, process, options.duration.div_f64(processes as f64))?;
         by_side.iter_mut().zip(series).for_each(|(all, one)| all.push(one));
     }
     let mut timings: Vec<_> =
-        by_side.iter().zip(sides).map(|(series, (_, job))| summarize(series, job, clock)).collect();
+        by_side.iter().zip(sides).map(|(series, (_, job))| summarize(series, job, stopwatch.clock)).collect();
     let (original, others) = timings.split_first_mut().expect("there is an original");
     for other in others {
-        let pairs = original.frames_ms.iter().zip(&other.frames_ms).map(|(a, b)| (&a[..], &b[..]));
-        other.speedup = Some(Speedup::estimate(pairs));
+        other.speedup = Some(other.against(original));
     }
-    Ok((clock, timings))
+    Ok((stopwatch.clock, timings))
 }
 
 fn could_not_run(error: std::io::Error) -> Error {
@@ -169,8 +204,12 @@ fn absolute_paths(variable: &str) -> Option<OsString> {
     std::env::join_paths(std::env::split_paths(&paths).map(|path| std::path::absolute(&path).unwrap_or(path))).ok()
 }
 
-fn one_process(setup: &Setup, sides: &[(&str, &Job)], process: usize, budget: Duration) -> Result<Vec<Series>, Error> {
-    let mut executor = Executor::open(setup)?;
+fn one_process(
+    mut executor: Executor,
+    sides: &[(&str, &Job)],
+    process: usize,
+    budget: Duration,
+) -> Result<Vec<Series>, Error> {
     // Slot 0 pays for the driver's own start-up, which would otherwise count as the first side's compile time.
     executor.load(&empty_job())?;
     executor.run(0)?;
@@ -205,9 +244,7 @@ fn one_process(setup: &Setup, sides: &[(&str, &Job)], process: usize, budget: Du
 }
 
 fn summarize(series: &[Series], job: &Job, clock: Clock) -> Timing {
-    // A frame too short for the clock counts as one nanosecond, so that ratios stay finite.
-    let ms = |time: Duration| time.as_secs_f64().max(1e-9) * 1e3;
-    let frame = |sample: &Sample| ms(if clock == Clock::Cpu { sample.cpu } else { sample.frame.time });
+    let frame = |sample: &Sample| clock.read(sample);
     let median = |samples: &[Sample], of: &dyn Fn(&Sample) -> Duration| {
         quantile(samples.iter().map(|sample| ms(of(sample))).collect(), 0.5)
     };
