@@ -110,8 +110,16 @@ fn details(page: &mut String, number: usize, case: &Case, comparison: &Compariso
     table(page, &comparison.timing_table())?;
     plot(page, comparison)?;
     table(page, &comparison.pass_table())?;
-    for side in &comparison.sides {
-        side.pictures.iter().try_for_each(|picture| pictures(page, &side.label, picture))?;
+    // The first image, and those of a side at fault that differ, are in view. The others are folded away.
+    let all = comparison.sides.iter().flat_map(|side| side.pictures.iter().map(move |picture| (side, picture)));
+    let (shown, folded): (Vec<_>, Vec<_>) = all
+        .enumerate()
+        .partition(|(index, (side, picture))| *index == 0 || (side.verdict.is_fault() && picture.largest != 0.0));
+    shown.iter().try_for_each(|(_, (side, picture))| pictures(page, &side.label, picture))?;
+    if !folded.is_empty() {
+        writeln!(page, "<details><summary>More images</summary>")?;
+        folded.iter().try_for_each(|(_, (side, picture))| pictures(page, &side.label, picture))?;
+        writeln!(page, "</details>")?;
     }
     writeln!(page, "</section>")
 }
