@@ -13,6 +13,11 @@ pub enum Ty {
     Bool,
     Uint,
     Int,
+    /// An integer of another width than 32.
+    Sized {
+        bits: u32,
+        signed: bool,
+    },
     Float,
     Vector(&'static Ty, u32),
     Matrix(&'static Ty, u32),
@@ -30,8 +35,27 @@ impl Ty {
         }
     }
 
+    /// Whether it is an integer of 32 bits.
     pub fn is_integer(self) -> bool {
         matches!(self, Ty::Uint | Ty::Int)
+    }
+
+    pub fn is_signed(self) -> bool {
+        matches!(self, Ty::Int | Ty::Sized { signed: true, .. })
+    }
+
+    /// The integer type of the same width that is signed or not.
+    pub fn with_sign(self, signed: bool) -> Ty {
+        match self {
+            Ty::Sized { bits, .. } => Ty::Sized { bits, signed },
+            _ if signed => Ty::Int,
+            _ => Ty::Uint,
+        }
+    }
+
+    /// The width of a scalar.
+    pub fn bits(self) -> u32 {
+        if let Ty::Sized { bits, .. } = self { bits } else { 32 }
     }
 }
 
@@ -56,6 +80,7 @@ pub struct Builder {
     pub functions: Vec<u32>,
     last_id: Id,
     capabilities: Vec<Capability>,
+    names: Vec<u32>,
     decorations: Vec<u32>,
     declarations: Vec<u32>,
     interned: HashMap<Vec<u32>, Id>,
@@ -69,6 +94,7 @@ impl Builder {
             functions: Vec::new(),
             last_id: FILE,
             capabilities: vec![Capability::Shader],
+            names: Vec::new(),
             decorations: Vec::new(),
             declarations: Vec::new(),
             interned: HashMap::new(),
@@ -85,6 +111,10 @@ impl Builder {
         if !self.capabilities.contains(&capability) {
             self.capabilities.push(capability);
         }
+    }
+
+    pub fn name_member(&mut self, id: Id, member: u32, name: &str) {
+        self.names.extend(instruction(Op::MemberName, &[vec![id, member], string(name)].concat()));
     }
 
     pub fn decorate(&mut self, id: Id, decoration: Decoration, operands: &[u32]) {
@@ -119,6 +149,14 @@ impl Builder {
             Ty::Bool => (Op::TypeBool, vec![]),
             Ty::Uint => (Op::TypeInt, vec![32, 0]),
             Ty::Int => (Op::TypeInt, vec![32, 1]),
+            Ty::Sized { bits, signed } => {
+                self.require(match bits {
+                    8 => Capability::Int8,
+                    16 => Capability::Int16,
+                    _ => Capability::Int64,
+                });
+                (Op::TypeInt, vec![bits, signed.into()])
+            }
             Ty::Float => (Op::TypeFloat, vec![32]),
             Ty::Vector(part, count) => (Op::TypeVector, vec![self.ty(*part), count]),
             Ty::Matrix(part, count) => (Op::TypeMatrix, vec![self.ty(*part), count]),
@@ -132,12 +170,18 @@ impl Builder {
         self.intern(Op::TypePointer, None, &[class as u32, pointee])
     }
 
-    /// A scalar constant with these bits.
+    /// A scalar constant with these bits, truncated or sign-extended.
     pub fn constant(&mut self, ty: Ty, bits: u32) -> Id {
-        let type_id = Some(self.ty(ty));
+        self.wide_constant(ty, bits as i32 as u64)
+    }
+
+    pub fn wide_constant(&mut self, ty: Ty, bits: u64) -> Id {
+        let (type_id, spare) = (Some(self.ty(ty)), 64 - ty.bits());
+        let bits = if ty.is_signed() { ((bits << spare) as i64 >> spare) as u64 } else { bits << spare >> spare };
         match ty {
             Ty::Bool => self.intern(if bits == 0 { Op::ConstantFalse } else { Op::ConstantTrue }, type_id, &[]),
-            _ => self.intern(Op::Constant, type_id, &[bits]),
+            _ if spare == 0 => self.intern(Op::Constant, type_id, &[bits as u32, (bits >> 32) as u32]),
+            _ => self.intern(Op::Constant, type_id, &[bits as u32]),
         }
     }
 
@@ -161,6 +205,7 @@ impl Builder {
             instruction(Op::EntryPoint, &[vec![compute, main], string("main"), self.interface].concat()),
             instruction(Op::ExecutionMode, &[main, spirv::ExecutionMode::LocalSize as u32, invocations, 1, 1]),
             instruction(Op::String, &[vec![FILE], string("generated")].concat()),
+            self.names,
             self.decorations,
             self.declarations,
             self.functions,

@@ -50,9 +50,13 @@ pub struct Plan {
     pub max: u32,
 }
 
-fn evaluate(op: Op, a: u32, b: u32) -> u32 {
-    let (x, y) = (a as i32, b as i32);
-    match op {
+/// In a narrow type, operands are truncated and the result is sign-extended. Counters of 64 bits stay near zero, where
+/// they behave as those of 32 do.
+fn evaluate(ty: Ty, op: Op, a: u32, b: u32) -> u32 {
+    let spare = 32u32.saturating_sub(ty.bits());
+    let signed = |bits: u32| (bits << spare) as i32 >> spare;
+    let ([x, y], [a, b]) = ([a, b].map(signed), [a, b].map(|bits| bits << spare >> spare));
+    let result = match op {
         Op::IAdd => a.wrapping_add(b),
         Op::ISub => a.wrapping_sub(b),
         Op::IMul => a.wrapping_mul(b),
@@ -72,11 +76,13 @@ fn evaluate(op: Op, a: u32, b: u32) -> u32 {
         Op::SGreaterThan => (x > y).into(),
         Op::SGreaterThanEqual => (x >= y).into(),
         _ => unreachable!("{op:?} neither steps nor compares"),
-    }
+    };
+    signed(result) as u32
 }
 
 /// The most trips and the largest counter over all starts and bounds, unless some take more than `limit` trips.
 fn simulate(
+    ty: Ty,
     [starts, bounds]: [RangeInclusive<u32>; 2],
     step: Step,
     comparison: Op,
@@ -86,15 +92,15 @@ fn simulate(
     let (mut most, mut max) = (0, 0);
     for (mut counter, bound) in starts.flat_map(|start| bounds.clone().map(move |bound| (start, bound))) {
         let mut trips = 0;
-        let mut goes_on = test != Test::BeforeBody || evaluate(comparison, counter, bound) != 0;
+        let mut goes_on = test != Test::BeforeBody || evaluate(ty, comparison, counter, bound) != 0;
         while goes_on {
             trips += 1;
             if trips > limit {
                 return None;
             }
             max = max.max(counter);
-            let next = evaluate(step.op, counter, step.by);
-            goes_on = evaluate(comparison, if test == Test::BeforeStep { counter } else { next }, bound) != 0;
+            let next = evaluate(ty, step.op, counter, step.by);
+            goes_on = evaluate(ty, comparison, if test == Test::BeforeStep { counter } else { next }, bound) != 0;
             counter = next;
         }
         most = most.max(trips);
@@ -105,17 +111,18 @@ fn simulate(
 impl Generator {
     /// Chooses how to count at most `limit` trips, which is at least 2, and emits the start and the bound.
     pub(super) fn plan(&mut self, test: Test, limit: u32) -> Plan {
-        let ty = self.dice.pick(&[Ty::Uint, Ty::Int]);
+        let sized = self.style.widths && self.dice.chance(50);
+        let ty = if sized { self.sized_type() } else { self.dice.pick(&[Ty::Uint, Ty::Int]) };
         // A start or a bound that is known only at run time, as in a triangular nest.
         let end = self.dice.pick(&[4, 8, 8, 20]).min(limit);
         let varying = self.dice.chance(40).then(|| self.count(end));
         loop {
             let (step, comparison, ends) = match varying {
-                None if self.dice.chance(40) => self.unusual_count(ty),
+                None if ty.bits() <= 32 && self.dice.chance(40) => self.unusual_count(ty),
                 _ => self.usual_count(ty, varying.is_some()),
             };
             let ranges = ends.map(|end| end.map_or_else(|| 0..=varying.map_or(0, |value| value.max), |at| at..=at));
-            let Some((trips, max)) = simulate(ranges, step, comparison, test, limit) else { continue };
+            let Some((trips, max)) = simulate(ty, ranges, step, comparison, test, limit) else { continue };
             if trips < 2 && self.dice.chance(85) {
                 continue;
             }
@@ -133,7 +140,7 @@ impl Generator {
 
     /// Counting up from or down to about zero. An end that is `None` is the varying one.
     fn usual_count(&mut self, ty: Ty, varying: bool) -> (Step, Op, [Option<u32>; 2]) {
-        let signed = usize::from(ty == Ty::Int);
+        let signed = usize::from(ty.is_signed());
         let high = self.dice.pick(&[2, 3, 3, 4, 4, 4, 5, 5, 8, 8, 9, 16, 33]);
         let mut ends = [Some(self.dice.pick(&[0, 0, 0, 1])), Some(high)];
         if varying {
@@ -161,13 +168,13 @@ impl Generator {
             (Op::ISub, any),
             (Op::ISub, small),
             (Op::IMul, small + 1),
-            (if ty == Ty::Int { Op::SDiv } else { Op::UDiv }, small + 1),
+            (if ty.is_signed() { Op::SDiv } else { Op::UDiv }, small + 1),
             (Op::ShiftLeftLogical, small),
             (Op::ShiftRightLogical, small),
             (Op::ShiftRightArithmetic, small),
         ]);
         let start = self.dice.integer().wrapping_add(self.dice.below(7)).wrapping_sub(3);
-        let reached = (0..self.dice.below(9)).fold(start, |counter, _| evaluate(op, counter, by));
+        let reached = (0..self.dice.below(9)).fold(start, |counter, _| evaluate(ty, op, counter, by));
         let bound = reached.wrapping_add(self.dice.pick(&[0, 0, 1, u32::MAX]));
         (Step { op, by, may_skip: false }, self.dice.pick(&COMPARISONS)[0], [Some(start), Some(bound)])
     }
@@ -190,8 +197,8 @@ impl Generator {
             member @ 0..6 => (self.push_constant(member), self.interface.push_values[member as usize]),
             _ => self.dice.pick(&self.interface.specs),
         };
-        let offset = self.constant(ty, bits.wrapping_sub(actual));
-        self.pure(Op::IAdd, ty, &[hidden, offset]).at_most(bits)
+        let sum = self.with(Op::IAdd, hidden, bits.wrapping_sub(actual));
+        self.cast(sum.at_most(bits), ty)
     }
 
     pub(super) fn step(&mut self, slot: usize, step: Step) {

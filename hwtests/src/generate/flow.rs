@@ -27,7 +27,8 @@ pub enum Construct {
         next: Label,
         step: Option<(usize, Step)>,
     },
-    Continuing,
+    /// One that no jump may leave, such as a continue construct.
+    Sealed,
 }
 
 #[derive(Clone, Copy)]
@@ -186,7 +187,7 @@ impl Generator {
             for label in [first, second].into_iter().take(1 + usize::from(has_second)) {
                 this.enter(label);
                 this.statements(1);
-                if this.function.block.is_some() && this.dice.chance(70) {
+                if this.function.block.is_some() && this.dice.chance(30) {
                     let (condition, rest) = (this.condition(1), this.label());
                     // A branch may go without a merge instruction if one of its targets is a merge block.
                     this.fork(condition, rest, merge);
@@ -239,9 +240,9 @@ impl Generator {
         for (depth, scope) in self.function.scopes.iter().rev().enumerate() {
             match scope.construct {
                 _ if scope.lockstep && !together => break,
-                Construct::Continuing => break,
+                Construct::Sealed => break,
                 Construct::Function => jumps.push((2, Jump::Return)),
-                Construct::Selection(merge) if depth == 0 && self.style.odd_flow => jumps.push((3, Jump::To(merge))),
+                Construct::Selection(merge) if depth == 0 && self.style.joins => jumps.push((6, Jump::To(merge))),
                 Construct::Switch(merge) if !in_loop && !in_switch => {
                     in_switch = true;
                     jumps.push((4, Jump::To(merge)));

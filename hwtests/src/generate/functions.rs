@@ -65,6 +65,8 @@ impl Generator {
     fn some_type(&mut self) -> Ty {
         if self.style.floats && self.dice.chance(35) {
             self.dice.weighted(&FLOAT_TYPES)
+        } else if self.style.widths && self.dice.chance(35) {
+            self.sized_type()
         } else {
             self.dice.weighted(&INTEGER_TYPES)
         }
@@ -188,6 +190,7 @@ impl Generator {
         let iterations = self.function.iterations + self.function.weight * callee.iterations;
         if (callee.lockstep && !self.function.lockstep)
             || (callee.uses_subgroups && self.function.loose)
+            || self.function.reads_tile
             || iterations > MAX_ITERATIONS
         {
             return self.simple_statement();

@@ -18,6 +18,9 @@ pub const UNIFORMS: u32 = 4;
 /// Words that all invocations update atomically, each with one commutative operation.
 pub const COUNTERS: u32 = 4;
 
+/// The members of the push constant block, a word each.
+pub const PUSH_NAMES: [&str; 6] = ["few", "some", "many", "divisor", "modulus", "word"];
+
 pub const UVEC4: Ty = Ty::Vector(&Ty::Uint, 4);
 
 pub struct Interface {
@@ -38,6 +41,7 @@ pub struct Interface {
     /// `shared uint[INVOCATIONS]`
     pub shared: Id,
     pub global_id: Id,
+    pub local_id: Id,
     pub group_id: Id,
     /// The value of each push constant: three counts, two divisors and an arbitrary word.
     pub push_values: [u32; 6],
@@ -113,6 +117,7 @@ impl Interface {
         let uniforms = block(module, Decoration::Block, &[vectors], 0);
         let uint = module.ty(Ty::Uint);
         let push = block(module, Decoration::Block, &[uint; 6], 4);
+        (0..).zip(PUSH_NAMES).for_each(|(member, name)| module.name_member(push, member, name));
         let tile = module.ty(Ty::Array(&Ty::Uint, INVOCATIONS));
 
         let spec_values = [dice.below(7), dice.integer(), dice.below(2)];
@@ -150,6 +155,7 @@ impl Interface {
             push: module.variable(StorageClass::PushConstant, push, None),
             shared: module.variable(StorageClass::Workgroup, tile, None),
             global_id: built_in(module, BuiltIn::GlobalInvocationId),
+            local_id: built_in(module, BuiltIn::LocalInvocationId),
             group_id: built_in(module, BuiltIn::WorkgroupId),
             push_values: [dice.below(4), 1 + dice.below(8), dice.below(20), divisors[0], divisors[1], dice.integer()],
             specs: vec![

@@ -36,9 +36,35 @@ struct Loop {
 }
 
 impl Generator {
-    pub(super) fn counted_loop(&mut self) {
+    /// The most trips that a loop may make here.
+    pub(super) fn trip_limit(&self) -> u32 {
+        (MAX_WEIGHT.min(MAX_ITERATIONS.saturating_sub(self.function.iterations) / 2) / self.function.weight).min(40)
+    }
+
+    /// A plain `for` loop, whose body is given the counter and where to break to. Returns the counter's last value.
+    pub(super) fn loop_over(&mut self, plan: Plan, body: impl FnOnce(&mut Self, Value, Label)) -> Value {
         let weight = self.function.weight;
-        let limit = (MAX_WEIGHT.min(MAX_ITERATIONS.saturating_sub(self.function.iterations) / 2) / weight).min(40);
+        self.function.weight *= plan.trips;
+        self.function.iterations += self.function.weight + weight;
+        let counter = self.local(plan.start);
+        let outside = self.function.slots.clone();
+        let built = self.header(plan, counter, false);
+        self.top(&built, Shape::For, None);
+        self.counting(&built, Construct::Sealed, |this| {
+            let value = this.read(counter);
+            body(this, value, built.merge);
+        });
+        self.go(built.next);
+        self.continuing(&built, Shape::For, Test::BeforeBody, None);
+        self.enter(built.merge);
+        (self.function.slots, self.function.weight) = (outside, weight);
+        let last = self.read(counter);
+        self.forget(counter);
+        last
+    }
+
+    pub(super) fn counted_loop(&mut self) {
+        let (weight, limit) = (self.function.weight, self.trip_limit());
         if limit < 2 {
             return self.simple_statement();
         }
@@ -203,6 +229,9 @@ impl Generator {
     fn body(&mut self, built: &Loop, shape: Shape) {
         let step = (shape == Shape::Translated).then_some((built.counter, built.plan.step));
         self.counting(built, Construct::Loop { merge: built.merge, next: built.next, step }, |this| {
+            if this.dice.chance(if this.function.reads_tile { 60 } else { 25 }) {
+                return this.tight_body();
+            }
             this.function.fuel += 1;
             this.statements(4);
             if this.function.block.is_some() && this.dice.chance(3) {
@@ -224,7 +253,7 @@ impl Generator {
             return self.terminate(Op::Branch, &[built.header]);
         }
         if self.dice.chance(15) {
-            self.within(Construct::Continuing, built.together, |this| this.statements(1));
+            self.within(Construct::Sealed, built.together, |this| this.statements(1));
         }
         if let Some((slot, step)) = derived {
             self.step(slot, step);
@@ -240,7 +269,7 @@ impl Generator {
     }
 
     fn single_block(&mut self, built: &Loop, test: Test) {
-        self.counting(built, Construct::Continuing, |this| (0..2).for_each(|_| this.simple_statement()));
+        self.counting(built, Construct::Sealed, |this| (0..2).for_each(|_| this.simple_statement()));
         self.bottom_test(built, test, true);
     }
 

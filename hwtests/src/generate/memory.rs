@@ -179,7 +179,7 @@ impl Generator {
 
     /// Memory that only this invocation uses between barriers: a word, or with `vectors` maybe four.
     pub(super) fn own_memory(&mut self, vectors: bool) -> Place {
-        if self.style.shared && self.dice.chance(35) {
+        if self.style.shared && !self.function.reads_tile && self.dice.chance(35) {
             return self.own_shared();
         }
         let buffer = self.dice.pick(&[self.interface.data, self.interface.other]);
@@ -200,8 +200,24 @@ impl Generator {
     }
 
     pub(super) fn own_shared(&mut self) -> Place {
-        let index = self.with(Op::BitwiseAnd, Value::any(self.function.invocation, Ty::Uint), INVOCATIONS - 1);
+        let index = self.local_index();
         self.chain(StorageClass::Workgroup, Ty::Uint, self.interface.shared, &[index.id])
+    }
+
+    /// The invocation's index in its workgroup.
+    pub(super) fn local_index(&mut self) -> Value {
+        let index = if self.dice.chance(60) {
+            let id = self.emit(Op::Load, Ty::Vector(&Ty::Uint, 3), &[self.interface.local_id]);
+            self.extract(id, 0)
+        } else {
+            self.with(Op::BitwiseAnd, Value::any(self.function.invocation, Ty::Uint), INVOCATIONS - 1)
+        };
+        index.at_most(INVOCATIONS - 1)
+    }
+
+    pub(super) fn shared_at(&mut self, index: Value) -> Value {
+        let place = self.chain(StorageClass::Workgroup, Ty::Uint, self.interface.shared, &[index.id]);
+        self.load(place)
     }
 
     /// A lookup in a constant table, as glslang writes it or in a variable with an initializer.

@@ -14,11 +14,13 @@ mod dice;
 mod floats;
 mod flow;
 mod functions;
+mod idioms;
 mod interface;
 mod loops;
 mod memory;
 mod statements;
 mod values;
+mod widths;
 
 use spirv::{Op, StorageClass};
 use spvhone_runtime::Job;
@@ -41,10 +43,13 @@ pub fn program(seed: u64, size: u32) -> Job {
     let style = Style {
         registers: dice.pick(&[0, 0, 50, 100]),
         odd_flow: dice.chance(50),
+        joins: dice.chance(12),
+        mixed_signs: dice.chance(12),
         lines: dice.chance(15),
         subgroups: module.version >= 3 && dice.chance(35),
         shared: dice.chance(30),
         floats: dice.chance(35),
+        widths: dice.chance(10),
     };
     let mut generator = Generator {
         dice,
@@ -63,12 +68,18 @@ pub fn program(seed: u64, size: u32) -> Job {
 struct Style {
     /// The share of variables, in per cent, that are SSA values joined by phis rather than memory.
     registers: u32,
-    /// Joins that are no merges, and branches without merge instructions.
+    /// Branches without merge instructions.
     odd_flow: bool,
+    /// Joins that are no merges, and early exits from an arm. They are rare because Mesa gets some of them wrong.
+    joins: bool,
+    /// Signed minima of unsigned types and the like. They are rare because SwiftShader folds them by their type.
+    mixed_signs: bool,
     lines: bool,
     subgroups: bool,
     shared: bool,
     floats: bool,
+    /// Integers of 8, 16 and 64 bits, which some devices lack.
+    widths: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -123,6 +134,8 @@ struct Function {
     /// Whether it is unspecified which invocations are here together, so that subgroup operations must stay out.
     loose: bool,
     uses_subgroups: bool,
+    /// Whether this is between two barriers where any shared word may be read, and none written.
+    reads_tile: bool,
     /// Whether expressions are being built from uniform values only.
     uniform_only: bool,
     /// How often this point can run in one call, and how many iterations a call can run in all.
@@ -168,6 +181,17 @@ impl Generator {
     }
 
     fn glsl(&mut self, op: spirv::GlslStd450Op, ty: Ty, operands: &[Value]) -> Value {
+        use spirv::GlslStd450Op::*;
+        let fitting = match op {
+            SMin | SMax | SClamp => ty.with_sign(true),
+            UMin | UMax => ty.with_sign(false),
+            _ => ty,
+        };
+        if fitting != ty && !self.style.mixed_signs {
+            let operands: Vec<_> = operands.iter().map(|&operand| self.cast(operand, fitting)).collect();
+            let result = self.glsl(op, fitting, &operands);
+            return self.cast(result, ty);
+        }
         let literal = |id| Value { uniform: true, ..Value::any(id, Ty::Void) };
         self.pure(Op::ExtInst, ty, &[&[literal(builder::GLSL), literal(op as u32)], operands].concat())
     }
@@ -229,8 +253,18 @@ mod tests {
             seen.extend(rspirv::dr::load_words(words).unwrap().all_inst_iter().map(|inst| inst.class.opcode));
         }
         use Op::*;
-        let wanted =
-            [Phi, LoopMerge, Switch, FunctionCall, ControlBarrier, AtomicIAdd, GroupNonUniformIAdd, FMul, UDiv];
+        let wanted = [
+            Phi,
+            LoopMerge,
+            Switch,
+            FunctionCall,
+            ControlBarrier,
+            AtomicIAdd,
+            GroupNonUniformIAdd,
+            FMul,
+            UDiv,
+            SConvert,
+        ];
         assert_eq!(wanted.iter().find(|op| !seen.contains(op)), None);
     }
 

@@ -1,8 +1,9 @@
 //! Statements: assignments, memory traffic, atomics, barriers and subgroup operations.
 
-use spirv::{Capability, GroupOperation, MemorySemantics, Op, Scope, StorageClass};
+use spirv::{Capability, GroupOperation, MemorySemantics, Op, Scope};
 
 use super::builder::{FILE, Ty};
+use super::flow::Construct;
 use super::interface::{COUNTERS, INPUT, INVOCATIONS, SLICE, UVEC4};
 use super::memory::Place;
 use super::{Generator, Value};
@@ -31,22 +32,25 @@ impl Generator {
         }
         let nests = u32::from(self.function.fuel > 0 && self.function.scopes.len() < MAX_DEPTH);
         let in_loop = self.function.weight > 1;
-        let kinds: [Kind; 8] = [
+        let kinds: [Kind; 10] = [
             (36, Self::simple_statement),
             (nests * if in_loop { 9 } else { 22 }, Self::counted_loop),
             (nests * 11, Self::selection),
             (nests * 3, Self::switch),
-            (nests * 4 * u32::from(self.style.odd_flow), Self::shared_join),
+            (nests * 12 * u32::from(self.style.joins), Self::shared_join),
             (if in_loop { 14 } else { 3 }, Self::conditional_jump),
             (7 * u32::from(!self.callees.is_empty()), Self::call),
             (2, Self::guarded),
+            (nests, Self::sort),
+            (nests * 5 * u32::from(self.may_exchange()), Self::tile_phase),
         ];
         self.dice.weighted(&kinds)(self);
     }
 
     /// A statement that stays within one block.
     pub(super) fn simple_statement(&mut self) {
-        let kinds: [Kind; 10] = [
+        let kinds: [Kind; 11] = [
+            (3, Self::accumulation),
             (12, Self::observation),
             (12, Self::assignment),
             (8, Self::partial_assignment),
@@ -55,7 +59,7 @@ impl Generator {
             (4, Self::reload),
             (2, Self::adjacent_accesses),
             (2, Self::atomic),
-            (12 * u32::from(self.style.shared && self.function.lockstep), Self::exchange),
+            (12 * u32::from(self.may_exchange()), Self::exchange),
             (12 * u32::from(self.style.subgroups && !self.function.loose), Self::subgroup_operation),
         ];
         self.dice.weighted(&kinds)(self);
@@ -216,6 +220,23 @@ impl Generator {
         self.effect(Op::ControlBarrier, &[scope.id, scope.id, semantics.id]);
     }
 
+    fn may_exchange(&self) -> bool {
+        self.style.shared && self.function.lockstep && !self.function.reads_tile
+    }
+
+    /// A loop between two barriers, which may read the whole shared tile.
+    fn tile_phase(&mut self) {
+        let own = self.own_shared();
+        self.update(own);
+        self.barrier();
+        self.function.reads_tile = true;
+        self.within(Construct::Sealed, true, Self::counted_loop);
+        self.function.reads_tile = false;
+        if self.function.block.is_some() {
+            self.barrier();
+        }
+    }
+
     /// Reads another invocation's shared word, between barriers.
     fn exchange(&mut self) {
         if self.dice.chance(75) {
@@ -230,8 +251,7 @@ impl Generator {
             self.with(Op::BitwiseAnd, neighbour, INVOCATIONS - 1)
         };
         self.barrier();
-        let place = self.chain(StorageClass::Workgroup, Ty::Uint, self.interface.shared, &[index.id]);
-        let value = self.load(place);
+        let value = self.shared_at(index);
         self.barrier();
         self.share(value);
         self.observe(value);

@@ -8,9 +8,9 @@ use super::floats::STORED_FLOAT;
 use super::interface::{GROUPS, INVOCATIONS};
 use super::{Generator, Value};
 
-const WRAPPING: [Op; 8] =
+pub const WRAPPING: [Op; 8] =
     [Op::IAdd, Op::IAdd, Op::ISub, Op::IMul, Op::BitwiseAnd, Op::BitwiseOr, Op::BitwiseXor, Op::BitwiseXor];
-const SHIFTS: [Op; 3] = [Op::ShiftLeftLogical, Op::ShiftRightLogical, Op::ShiftRightArithmetic];
+pub const SHIFTS: [Op; 3] = [Op::ShiftLeftLogical, Op::ShiftRightLogical, Op::ShiftRightArithmetic];
 
 impl Generator {
     /// Builds from uniform values alone some of the time, and more often where that keeps the workgroup together.
@@ -35,9 +35,10 @@ impl Generator {
         Some(Value { id, ..value })
     }
 
-    /// The same integer in the other signedness, if need be.
+    /// The same integer in the other signedness, if need be, or a small one in another width.
     pub(super) fn cast(&mut self, value: Value, ty: Ty) -> Value {
-        if value.ty == ty { value } else { self.pure(Op::Bitcast, ty, &[value]).at_most(value.max) }
+        let op = if value.ty.bits() == ty.bits() { Op::Bitcast } else { Op::SConvert };
+        if value.ty == ty { value } else { self.pure(op, ty, &[value]).at_most(value.max) }
     }
 
     pub(super) fn unsigned(&mut self, depth: u32) -> Value {
@@ -97,7 +98,8 @@ impl Generator {
             _ => None,
         };
         found.unwrap_or_else(|| match self.dice.below(8) {
-            0..=2 if !self.function.uniform_only => {
+            0 if !self.function.uniform_only => self.local_index(),
+            1 | 2 if !self.function.uniform_only => {
                 Value::any(self.function.invocation, Ty::Uint).at_most(GROUPS * INVOCATIONS - 1)
             }
             3 => self.dice.pick(&self.interface.specs).0,
@@ -149,6 +151,7 @@ impl Generator {
     pub(super) fn some_integer(&mut self, value: Value) -> Value {
         let part = match value.ty {
             Ty::Uint | Ty::Int => return value,
+            Ty::Sized { .. } => return self.sized_as_integer(value),
             Ty::Float => return self.pure(Op::ConvertFToS, Ty::Int, &[value]),
             Ty::Bool => {
                 let (one, zero) = (self.uint(1), self.uint(0));
@@ -188,6 +191,15 @@ impl Generator {
                 let (condition, yes) = (self.condition(depth), self.integer(depth));
                 let no = self.value(yes.ty, depth);
                 self.pure(Op::Select, yes.ty, &[condition, yes, no]).at_most(yes.max.max(no.max))
+            }
+            16 => {
+                let dividend = self.integer(depth);
+                self.guarded_division(dividend)
+            }
+            17..=24 if self.style.widths => {
+                let ty = self.sized_type();
+                let value = self.sized(ty, depth + 1);
+                self.some_integer(value)
             }
             _ => self.operation(|this| this.integer(depth)),
         };
@@ -359,6 +371,7 @@ impl Generator {
                 let bits = if ty == Ty::Bool { self.dice.below(2) } else { self.dice.integer() };
                 self.constant(ty, bits)
             }
+            Ty::Sized { .. } => self.sized_constant(ty),
             Ty::Float => {
                 let number = self.dice.pick(&[0.0, -0.0, 1.0, 1.0, -1.0, 2.0, 3.0, -7.0, 100.0]);
                 self.float_constant(number)
@@ -378,6 +391,7 @@ impl Generator {
                 let value = self.integer(depth);
                 self.cast(value, ty)
             }
+            Ty::Sized { .. } => self.sized(ty, depth),
             Ty::Float => {
                 let value = self.float(depth);
                 self.float_within(value, STORED_FLOAT)
