@@ -36,7 +36,7 @@ pub enum Finding {
     Optimizer(Symptom, Option<Blame>),
     /// The sides differ, but on the second driver they agree.
     Driver(String),
-    /// The driver does not run the original, or not repeatably.
+    /// The driver does not run the original, or not repeatably, or gets it wrong.
     Skipped(String),
 }
 
@@ -73,16 +73,17 @@ impl Case {
         for run in result.iter().flat_map(|optimized| &optimized.runs) {
             *passes.entry(run.name).or_default() |= run.changed;
         }
-        let on_second = |second: &mut Executor| match Trial::new(&self.workload, 0, optimizer).examine(second, &result)
-        {
-            Err(Error::Interrupted) => Err(Error::Interrupted),
-            examined => Ok(matches!(examined, Ok(None)).then(|| second.info().name.clone())),
-        };
         let finding = match trial.examine(executor, &result) {
             Ok(None) => None,
             Ok(Some(symptom)) => {
-                match second.filter(|_| symptom.is_on_device()).map(on_second).transpose()?.flatten() {
-                    Some(name) => Some(Finding::Driver(format!("{symptom}; but both sides agree on {name}"))),
+                let excuse = match (second, &result) {
+                    (Some(second), Ok(optimized)) if symptom.is_on_device() => {
+                        self.second_opinion(executor, second, &optimized.words, &symptom)
+                    }
+                    _ => None,
+                };
+                match excuse {
+                    Some(finding) => Some(finding),
                     None => {
                         let blame = trial.blame(executor, &self.options, &symptom)?;
                         Some(Finding::Optimizer(symptom, blame))
@@ -93,5 +94,28 @@ impl Case {
             Err(error) => return Err(error),
         };
         Ok(Outcome { passes, finding })
+    }
+
+    /// Lays a symptom to the first driver, if both sides agree on the second.
+    fn second_opinion(
+        &self,
+        first: &mut Executor,
+        second: &mut Executor,
+        optimized: &[u32],
+        symptom: &Symptom,
+    ) -> Option<Finding> {
+        let mut job = self.workload.job.clone();
+        job.shaders[0].words = optimized.to_vec();
+        let right = second.outputs(&self.workload.job).ok()?;
+        let name = second.info().name.clone();
+        (second.outputs(&job).ok()? == right).then(|| {
+            if first.outputs(&job).is_ok_and(|outputs| outputs == right) {
+                Finding::Skipped(format!(
+                    "the driver gets the original wrong: {name} gives the optimized side's outputs"
+                ))
+            } else {
+                Finding::Driver(format!("{symptom}; but both sides agree on {name}"))
+            }
+        })
     }
 }
