@@ -11,6 +11,9 @@ use crate::report::Picture;
 use crate::timing::{self, Clock, Timing, TimingOptions};
 use crate::{Blame, Error, Executor, Reference, Tolerance, Verdict, Workload, blame, dump};
 
+const LOOP_CAP: &str = "this lavapipe ends an invocation's loops after about 65,535 iterations in all, so unrolling \
+    changes the result of longer ones; if that may be the cause, try smaller inputs or another driver";
+
 /// What the original is compared with.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -147,6 +150,11 @@ pub fn compare(
         sides.push(Side { label: label.into(), peer, verdict, timing: None, blame, pictures });
     }
 
+    let driver = &executor.info().driver;
+    let mismatch = sides.iter().any(|side| matches!(side.verdict, Verdict::Mismatch { .. }));
+    if mismatch && driver.contains("llvmpipe") && driver.contains("Mesa 22.") {
+        warnings.push(LOOP_CAP.into());
+    }
     let mut comparison = Comparison {
         inputs: workload.inputs.clone(),
         warnings,

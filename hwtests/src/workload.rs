@@ -6,7 +6,7 @@ use std::path::Path;
 use spvhone_backend::frontend::{self, SourceOptions, Validation};
 use spvhone_runtime::Job;
 use spvhone_runtime::job::{Resource, Shader};
-use spvhone_runtime::reflect::{self, BindingKind, Interface};
+use spvhone_runtime::reflect::{self, BindingKind, ExecutionModel, Interface};
 
 use crate::inputs::{self, Inputs};
 use crate::layout::Layout;
@@ -52,6 +52,13 @@ fn load(path: &Path, options: &SourceOptions) -> Result<(frontend::Compiled, Sha
     Ok((compiled, Shader { name, words }))
 }
 
+/// The entry point that was named, or else the only one that can run alone: a WGSL file often has a vertex shader too.
+fn entry(shader: &Shader, options: &SourceOptions) -> Option<String> {
+    let mut all = reflect::entry_points(&shader.words).unwrap_or_default();
+    all.retain(|(_, stage)| matches!(stage, ExecutionModel::GLCompute | ExecutionModel::Fragment));
+    options.entry.clone().or(all.pop().filter(|_| all.is_empty()).map(|(name, _)| name))
+}
+
 fn in_file(path: &Path, error: Error) -> Error {
     match error {
         Error::Input(cause) => Error::Input(format!("{}: {cause}", path.display())),
@@ -94,7 +101,8 @@ impl Workload {
             let folder = path.parent().unwrap_or(Path::new(""));
             let (mut described, tolerance) = inputs::from_comments(compiled.text.as_deref().unwrap_or(""), folder)?;
             described.refine(inputs);
-            let (mut workload, interface) = inputs::build(shader, options.entry.as_deref(), &described, executor)?;
+            let entry = entry(&shader, options);
+            let (mut workload, interface) = inputs::build(shader, entry.as_deref(), &described, executor)?;
             workload.tolerance = tolerance;
             workload.single = Some(Single { interface, source: compiled.words });
             Ok(workload)
@@ -125,7 +133,7 @@ impl Workload {
         let stage = job.pipelines[0].stages.iter_mut().find(|stage| stage.shader == 0).expect("the shader has a stage");
         let spec =
             stage.specialization.iter().map(|(id, bytes)| (*id, bytes.iter().rfold(0, |n, &b| n << 8 | u64::from(b))));
-        let theirs = reflect::reflect(&shader.words, options.entry.as_deref(), &spec.collect());
+        let theirs = reflect::reflect(&shader.words, entry(&shader, options).as_deref(), &spec.collect());
         let theirs = theirs.map_err(|error| in_file(path, error.into()))?;
         if let Some(misfit) = misfit(ours, &theirs) {
             return Err(in_file(path, Error::Input(format!("{misfit}, so it cannot take the same inputs"))));

@@ -149,6 +149,13 @@ fn a_fragment_shader_gets_every_kind_of_input() {
 }
 
 #[test]
+fn the_fragment_shader_is_taken_from_a_module_with_both_stages() {
+    let source = "@vertex fn place() -> @builtin(position) vec4f { return vec4f(); }
+        @fragment fn shade(@builtin(position) at: vec4f) -> @location(0) vec4f { return at; }";
+    assert_says(&Folder::new().write("a.wgsl", source).compare("a.wgsl --size 4x4", 0), "identical");
+}
+
+#[test]
 fn a_source_as_windows_saves_it_gives_the_same_inputs() {
     let folder = Folder::new();
     folder.write(
