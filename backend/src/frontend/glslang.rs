@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use spvhone_glslang::{self as native, SpirvVersion, VulkanVersion};
 
 use super::{
-    Compiled, DebugInfo, Error, Language, MAX_SOURCE_SIZE, SourceOptions, Stage, TargetEnv, detect, registers,
+    Compiled, DebugInfo, Error, Language, MAX_SOURCE_SIZE, SourceOptions, Stage, TargetEnv, detect, nesting, registers,
 };
 
 const MAX_INCLUDE_DEPTH: usize = 64;
 
 pub fn compile(name: &Path, text: &str, language: Language, options: &SourceOptions) -> Result<Compiled, Error> {
+    nesting::check(name, text)?;
     let stage = detect::stage(name, text, options)?;
     let hlsl = language == Language::Hlsl;
     let (vulkan, spirv) = versions(options.target_env.unwrap_or(TargetEnv::default_for(stage)));
@@ -111,6 +112,7 @@ impl Files<'_> {
             return Err(Error::input(from, format!("cannot find the include \"{name}\"; add its folder with -I")));
         };
         let text = super::decode(&path, &super::read_file(&path)?)?;
+        nesting::check(&path, &text)?;
         // Counting a floor for each file bounds the number of includes too.
         self.size += text.len().max(1024);
         if self.size > 4 * MAX_SOURCE_SIZE {

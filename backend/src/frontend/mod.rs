@@ -6,6 +6,8 @@
 mod detect;
 #[cfg(feature = "glslang")]
 mod glslang;
+#[cfg(any(feature = "glslang", feature = "wgsl"))]
+mod nesting;
 mod options;
 #[cfg(feature = "glslang")]
 mod registers;

@@ -22,6 +22,10 @@ pub struct Validation {
     pub scalar_block_layout: bool,
     /// spirv-val's `--skip-block-layout`.
     pub skip_block_layout: bool,
+    /// spirv-val's `--relax-logical-pointer`.
+    pub relax_logical_pointer: bool,
+    /// spirv-val's `--relax-struct-store`.
+    pub relax_struct_store: bool,
     /// spirv-val's `--before-hlsl-legalization`.
     pub before_hlsl_legalization: bool,
 }
@@ -38,6 +42,8 @@ impl Validation {
             uniform_buffer_standard_layout: self.uniform_buffer_standard_layout,
             scalar_block_layout: self.scalar_block_layout,
             skip_block_layout: self.skip_block_layout,
+            relax_logical_pointer: self.relax_logical_pointer,
+            relax_struct_store: self.relax_struct_store,
             before_legalization: self.before_hlsl_legalization,
             ..ValidatorOptions::default()
         }

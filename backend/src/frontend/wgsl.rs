@@ -10,7 +10,12 @@ use super::{Compiled, DebugInfo, Error, Language, SourceOptions, Stage, TargetEn
 
 pub fn compile(name: &Path, text: &str, options: &SourceOptions) -> Result<Compiled, Error> {
     let file_name = &name.to_string_lossy();
-    let located = |report: String| Error::Input(report.trim_start_matches("error: ").trim_end().to_owned());
+    super::nesting::check(name, text)?;
+    // A report quotes whole lines, and a minified source is one line.
+    let located = |report: String| {
+        let lines = report.trim_start_matches("error: ").trim_end().lines();
+        Error::Input(lines.map(|line| format!("{line:.400}")).collect::<Vec<_>>().join("\n"))
+    };
     let mut module =
         naga::front::wgsl::parse_str(text).map_err(|error| located(error.emit_to_string_with_path(text, file_name)))?;
     select_entry_points(&mut module, options).map_err(|cause| Error::input(name, cause))?;

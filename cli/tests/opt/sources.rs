@@ -100,6 +100,17 @@ fn errors_name_the_file_and_the_line() {
 }
 
 #[test]
+fn long_sums_tables_and_comments_are_within_the_limit_on_nesting() {
+    let (sum, banner) = ("v + ".repeat(4000), "-".repeat(5000));
+    let macros: String = (0..5000).map(|index| format!("#define M{index} -1\n")).collect();
+    let table = format!("/*{banner}*/ const int table[] = {{ {}0 }}; //{banner}\n", "-1, ".repeat(5000));
+    let glsl = GLSL.replace("void main", &format!("{macros}{table}void main")).replace("v = 7", &format!("v = {sum}7"));
+    for (name, text) in [("a.comp", glsl), ("a.wgsl", WGSL.replace("v = 1", &format!("v = {sum}1")))] {
+        assert!(compile(name, &text, &SourceOptions::default()).words.len() > 4000 * 5);
+    }
+}
+
+#[test]
 fn debug_information_is_optional() {
     let mut options = SourceOptions::default();
     assert!(!assembly(&compile("a.comp", GLSL, &options)).contains("OpLine"));
