@@ -1,0 +1,169 @@
+//! What is known of each opcode: its name, its operand layout and its effect.
+
+mod layout;
+mod ops;
+
+pub use layout::{Operands, walk_operands};
+pub use ops::Op;
+
+use std::fmt;
+use std::sync::LazyLock;
+
+use rspirv::grammar::{GLSL_STD_450_INSTRUCTION_TABLE, INSTRUCTION_TABLE, Instruction, OperandKind};
+
+/// What running an instruction depends on and does, from the freest to the most constrained.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effect {
+    /// A function of its operands that is safe to run anywhere.
+    Speculatable,
+    /// A function of its operands that is undefined behaviour for some of them.
+    Partial,
+    /// Reads memory that the module does not write: it may be reused or move earlier, never later.
+    ReadOnly,
+    /// Reads memory.
+    Reads,
+    /// Depends on the neighbours in its quad.
+    Derivative,
+    /// Depends on which invocations run it together.
+    Tangled,
+    /// Writes through its first operand.
+    Writes,
+    /// May read, write and order all memory that other invocations can see.
+    Synchronizes,
+    /// Anything at all. Every opcode that the table does not list has this effect.
+    Unknown,
+    /// A construct, a jump or a leave.
+    Control,
+}
+
+impl Effect {
+    /// Whether a second run on the same operands gives the same value, whatever ran between.
+    pub fn is_repeatable(self) -> bool {
+        self <= Effect::ReadOnly
+    }
+
+    /// Whether the instruction can go when nothing uses its result.
+    pub fn is_removable(self) -> bool {
+        self <= Effect::Tangled
+    }
+}
+
+/// The grammar of a core opcode.
+#[derive(Clone, Copy)]
+pub struct Syntax {
+    instruction: &'static Instruction<'static>,
+    pub has_type: bool,
+    pub has_result: bool,
+}
+
+static SYNTAX: LazyLock<Vec<Option<Syntax>>> = LazyLock::new(|| {
+    let mut table = vec![None; usize::from(Op::GLSL_BASE)];
+    for instruction in INSTRUCTION_TABLE.iter() {
+        let has = |kind| instruction.operands.iter().take(2).any(|operand| operand.kind == kind);
+        let (has_type, has_result) = (has(OperandKind::IdResultType), has(OperandKind::IdResult));
+        table[instruction.opcode as usize] = Some(Syntax { instruction, has_type, has_result });
+    }
+    table
+});
+
+impl Op {
+    /// The core opcode with this number, if the grammar has it.
+    pub fn core(number: u32) -> Option<(Op, Syntax)> {
+        Some((Op(number as u16), (*SYNTAX.get(number as usize)?)?))
+    }
+
+    /// The GLSL.std.450 instruction with this number, and how many operands it takes.
+    pub fn glsl(number: u32) -> Option<(Op, usize)> {
+        let instruction = GLSL_STD_450_INSTRUCTION_TABLE.lookup_opcode(number)?;
+        Some((Op(Op::GLSL_BASE + number as u16), instruction.operands.len()))
+    }
+
+    /// This opcode's number in GLSL.std.450, if it is from there.
+    pub fn glsl_number(self) -> Option<u32> {
+        (Op::GLSL_BASE..Op::IR_BASE).contains(&self.0).then(|| u32::from(self.0 - Op::GLSL_BASE))
+    }
+
+    pub fn number(self) -> u32 {
+        u32::from(self.0)
+    }
+
+    pub fn name(self) -> &'static str {
+        match (Op::core(self.number()), self.glsl_number()) {
+            (Some((_, syntax)), _) => syntax.instruction.opname,
+            (_, Some(number)) => GLSL_STD_450_INSTRUCTION_TABLE.lookup_opcode(number).map_or("?", |i| i.opname),
+            _ => self.ir_name(),
+        }
+    }
+
+    pub fn is_construct(self) -> bool {
+        matches!(self, Op::If | Op::Switch | Op::Loop | Op::Block | Op::Iteration)
+    }
+
+    pub fn is_conditional_jump(self) -> bool {
+        matches!(self, Op::JumpIf | Op::JumpUnless)
+    }
+
+    /// Whether this ends the function or the invocation.
+    pub fn is_leave(self) -> bool {
+        matches!(
+            self,
+            Op::Return
+                | Op::ReturnValue
+                | Op::Unreachable
+                | Op::Kill
+                | Op::TerminateInvocation
+                | Op::IgnoreIntersectionKHR
+                | Op::TerminateRayKHR
+                | Op::EmitMeshTasksEXT
+        )
+    }
+
+    pub fn is_terminator(self) -> bool {
+        self == Op::Jump || self.is_leave()
+    }
+
+    /// Whether this may stand only outside the blocks of a function.
+    pub fn is_declaration(self) -> bool {
+        let kinds = ["Type", "Constant", "SpecConstant", "Decor", "Member", "GroupDecorate", "GroupMember", "Source"];
+        let named = || kinds.iter().any(|kind| self.name().starts_with(kind));
+        self.effect() == Effect::Unknown
+            && (named()
+                || matches!(self, Op::Capability | Op::Extension | Op::ExtInstImport | Op::MemoryModel | Op::String)
+                || matches!(self, Op::EntryPoint | Op::ExecutionMode | Op::ExecutionModeId | Op::ModuleProcessed)
+                || matches!(self, Op::Name | Op::Function | Op::FunctionParameter | Op::FunctionEnd | Op::Label))
+    }
+
+    pub fn is_access_chain(self) -> bool {
+        matches!(self, Op::AccessChain | Op::InBoundsAccessChain)
+    }
+
+    /// Whether swapping the two operands leaves the result as it is.
+    pub fn is_commutative(self) -> bool {
+        matches!(
+            self,
+            Op::IAdd
+                | Op::IMul
+                | Op::FAdd
+                | Op::FMul
+                | Op::BitwiseAnd
+                | Op::BitwiseOr
+                | Op::BitwiseXor
+                | Op::IEqual
+                | Op::INotEqual
+                | Op::LogicalAnd
+                | Op::LogicalOr
+                | Op::LogicalEqual
+                | Op::LogicalNotEqual
+                | Op::UMin
+                | Op::UMax
+                | Op::SMin
+                | Op::SMax
+        )
+    }
+}
+
+impl fmt::Debug for Op {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}

@@ -1,0 +1,160 @@
+//! The opcodes that the optimizer names, and the one table of their effects.
+
+use super::Effect;
+
+/// A core opcode, a GLSL.std.450 instruction or one of the IR's own operations.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Op(pub(super) u16);
+
+macro_rules! ops {
+    (
+        core { $($core_effect:ident: $($core:ident)*;)* }
+        glsl { $($glsl_effect:ident: $($glsl:ident)*;)* }
+        ir { $($(#[$doc:meta])* $ir:ident: $ir_effect:ident,)* }
+    ) => {
+        enum IrOp { $($ir),* }
+
+        #[allow(non_upper_case_globals)]
+        impl Op {
+            $($(pub const $core: Op = Op(spirv::Op::$core as u16);)*)*
+            $($(pub const $glsl: Op = Op(Op::GLSL_BASE + spirv::GlslStd450Op::$glsl as u16);)*)*
+            $($(#[$doc])* pub const $ir: Op = Op(Op::IR_BASE + IrOp::$ir as u16);)*
+
+            pub(super) fn ir_name(self) -> &'static str {
+                match self {
+                    $(Op::$ir => stringify!($ir),)*
+                    _ => "?",
+                }
+            }
+        }
+
+        static EFFECTS: [Effect; Op::END as usize] = {
+            let mut table = [Effect::Unknown; Op::END as usize];
+            $($(table[Op::$core.0 as usize] = Effect::$core_effect;)*)*
+            $($(table[Op::$glsl.0 as usize] = Effect::$glsl_effect;)*)*
+            $(table[Op::$ir.0 as usize] = Effect::$ir_effect;)*
+            table
+        };
+    };
+}
+
+impl Op {
+    pub(super) const GLSL_BASE: u16 = 7168;
+    pub(super) const IR_BASE: u16 = Op::GLSL_BASE + 128;
+    const END: u16 = Op::IR_BASE + 16;
+
+    /// The effect that the opcode alone implies. `Module::effect` refines it by the operands.
+    pub fn effect(self) -> Effect {
+        EFFECTS[usize::from(self.0)]
+    }
+}
+
+ops! {
+    core {
+        Speculatable:
+            Undef CopyObject CopyLogical VectorShuffle CompositeConstruct CompositeExtract CompositeInsert
+            CompositeConstructReplicateEXT Transpose
+            ConvertSToF ConvertUToF UConvert SConvert FConvert QuantizeToF16 Bitcast ConvertPtrToU ConvertUToPtr
+            SNegate FNegate IAdd FAdd ISub FSub IMul FMul FDiv FRem FMod FmaKHR
+            VectorTimesScalar MatrixTimesScalar VectorTimesMatrix MatrixTimesVector MatrixTimesMatrix OuterProduct Dot
+            IAddCarry ISubBorrow UMulExtended SMulExtended SDot UDot SUDot
+            Any All IsNan IsInf LogicalEqual LogicalNotEqual LogicalOr LogicalAnd LogicalNot Select
+            IEqual INotEqual UGreaterThan SGreaterThan UGreaterThanEqual SGreaterThanEqual
+            ULessThan SLessThan ULessThanEqual SLessThanEqual
+            FOrdEqual FUnordEqual FOrdNotEqual FUnordNotEqual FOrdLessThan FUnordLessThan FOrdGreaterThan
+            FUnordGreaterThan FOrdLessThanEqual FUnordLessThanEqual FOrdGreaterThanEqual FUnordGreaterThanEqual
+            ShiftRightLogical ShiftRightArithmetic ShiftLeftLogical BitwiseOr BitwiseXor BitwiseAnd Not
+            BitFieldInsert BitFieldSExtract BitFieldUExtract BitReverse BitCount
+            CooperativeMatrixLengthKHR ImageSparseTexelsResident;
+        Partial:
+            UDiv SDiv UMod SRem SMod ConvertFToU ConvertFToS VectorExtractDynamic VectorInsertDynamic
+            SDotAccSat UDotAccSat SUDotAccSat
+            AccessChain InBoundsAccessChain PtrAccessChain InBoundsPtrAccessChain ImageTexelPointer ArrayLength
+            UntypedAccessChainKHR UntypedInBoundsAccessChainKHR UntypedPtrAccessChainKHR
+            UntypedInBoundsPtrAccessChainKHR UntypedArrayLengthKHR UntypedImageTexelPointerEXT BufferPointerEXT
+            RawAccessChainNV PtrEqual PtrNotEqual PtrDiff
+            SampledImage Image ImageQuerySizeLod ImageQuerySize ImageQueryLevels ImageQuerySamples
+            ConvertUToAccelerationStructureKHR;
+        ReadOnly:
+            ImageSampleExplicitLod ImageSampleDrefExplicitLod ImageSampleProjExplicitLod
+            ImageSampleProjDrefExplicitLod ImageFetch ImageGather ImageDrefGather
+            ImageSparseSampleExplicitLod ImageSparseSampleDrefExplicitLod ImageSparseFetch ImageSparseGather
+            ImageSparseDrefGather;
+        // A variable is listed here so that it can go when unused, but is never merged with another.
+        Reads: Load ImageRead ImageSparseRead Variable;
+        Derivative:
+            DPdx DPdy Fwidth DPdxFine DPdyFine FwidthFine DPdxCoarse DPdyCoarse FwidthCoarse ImageQueryLod
+            ImageSampleImplicitLod ImageSampleDrefImplicitLod ImageSampleProjImplicitLod
+            ImageSampleProjDrefImplicitLod ImageSparseSampleImplicitLod ImageSparseSampleDrefImplicitLod;
+        Tangled:
+            GroupNonUniformElect GroupNonUniformAll GroupNonUniformAny GroupNonUniformAllEqual
+            GroupNonUniformBroadcast GroupNonUniformBroadcastFirst GroupNonUniformBallot GroupNonUniformInverseBallot
+            GroupNonUniformBallotBitExtract GroupNonUniformBallotBitCount GroupNonUniformBallotFindLSB
+            GroupNonUniformBallotFindMSB GroupNonUniformShuffle GroupNonUniformShuffleXor GroupNonUniformShuffleUp
+            GroupNonUniformShuffleDown GroupNonUniformIAdd GroupNonUniformFAdd GroupNonUniformIMul GroupNonUniformFMul
+            GroupNonUniformSMin GroupNonUniformUMin GroupNonUniformFMin GroupNonUniformSMax GroupNonUniformUMax
+            GroupNonUniformFMax GroupNonUniformBitwiseAnd GroupNonUniformBitwiseOr GroupNonUniformBitwiseXor
+            GroupNonUniformLogicalAnd GroupNonUniformLogicalOr GroupNonUniformLogicalXor GroupNonUniformQuadBroadcast
+            GroupNonUniformQuadSwap GroupNonUniformRotateKHR GroupNonUniformQuadAllKHR GroupNonUniformQuadAnyKHR
+            SubgroupBallotKHR SubgroupFirstInvocationKHR SubgroupAllKHR SubgroupAnyKHR SubgroupAllEqualKHR
+            SubgroupReadInvocationKHR CooperativeMatrixMulAddKHR IsHelperInvocationEXT;
+        Writes: Store CopyMemory;
+        Synchronizes:
+            ControlBarrier MemoryBarrier ImageWrite
+            AtomicLoad AtomicStore AtomicExchange AtomicCompareExchange AtomicIIncrement AtomicIDecrement AtomicIAdd
+            AtomicISub AtomicSMin AtomicUMin AtomicSMax AtomicUMax AtomicAnd AtomicOr AtomicXor
+            AtomicFAddEXT AtomicFMinEXT AtomicFMaxEXT;
+        Control:
+            Switch Return ReturnValue Unreachable Kill TerminateInvocation IgnoreIntersectionKHR TerminateRayKHR
+            EmitMeshTasksEXT;
+        // Listed only to have a name.
+        Unknown:
+            Nop Capability Extension ExtInstImport ExtInst ExtInstWithForwardRefsKHR MemoryModel
+            SamplerImageAddressingModeNV EntryPoint ExecutionMode ExecutionModeId
+            String Source SourceContinued SourceExtension Name MemberName ModuleProcessed Line NoLine
+            Decorate DecorateId DecorateString MemberDecorate MemberDecorateString MemberDecorateIdEXT
+            DecorationGroup GroupDecorate GroupMemberDecorate
+            TypeVoid TypeBool TypeInt TypeFloat TypeVector TypeMatrix TypeArray TypeRuntimeArray TypeStruct TypePointer
+            TypeUntypedPointerKHR TypeForwardPointer TypeFunction TypeImage TypeSampler TypeSampledImage
+            TypeAccelerationStructureKHR TypeCooperativeMatrixKHR TypeCooperativeMatrixNV
+            ConstantTrue ConstantFalse Constant ConstantComposite ConstantNull ConstantCompositeReplicateEXT
+            SpecConstantTrue SpecConstantFalse SpecConstant SpecConstantComposite SpecConstantOp
+            UntypedVariableKHR Function FunctionParameter FunctionEnd FunctionCall
+            Label Phi LoopMerge SelectionMerge Branch BranchConditional;
+    }
+    glsl {
+        Speculatable:
+            Round RoundEven Trunc FAbs SAbs FSign SSign Floor Ceil Fract Radians Degrees
+            Sin Cos Tan Asin Acos Atan Sinh Cosh Tanh Asinh Acosh Atanh Atan2 Pow Exp Log Exp2 Log2 Sqrt InverseSqrt
+            Determinant MatrixInverse ModfStruct FrexpStruct Ldexp
+            FMin UMin SMin FMax UMax SMax FClamp UClamp SClamp NMin NMax NClamp FMix Step SmoothStep Fma
+            PackSnorm4x8 PackUnorm4x8 PackSnorm2x16 PackUnorm2x16 PackHalf2x16 PackDouble2x32
+            UnpackSnorm2x16 UnpackUnorm2x16 UnpackHalf2x16 UnpackSnorm4x8 UnpackUnorm4x8 UnpackDouble2x32
+            Length Distance Cross Normalize FaceForward Reflect Refract FindILsb FindSMsb FindUMsb;
+        Tangled: InterpolateAtCentroid InterpolateAtSample InterpolateAtOffset;
+    }
+    ir {
+        /// A node that is gone, or not yet read.
+        Removed: Unknown,
+        /// A list of instructions that ends in a terminator.
+        Region: Unknown,
+        /// A parameter of a region or a result of a construct.
+        Param: Unknown,
+        /// Runs its first region if its operand holds, else its second. Only their terminators jump to its end.
+        If: Control,
+        /// Runs its region, whose terminator alone may jump back to the start. Its operands are the first arguments.
+        Loop: Control,
+        /// Runs its region once.
+        Block: Control,
+        /// A block whose end is the continue target of the loop around it. Exists only once jumps are lowered.
+        Iteration: Control,
+        /// Goes to the end of an enclosing construct, to the start of its loop, or to a case of its switch.
+        Jump: Control,
+        /// Jumps if its first operand holds.
+        JumpIf: Control,
+        /// Jumps unless its first operand holds.
+        JumpUnless: Control,
+        /// In a switch's first region: jumps if the selector is one of its literals.
+        Case: Control,
+    }
+}

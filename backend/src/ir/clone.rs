@@ -1,0 +1,87 @@
+//! Copying instructions.
+
+use rustc_hash::FxHashMap;
+
+use super::{Id, Ids, Module};
+
+/// Copies instructions, sending their operands and jumps to the copies made before.
+#[derive(Default)]
+pub struct Cloner {
+    copies: FxHashMap<Id, Id>,
+}
+
+impl Cloner {
+    /// Makes copies use `to` where the originals use the value or the label `from`.
+    pub fn map(&mut self, from: Id, to: Id) {
+        self.copies.insert(from, to);
+    }
+
+    pub fn map_all(&mut self, from: &[Id], to: &[Id]) {
+        self.copies.extend(from.iter().copied().zip(to.iter().copied()));
+    }
+
+    /// What stands for a value or a label in the copies.
+    pub fn get(&self, id: Id) -> Id {
+        self.copies.get(&id).copied().unwrap_or(id)
+    }
+
+    pub fn get_all(&self, ids: &[Id]) -> Ids {
+        ids.iter().map(|&id| self.get(id)).collect()
+    }
+
+    /// Copies the instructions from `from` up to but not including `until` (none: to the end) before `at`.
+    pub fn copy_range(&mut self, m: &mut Module, at: Id, mut from: Id, until: Id) {
+        while from != until {
+            self.copy_before(m, at, from);
+            from = m.next(from);
+        }
+    }
+
+    pub fn copy_before(&mut self, m: &mut Module, at: Id, inst: Id) -> Id {
+        let copy = self.copy(m, inst);
+        m.insert_before(at, copy);
+        copy
+    }
+
+    /// Fills an empty region with a copy of another's instructions.
+    pub fn copy_region(&mut self, m: &mut Module, to: Id, from: Id) {
+        let mut inst = m.first(from);
+        while inst.is_some() {
+            let copy = self.copy(m, inst);
+            m.append(to, copy);
+            inst = m.next(inst);
+        }
+    }
+
+    fn copy(&mut self, m: &mut Module, inst: Id) -> Id {
+        let args: Ids = m.args(inst).map(|arg| if m.is_global(arg) { arg } else { self.get(arg) }).collect();
+        let copy = m.create(m.op(inst), m.ty(inst), &args, &[]);
+        let (attrs, loc, name, flags, lits) = (m[inst].attrs, m[inst].loc, m[inst].name, m[inst].flags, m[inst].lits.clone());
+        let node = &mut m[copy];
+        (node.attrs, node.loc, node.name, node.flags, node.lits) = (attrs, loc, name, flags, lits);
+        self.map(inst, copy);
+        if m.op(inst).is_construct() {
+            self.copy_params(m, copy, inst);
+            let regions = Ids::from_slice(m.regions(inst));
+            for &region in &regions {
+                let new = m.add_region(copy);
+                self.map(region, new);
+                self.copy_params(m, new, region);
+            }
+            for region in regions {
+                self.copy_region(m, self.get(region), region);
+            }
+        } else if let Some(target) = m.target(inst).get() {
+            m.connect(copy, self.get(target));
+        }
+        copy
+    }
+
+    /// Gives the label `to` a parameter for each one of `from`.
+    pub fn copy_params(&mut self, m: &mut Module, to: Id, from: Id) {
+        for param in Ids::from_slice(m.params(from)) {
+            let copy = m.add_param_like(to, param);
+            self.map(param, copy);
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Reading and making constants. A specialization constant is never one of them.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::{Id, Ids, Module, Scalar};
+use crate::grammar::Op;
+
+/// The bits of each lane of a scalar or a vector, zero above the type's width.
+pub type Lanes = SmallVec<[u64; 4]>;
+
+impl Module {
+    pub fn is_constant(&self, id: Id) -> bool {
+        matches!(
+            self.op(id),
+            Op::Constant
+                | Op::ConstantTrue
+                | Op::ConstantFalse
+                | Op::ConstantComposite
+                | Op::ConstantNull
+                | Op::ConstantCompositeReplicateEXT
+        )
+    }
+
+    /// The bits of a scalar constant.
+    pub fn bits(&self, id: Id) -> Option<u64> {
+        let bits = match (self.op(id), &self[id].lits[..]) {
+            (Op::Constant, &[low]) => u64::from(low),
+            (Op::Constant, &[low, high]) => u64::from(high) << 32 | u64::from(low),
+            (Op::ConstantTrue, _) => 1,
+            (Op::ConstantFalse | Op::ConstantNull, _) => 0,
+            _ => return None,
+        };
+        Some(bits & self.scalar(self.ty(id))?.mask())
+    }
+
+    /// The value of a scalar integer constant, without sign extension.
+    pub fn int(&self, id: Id) -> Option<u64> {
+        self.bits(id).filter(|_| self.op(self.ty(id)) == Op::TypeInt)
+    }
+
+    /// The lanes of a scalar or vector constant.
+    pub fn lanes(&self, id: Id) -> Option<Lanes> {
+        if !self.is_constant(id) {
+            return None;
+        }
+        let lanes = self.shape_of(id)?.lanes;
+        match self.op(id) {
+            Op::ConstantComposite => self.args(id).map(|lane| self.bits(lane)).collect(),
+            Op::ConstantCompositeReplicateEXT => Some(smallvec![self.bits(self.arg(id, 0))?; lanes]),
+            Op::ConstantNull => Some(smallvec![0; lanes]),
+            _ => Some(smallvec![self.bits(id)?]),
+        }
+    }
+
+    /// The bits that all lanes of a constant have.
+    pub fn splat(&self, id: Id) -> Option<u64> {
+        self.bits(id).or_else(|| {
+            let lanes = self.lanes(id)?;
+            lanes.iter().all(|&lane| lane == lanes[0]).then(|| lanes[0])
+        })
+    }
+
+    /// The constant of a scalar or vector type that has `bits`, cut to the width, in every lane.
+    pub fn constant(&mut self, ty: Id, bits: u64) -> Id {
+        let lanes: Lanes = smallvec![bits; self.length(ty).unwrap_or(1) as usize];
+        self.constant_lanes(ty, &lanes)
+    }
+
+    pub fn constant_lanes(&mut self, ty: Id, lanes: &[u64]) -> Id {
+        if self.op(ty) == Op::TypeVector {
+            let lane_type = self.arg(ty, 0);
+            let parts: Ids = lanes.iter().map(|&lane| self.constant_lanes(lane_type, &[lane])).collect();
+            return self.intern(Op::ConstantComposite, ty, &parts, &[]);
+        }
+        let scalar = self.scalar(ty).expect("constants are made only of types that have a shape");
+        let bits = lanes[0] & scalar.mask();
+        match scalar {
+            Scalar::Bool => self.intern(if bits == 1 { Op::ConstantTrue } else { Op::ConstantFalse }, ty, &[], &[]),
+            _ if scalar.width() == 64 => self.intern(Op::Constant, ty, &[], &[bits as u32, (bits >> 32) as u32]),
+            Scalar::Int(_) if self[ty].lits[1] != 0 => self.intern(Op::Constant, ty, &[], &[scalar.signed(bits) as u32]),
+            _ => self.intern(Op::Constant, ty, &[], &[bits as u32]),
+        }
+    }
+
+    pub fn boolean(&mut self, value: bool) -> Id {
+        let ty = self.bool_type();
+        self.constant_lanes(ty, &[u64::from(value)])
+    }
+
+    pub fn uint(&mut self, value: u32) -> Id {
+        let ty = self.uint_type();
+        self.constant_lanes(ty, &[u64::from(value)])
+    }
+
+    pub fn undef(&mut self, ty: Id) -> Id {
+        self.intern(Op::Undef, ty, &[], &[])
+    }
+
+    /// A part of a constant or undefined composite.
+    pub fn constant_part(&mut self, composite: Id, index: u32) -> Option<Id> {
+        let ty = self.element(self.ty(composite), u64::from(index)).get()?;
+        match self.op(composite) {
+            Op::ConstantComposite => self.arg(composite, index as usize).get(),
+            Op::ConstantCompositeReplicateEXT => Some(self.arg(composite, 0)),
+            _ if !self.can_merge(ty) => None,
+            Op::ConstantNull if self.shape(ty).is_some() => Some(self.constant(ty, 0)),
+            Op::ConstantNull | Op::Undef => Some(self.intern(self.op(composite), ty, &[], &[])),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! The effect of an instruction, given its operands.
+
+use spirv::{ImageOperands, MemoryAccess, StorageClass};
+
+use super::{Flags, Id, Module};
+use crate::grammar::{Effect, Op};
+
+impl Module {
+    /// The variable, parameter or other value that a pointer was derived from by access chains.
+    pub fn root(&self, mut pointer: Id) -> Id {
+        while self.op(pointer).is_access_chain() || self.op(pointer) == Op::CopyObject {
+            pointer = self.arg(pointer, 0);
+        }
+        pointer
+    }
+
+    /// What is known of the memory behind the root of a pointer.
+    pub fn memory_flags(&self, root: Id) -> Flags {
+        match self.op(root) {
+            Op::Variable => self[root].flags,
+            _ => self.decorated & (Flags::VOLATILE | Flags::COHERENT),
+        }
+    }
+
+    /// Whether a load or a store may be merged with others, moved or dropped by the usual rules of aliasing.
+    pub fn is_plain_access(&self, access: Id) -> bool {
+        let harmless = MemoryAccess::ALIGNED | MemoryAccess::NONTEMPORAL | MemoryAccess::NON_PRIVATE_POINTER;
+        self[access].lits.first().is_none_or(|mask| mask & !harmless.bits() == 0)
+            && !self.memory_flags(self.root(self.arg(access, 0))).intersects(Flags::VOLATILE | Flags::COHERENT)
+    }
+
+    /// Whether every index from a variable down to `pointer` is a constant within its array's declared length.
+    pub fn is_static_pointer(&self, mut pointer: Id) -> bool {
+        while self.op(pointer).is_access_chain() {
+            let mut ty = self.pointee(self.arg(pointer, 0));
+            for index in self.args(pointer).skip(1) {
+                match self.int(index) {
+                    Some(index) if self.length(ty).is_some_and(|length| index < length) => ty = self.element(ty, index),
+                    _ => return false,
+                }
+            }
+            pointer = self.arg(pointer, 0);
+        }
+        self.op(pointer) == Op::Variable
+    }
+
+    pub fn effect(&self, inst: Id) -> Effect {
+        let op = self.op(inst);
+        let speculatable_if = |safe| if safe { Effect::Speculatable } else { Effect::Partial };
+        match op {
+            Op::Load => self.load_effect(inst),
+            Op::Store if !self.is_plain_access(inst) => Effect::Synchronizes,
+            Op::CopyMemory if !self[inst].lits.is_empty() || !self.is_plain_access(inst) => Effect::Synchronizes,
+            Op::AccessChain | Op::InBoundsAccessChain => speculatable_if(self.is_static_pointer(inst)),
+            // A single descriptor is taken to be bound.
+            Op::ArrayLength => speculatable_if(self.op(self.arg(inst, 0)) == Op::Variable),
+            Op::UDiv | Op::UMod | Op::SDiv | Op::SRem | Op::SMod => speculatable_if(self.has_safe_divisor(inst)),
+            Op::ImageRead | Op::ImageSparseRead | Op::ImageFetch | Op::ImageSparseFetch => {
+                let ordered = ImageOperands::VOLATILE_TEXEL | ImageOperands::MAKE_TEXEL_VISIBLE;
+                let volatile = op.effect() == Effect::Reads && self.decorated.contains(Flags::VOLATILE);
+                let marked = self[inst].lits.first().is_some_and(|mask| mask & ordered.bits() != 0);
+                if volatile || marked { Effect::Synchronizes } else { op.effect() }
+            }
+            _ if op.effect() <= Effect::Partial && self.is_cooperative(inst) => Effect::Tangled,
+            _ => op.effect(),
+        }
+    }
+
+    fn is_cooperative(&self, inst: Id) -> bool {
+        matches!(self.op(self.ty(inst)), Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV)
+    }
+
+    fn has_safe_divisor(&self, division: Id) -> bool {
+        let (divisor, signed) = (self.arg(division, 1), !matches!(self.op(division), Op::UDiv | Op::UMod));
+        if !signed && self.op(divisor) == Op::UMax {
+            return self.args(divisor).any(|bound| self.splat(bound).is_some_and(|bits| bits != 0));
+        }
+        let (Some(lanes), Some(shape)) = (self.lanes(divisor), self.shape_of(divisor)) else { return false };
+        lanes.iter().all(|&lane| lane != 0 && !(signed && lane == shape.scalar.mask()))
+    }
+
+    fn load_effect(&self, load: Id) -> Effect {
+        let pointer = self.arg(load, 0);
+        let root = self.root(pointer);
+        let flags = self.memory_flags(root);
+        let ordered = MemoryAccess::VOLATILE | MemoryAccess::MAKE_POINTER_VISIBLE;
+        let class = self.class_of(pointer);
+        if class == Some(StorageClass::UniformConstant) {
+            return Effect::Partial;
+        }
+        if flags.contains(Flags::VOLATILE) || self[load].lits.first().is_some_and(|mask| mask & ordered.bits() != 0) {
+            return Effect::Synchronizes;
+        }
+        match class {
+            Some(StorageClass::Input | StorageClass::PushConstant) if self.is_static_pointer(pointer) => {
+                Effect::Speculatable
+            }
+            Some(StorageClass::Input | StorageClass::PushConstant) => Effect::Partial,
+            _ if flags.contains(Flags::NON_WRITABLE) && !flags.contains(Flags::COHERENT) => Effect::ReadOnly,
+            _ => Effect::Reads,
+        }
+    }
+}

@@ -1,0 +1,33 @@
+//! The IR: a tree of regions in SSA form. `docs/architecture.md` describes it.
+//!
+//! Everything is a [`Node`] in one arena and is named by an [`Id`]: types, constants, variables, functions, regions,
+//! instructions and parameters. A value is visible later in its region and in the regions nested there, so a walk in
+//! program order meets every definition before its uses.
+
+mod attrs;
+mod build;
+mod clone;
+mod constants;
+mod edit;
+mod effects;
+mod location;
+mod module;
+mod nest;
+mod print;
+mod signature;
+mod types;
+mod verify;
+mod walk;
+
+pub use attrs::{Attrs, Decoration, Flags};
+pub use build::Builder;
+pub use clone::Cloner;
+pub use constants::Lanes;
+pub use location::{DebugOp, Loc, Location};
+pub use module::{Directive, Id, Ids, Lits, Module, Name, Node, decode_string, encode_string};
+pub use print::print;
+pub use types::{Scalar, Shape};
+pub use verify::{MAX_NESTING, verify};
+
+/// A table with a default entry for every node.
+pub type Table<T> = cranelift_entity::SecondaryMap<Id, T>;

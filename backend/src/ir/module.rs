@@ -1,0 +1,373 @@
+//! The arena of nodes, and how to read it.
+
+use std::hash::{Hash, Hasher};
+use std::ops::{Index, IndexMut};
+
+use cranelift_entity::entity_impl;
+use rustc_hash::{FxHashMap, FxHasher};
+use smallvec::SmallVec;
+
+use super::attrs::AttrTable;
+use super::location::Debug;
+use super::{Attrs, Flags, Loc};
+use crate::grammar::Op;
+
+/// Names a node.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Id(u32);
+entity_impl!(Id, "%");
+
+impl Id {
+    /// No node: the type of what has no value, the parent of a global, the end of a list.
+    pub const NONE: Id = Id(0);
+
+    pub fn is_some(self) -> bool {
+        self != Id::NONE
+    }
+
+    pub fn is_none(self) -> bool {
+        self == Id::NONE
+    }
+
+    pub fn get(self) -> Option<Id> {
+        self.is_some().then_some(self)
+    }
+}
+
+pub type Ids = SmallVec<[Id; 4]>;
+pub type Lits = SmallVec<[u32; 4]>;
+
+/// A node's debug name: where its words start in [`Module::names`], or zero.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Name(pub u32);
+
+#[derive(Clone)]
+pub struct Node {
+    pub op: Op,
+    pub ty: Id,
+    pub attrs: Attrs,
+    pub loc: Loc,
+    pub name: Name,
+    /// What is known of the memory behind a variable, or of the shape of a loop.
+    pub flags: Flags,
+    /// The literal operands. The grammar says where they stand among the ids.
+    pub lits: Lits,
+    pub(super) args: Ids,
+    /// An instruction's region, a region's construct or function, a parameter's label.
+    pub(super) parent: Id,
+    /// The neighbours of an instruction; the last and first instructions of a region.
+    pub(super) prev: Id,
+    pub(super) next: Id,
+    /// The label that an edge goes to.
+    pub(super) target: Id,
+    pub(super) label: u32,
+    pub(super) uses: u32,
+}
+
+impl Node {
+    pub fn new(op: Op, ty: Id) -> Node {
+        Node {
+            op,
+            ty,
+            attrs: Attrs::default(),
+            loc: Loc::default(),
+            name: Name::default(),
+            flags: Flags::default(),
+            lits: Lits::new(),
+            args: Ids::new(),
+            parent: Id::NONE,
+            prev: Id::NONE,
+            next: Id::NONE,
+            target: Id::NONE,
+            label: 0,
+            uses: 0,
+        }
+    }
+}
+
+/// A place that edges go to: the start of a region, or the end of a construct.
+#[derive(Clone, Default)]
+pub(super) struct Label {
+    pub params: Ids,
+    /// May still list edges that were removed.
+    pub edges: Ids,
+    pub regions: Ids,
+}
+
+/// An instruction that stands before the types and has no result, such as an entry point.
+#[derive(Clone)]
+pub struct Directive {
+    pub op: Op,
+    pub ids: Ids,
+    pub lits: Lits,
+}
+
+#[derive(Clone)]
+pub struct Module {
+    pub version: u32,
+    pub generator: u32,
+    pub directives: Vec<Directive>,
+    /// Imports, strings, types, constants and variables, each after what it names.
+    pub globals: Vec<Id>,
+    pub functions: Vec<Id>,
+    /// The strings of [`Name`]s, as SPIR-V encodes them.
+    pub names: Vec<u32>,
+    /// For a struct, each member's index and name.
+    pub member_names: FxHashMap<Id, Vec<(u32, Name)>>,
+    pub debug: Debug,
+    /// The union of the flags of all decorations.
+    pub decorated: Flags,
+    /// The widths in bytes, as a mask, of the integers and of the floats that may only be stored and converted.
+    pub storage_only: [u32; 2],
+    /// The widths in bytes, as a mask, of the floats for which an entry point asks to flush or to round to zero.
+    pub special_floats: u32,
+    pub(super) attrs: AttrTable,
+    pub(super) nodes: Vec<Node>,
+    /// The value that took a node's place.
+    pub(super) forward: Vec<Id>,
+    pub(super) labels: Vec<Label>,
+    pub(super) interned: FxHashMap<u64, Id>,
+}
+
+impl Index<Id> for Module {
+    type Output = Node;
+
+    fn index(&self, id: Id) -> &Node {
+        &self.nodes[id.0 as usize]
+    }
+}
+
+impl IndexMut<Id> for Module {
+    fn index_mut(&mut self, id: Id) -> &mut Node {
+        &mut self.nodes[id.0 as usize]
+    }
+}
+
+impl Module {
+    /// An empty module with room for `capacity` nodes.
+    pub fn new(version: u32, generator: u32, capacity: usize) -> Module {
+        let mut module = Module {
+            version,
+            generator,
+            directives: Vec::new(),
+            globals: Vec::new(),
+            functions: Vec::new(),
+            names: vec![0],
+            member_names: FxHashMap::default(),
+            debug: Debug::default(),
+            decorated: Flags::default(),
+            storage_only: [0; 2],
+            special_floats: 0,
+            attrs: AttrTable::default(),
+            nodes: Vec::with_capacity(capacity),
+            forward: Vec::with_capacity(capacity),
+            labels: vec![Label::default()],
+            interned: FxHashMap::default(),
+        };
+        module.add(Node::new(Op::Removed, Id::NONE));
+        module
+    }
+
+    pub fn add(&mut self, node: Node) -> Id {
+        self.nodes.push(node);
+        self.forward.push(Id::NONE);
+        Id(self.nodes.len() as u32 - 1)
+    }
+
+    /// A table with room for every node so far.
+    pub fn table<T: Clone + Default>(&self) -> super::Table<T> {
+        let mut table = super::Table::new();
+        table.resize(self.nodes.len());
+        table
+    }
+
+    /// Follows replacements to the value that stands for `id` now.
+    pub fn resolve(&self, mut id: Id) -> Id {
+        while let Some(next) = self.forward[id.0 as usize].get() {
+            id = next;
+        }
+        id
+    }
+
+    pub fn op(&self, id: Id) -> Op {
+        self[id].op
+    }
+
+    pub fn ty(&self, id: Id) -> Id {
+        self[id].ty
+    }
+
+    /// An id operand, or none past the last.
+    pub fn arg(&self, id: Id, index: usize) -> Id {
+        self[id].args.get(index).map_or(Id::NONE, |&arg| self.resolve(arg))
+    }
+
+    pub fn args(&self, id: Id) -> impl DoubleEndedIterator<Item = Id> + ExactSizeIterator + Clone {
+        self[id].args.iter().map(|&arg| self.resolve(arg))
+    }
+
+    pub fn arg_list(&self, id: Id) -> Ids {
+        self.args(id).collect()
+    }
+
+    pub fn uses(&self, id: Id) -> u32 {
+        self[id].uses
+    }
+
+    pub fn is_removed(&self, id: Id) -> bool {
+        self[id].op == Op::Removed
+    }
+
+    pub fn is_global(&self, id: Id) -> bool {
+        self[id].parent.is_none()
+    }
+
+    pub fn parent(&self, id: Id) -> Id {
+        self[id].parent
+    }
+
+    pub fn next(&self, inst: Id) -> Id {
+        self[inst].next
+    }
+
+    pub fn prev(&self, inst: Id) -> Id {
+        self[inst].prev
+    }
+
+    pub fn first(&self, region: Id) -> Id {
+        self[region].next
+    }
+
+    pub fn terminator(&self, region: Id) -> Id {
+        self[region].prev
+    }
+
+    pub fn regions(&self, construct: Id) -> &[Id] {
+        &self.labels[self[construct].label as usize].regions
+    }
+
+    /// The only region of a function, a loop or a block.
+    pub fn body(&self, construct: Id) -> Id {
+        self.regions(construct)[0]
+    }
+
+    /// The two regions of an if.
+    pub fn arms(&self, construct: Id) -> [Id; 2] {
+        let regions = self.regions(construct);
+        [regions[0], regions[1]]
+    }
+
+    /// The parameters of a region, or the results of a construct.
+    pub fn params(&self, label: Id) -> &[Id] {
+        &self.labels[self[label].label as usize].params
+    }
+
+    /// A parameter's place among those of its label.
+    pub fn param_index(&self, param: Id) -> usize {
+        self[param].lits[0] as usize
+    }
+
+    /// The edges that go to a label. A loop is itself the first edge to its region.
+    pub fn edges(&self, label: Id) -> impl Iterator<Item = Id> + Clone {
+        self.labels[self[label].label as usize].edges.iter().copied().filter(|&edge| !self.is_removed(edge))
+    }
+
+    pub fn edge_list(&self, label: Id) -> Ids {
+        self.edges(label).collect()
+    }
+
+    /// Whether any edge goes to a label.
+    pub fn is_reached(&self, label: Id) -> bool {
+        self.edges(label).next().is_some()
+    }
+
+    /// The label that an edge goes to; none for any other instruction.
+    pub fn target(&self, edge: Id) -> Id {
+        self[edge].target
+    }
+
+    pub(super) fn first_edge_arg(&self, edge: Id) -> usize {
+        usize::from(self[edge].op.is_conditional_jump())
+    }
+
+    /// What an edge passes to one parameter of its label.
+    pub fn edge_arg(&self, edge: Id, index: usize) -> Id {
+        self.arg(edge, self.first_edge_arg(edge) + index)
+    }
+
+    pub fn edge_args(&self, edge: Id) -> Ids {
+        self.args(edge).skip(self.first_edge_arg(edge)).collect()
+    }
+
+    /// The values that the edges pass to a parameter.
+    pub fn sources(&self, param: Id) -> impl Iterator<Item = Id> + Clone {
+        let index = self.param_index(param);
+        self.edges(self.parent(param)).map(move |edge| self.edge_arg(edge, index))
+    }
+
+    /// The jump that repeats a loop, if it has one.
+    pub fn back_edge(&self, construct: Id) -> Option<Id> {
+        let body = self.body(construct);
+        Some(self.terminator(body)).filter(|&last| self.target(last) == body)
+    }
+
+    /// The region in which a value is defined; none for a global.
+    pub fn region_of(&self, value: Id) -> Id {
+        let parent = self.parent(value);
+        if self[parent].op.is_construct() && self[value].op == Op::Param { self.parent(parent) } else { parent }
+    }
+
+    /// Whether `node` is `ancestor` or lies inside it. A construct's results count as inside it.
+    pub fn contains(&self, ancestor: Id, mut node: Id) -> bool {
+        while node.is_some() && node != ancestor {
+            node = self.parent(node);
+        }
+        node.is_some()
+    }
+
+    /// Whether a value is defined in a loop, so that it may differ from one iteration to the next.
+    pub fn varies_in(&self, construct: Id, value: Id) -> bool {
+        self.contains(self.body(construct), value)
+    }
+
+    pub fn name(&self, id: Id) -> Option<String> {
+        let Name(start) = self[id].name;
+        (start != 0).then(|| decode_string(&self.names[start as usize..]))
+    }
+
+    /// A hash of all that decides an instruction's value.
+    pub fn value_hash(&self, id: Id) -> u64 {
+        let node = &self[id];
+        hash_value(node.op, node.ty, node.attrs, self.args(id), &node.lits)
+    }
+
+    /// Whether two instructions compute the same from the same operands.
+    pub fn same_value(&self, a: Id, b: Id) -> bool {
+        let (x, y) = (&self[a], &self[b]);
+        x.op == y.op && x.ty == y.ty && x.attrs == y.attrs && x.lits == y.lits && self.args(a).eq(self.args(b))
+    }
+
+    /// The functions that are entry points.
+    pub fn entry_points(&self) -> impl Iterator<Item = Id> {
+        self.directives.iter().filter(|directive| directive.op == Op::EntryPoint).map(|directive| directive.ids[0])
+    }
+}
+
+pub(super) fn hash_value(op: Op, ty: Id, attrs: Attrs, args: impl Iterator<Item = Id>, lits: &[u32]) -> u64 {
+    let mut hasher = FxHasher::default();
+    (op, ty, attrs).hash(&mut hasher);
+    args.for_each(|arg| arg.hash(&mut hasher));
+    lits.iter().for_each(|lit| lit.hash(&mut hasher));
+    hasher.finish()
+}
+
+/// The text of the literal string at the start of `words`.
+pub fn decode_string(words: &[u32]) -> String {
+    let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect();
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
+pub fn encode_string(text: &str) -> Lits {
+    let byte = |index: usize| text.as_bytes().get(index).copied().unwrap_or(0);
+    (0..=text.len() / 4).map(|word| u32::from_le_bytes([0, 1, 2, 3].map(|k| byte(word * 4 + k)))).collect()
+}

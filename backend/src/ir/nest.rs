@@ -1,0 +1,119 @@
+//! Takes a block away by turning its guards into if/else.
+//!
+//!     block { if c { a; jump end }; b }    =>    if c { a } else { b }
+//!
+//! One copy of `b` stays under one guard, so subgroup operations in it see the same invocations. Early returns and
+//! `continue` are both jumps to the end of a block.
+
+use rustc_hash::FxHashSet;
+
+use super::{Id, Ids, Module};
+use crate::grammar::Op;
+
+struct Nesting {
+    block: Id,
+    /// The jumps to the block's end, and the constructs that hold them.
+    leaving: FxHashSet<Id>,
+}
+
+impl Module {
+    /// Replaces a block by its contents if at most `max_jumps` jumps go to its end and that takes no flag and no copy.
+    pub fn nest_guards(&mut self, block: Id, max_jumps: usize) -> bool {
+        if self.edges(block).nth(max_jumps).is_some() {
+            return false;
+        }
+        let mut leaving = FxHashSet::default();
+        for edge in self.edges(block) {
+            leaving.insert(edge);
+            leaving.extend(self.ancestors(edge).take_while(|&outer| outer != block));
+        }
+        let (nesting, body) = (Nesting { block, leaving }, self.body(block));
+        if !nesting.is_possible(self, body, false) {
+            return false;
+        }
+        nesting.nest(self, body, block);
+        self.dissolve(block, body);
+        true
+    }
+}
+
+impl Nesting {
+    /// `ends_after` says that nothing but a jump to the block's end follows the if that `region` is an arm of.
+    fn is_possible(&self, m: &Module, region: Id, ends_after: bool) -> bool {
+        m.insts(region).filter(|inst| self.leaving.contains(inst) && m.op(*inst).is_construct()).all(|inst| {
+            let next = m.next(inst);
+            let is_last = !m.is_reached(inst)
+                || (m.op(next) == Op::Jump
+                    && (m.target(next) == self.block || (ends_after && m.target(next) == m.parent(region))));
+            if m.op(inst) != Op::If {
+                return is_last;
+            }
+            (is_last || m.edges(inst).count() == 1)
+                && m.arms(inst).into_iter().all(|arm| self.is_possible(m, arm, is_last))
+        })
+    }
+
+    /// Makes `region` reach the block's end only by its terminator, and through the end of `exit`.
+    fn nest(&self, m: &mut Module, region: Id, exit: Id) {
+        let leaves = |inst: &Id| self.leaving.contains(inst) || m.target(*inst) == self.block;
+        let Some(inst) = m.insts(region).find(leaves) else { return };
+        let construct = match m.op(inst) {
+            Op::Jump => {
+                m.redirect(inst, exit, &m.edge_args(inst));
+                return;
+            }
+            Op::JumpIf | Op::JumpUnless => self.branch_around_rest(m, inst),
+            _ => {
+                self.absorb_rest(m, inst);
+                inst
+            }
+        };
+        let results: Ids =
+            Ids::from_slice(m.params(self.block)).into_iter().map(|like| m.add_param_like(construct, like)).collect();
+        if m.op(construct) == Op::If {
+            m.arms(construct).into_iter().for_each(|arm| self.nest(m, arm, construct));
+        } else {
+            for edge in m.edge_list(self.block) {
+                if m.contains(construct, edge) {
+                    m.redirect(edge, construct, &m.edge_args(edge));
+                }
+            }
+        }
+        m.append_jump(region, exit, &results);
+    }
+
+    /// Turns a conditional jump into an if that has the rest of the region as its other arm.
+    fn branch_around_rest(&self, m: &mut Module, jump: Id) -> Id {
+        let condition = m.arg(jump, 0);
+        let (construct, mut arms) = m.before(jump).branch(condition);
+        if m.op(jump) == Op::JumpUnless {
+            arms.reverse();
+        }
+        m.append_jump(arms[0], self.block, &m.edge_args(jump));
+        let rest = m.remove(jump);
+        m.move_rest(arms[1], rest);
+        construct
+    }
+
+    /// Moves what follows a construct to where its end is jumped to, which leaves it with no results.
+    fn absorb_rest(&self, m: &mut Module, construct: Id) {
+        let (edges, next) = (m.edge_list(construct), m.next(construct));
+        if let (Op::If, &[edge]) = (m.op(construct), &edges[..]) {
+            m.bind_params(construct, &m.edge_args(edge));
+            let arm = m.parent(edge);
+            m.remove(edge);
+            m.move_rest(arm, m.next(construct));
+            return;
+        }
+        for edge in edges {
+            let through = |value: Id| match m.parent(value) == construct {
+                true => m.edge_arg(edge, m.param_index(value)),
+                false => value,
+            };
+            let values: Ids = m.args(next).map(through).collect();
+            m.redirect(edge, self.block, &values);
+        }
+        m.remove_rest(next);
+        m.retain_params(construct, |_, _| false);
+    }
+}

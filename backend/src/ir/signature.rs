@@ -1,0 +1,144 @@
+//! The operand types of the instructions that passes interpret. A pass may take these for granted.
+
+use super::{Id, Module, Scalar, Shape};
+use crate::grammar::Op;
+
+impl Module {
+    /// The type of the part of a composite that literal indices select; none if there is no such part.
+    pub fn part_type(&self, ty: Id, indices: &[u32]) -> Id {
+        indices.iter().map(|&index| u64::from(index)).fold(ty, |ty, index| match self.length(ty) {
+            Some(length) if index >= length => Id::NONE,
+            _ => self.element(ty, index),
+        })
+    }
+
+    /// Whether the types of an instruction's operands and result fit its opcode.
+    pub(super) fn is_well_typed(&self, inst: Id) -> bool {
+        let ty = self.ty(inst);
+        let arg_ty = |index| self.ty(self.arg(inst, index));
+        let lits = &self[inst].lits;
+        // Types that the optimizer cannot look into, such as cooperative matrices, are left to the validator.
+        let part_fits = |whole: Id, part: Id| self.element(whole, 0).is_none() || self.part_type(whole, lits) == part;
+        match self.op(inst) {
+            Op::If | Op::JumpIf | Op::JumpUnless => self.op(arg_ty(0)) == Op::TypeBool,
+            Op::Switch => self.op(arg_ty(0)) == Op::TypeInt,
+            Op::Load => self.accesses(self.arg(inst, 0), ty),
+            Op::Store => self.accesses(self.arg(inst, 0), arg_ty(1)),
+            Op::CopyMemory => self.is_pointer_type(arg_ty(0)) && self.is_pointer_type(arg_ty(1)),
+            Op::Variable => {
+                self.class_of(inst).is_some_and(|class| class as u32 == lits[0])
+                    && self.pointee(inst).is_some()
+                    && self.args(inst).all(|initializer| self.ty(initializer) == self.pointee(inst))
+            }
+            Op::AccessChain | Op::InBoundsAccessChain => self.is_well_typed_chain(inst),
+            Op::CopyObject => arg_ty(0) == ty,
+            Op::CompositeExtract => !lits.is_empty() && part_fits(arg_ty(0), ty),
+            Op::CompositeInsert => !lits.is_empty() && arg_ty(1) == ty && part_fits(ty, arg_ty(0)),
+            Op::CompositeConstruct | Op::ConstantComposite => self.is_well_typed_composite(inst),
+            Op::CompositeConstructReplicateEXT | Op::ConstantCompositeReplicateEXT => {
+                self.element(ty, 0).get().is_none_or(|element| element == arg_ty(0))
+            }
+            Op::VectorShuffle => {
+                let lanes = |ty| self.length(ty).filter(|_| self.op(ty) == Op::TypeVector);
+                let (Some(a), Some(b)) = (lanes(arg_ty(0)), lanes(arg_ty(1))) else { return true };
+                lanes(ty) == Some(lits.len() as u64)
+                    && (0..2).all(|index| self.lane_type(arg_ty(index)) == self.lane_type(ty))
+                    && lits.iter().all(|&lane| u64::from(lane) < a + b || lane == u32::MAX)
+            }
+            Op::VectorExtractDynamic => self.op(arg_ty(0)) != Op::TypeVector || self.lane_type(arg_ty(0)) == ty,
+            Op::VectorInsertDynamic => arg_ty(0) == ty && self.shape(ty).is_none_or(|_| self.lane_type(ty) == arg_ty(1)),
+            Op::Select => {
+                let fits = |condition: Shape| condition.lanes == 1 || self.length(ty) == Some(condition.lanes as u64);
+                arg_ty(1) == ty
+                    && arg_ty(2) == ty
+                    && self.shape(arg_ty(0)).is_none_or(|shape| shape.scalar == Scalar::Bool && fits(shape))
+            }
+            Op::FunctionCall => {
+                let callee = self.arg(inst, 0);
+                self.op(callee) == Op::Function
+                    && self.ty(callee) == ty
+                    && self.params(self.body(callee)).iter().map(|&p| self.ty(p)).eq(self.args(inst).skip(1).map(|a| self.ty(a)))
+            }
+            Op::Constant => match self.scalar(ty) {
+                Some(scalar) => scalar != Scalar::Bool && lits.len() as u32 == scalar.width().div_ceil(32),
+                None => matches!(self.op(ty), Op::TypeInt | Op::TypeFloat),
+            },
+            Op::ConstantTrue | Op::ConstantFalse => self.op(ty) == Op::TypeBool,
+            Op::TypeVector | Op::TypeMatrix => (2..=16).contains(&lits[0]) && self.is_well_typed_vector(inst),
+            _ => self.is_well_typed_arithmetic(inst),
+        }
+    }
+
+    fn is_well_typed_vector(&self, ty: Id) -> bool {
+        match self.op(self.arg(ty, 0)) {
+            Op::TypeVector => self.op(ty) == Op::TypeMatrix,
+            Op::TypeBool | Op::TypeInt | Op::TypeFloat => self.op(ty) == Op::TypeVector,
+            _ => false,
+        }
+    }
+
+    fn accesses(&self, pointer: Id, ty: Id) -> bool {
+        self.class_of(pointer).is_some() && self.pointee(pointer).get().is_none_or(|pointee| pointee == ty)
+    }
+
+    fn is_well_typed_chain(&self, chain: Id) -> bool {
+        let base = self.arg(chain, 0);
+        let mut ty = self.pointee(base);
+        for index in self.args(chain).skip(1) {
+            if self.op(self.ty(index)) != Op::TypeInt {
+                return false;
+            }
+            ty = match self.op(ty) {
+                Op::TypeStruct => self.int(index).map_or(Id::NONE, |member| self.element(ty, member)),
+                _ if self.element(ty, 0).is_none() => return self.arg(ty, 0).is_some() && self.class_of(chain).is_some(),
+                _ => self.element(ty, 0),
+            };
+        }
+        ty.is_some() && self.pointee(chain) == ty && self.class_of(chain) == self.class_of(base)
+    }
+
+    fn is_well_typed_composite(&self, inst: Id) -> bool {
+        let ty = self.ty(inst);
+        let Some(length) = self.length(ty) else { return self.scalar(ty).is_none() };
+        let mut parts = self.args(inst).map(|part| self.ty(part));
+        if self.op(ty) == Op::TypeVector && self.op(inst) == Op::CompositeConstruct {
+            return parts.clone().map(|part| self.length(part).unwrap_or(1)).sum::<u64>() == length
+                && parts.all(|part| self.lane_type(part) == self.lane_type(ty));
+        }
+        parts.len() as u64 == length && parts.zip(0..).all(|(part, index)| part == self.element(ty, index))
+    }
+
+    fn is_well_typed_arithmetic(&self, inst: Id) -> bool {
+        let Some(result) = self.shape_of(inst) else {
+            // Only vectors and matrices of a kind that has no shape may take the place of one that has.
+            return self.args(inst).next().and_then(|arg| self.shape_of(arg)).is_none()
+                || !matches!(self.op(inst), Op::IAdd | Op::ISub | Op::IMul | Op::FAdd | Op::FSub | Op::FMul);
+        };
+        let all = |test: &dyn Fn(Shape) -> bool| self.args(inst).all(|arg| self.shape_of(arg).is_some_and(test));
+        let alike = || self.args(inst).all(|arg| self.ty(arg) == self.ty(inst));
+        let first = self.shape_of(self.arg(inst, 0));
+        match self.op(inst) {
+            Op::IAdd | Op::ISub | Op::IMul | Op::UDiv | Op::SDiv | Op::UMod | Op::SRem | Op::SMod | Op::SNegate
+            | Op::Not | Op::BitwiseAnd | Op::BitwiseOr | Op::BitwiseXor | Op::UMin | Op::UMax | Op::SMin | Op::SMax
+            | Op::UClamp | Op::SClamp => result.scalar.is_int() && all(&|shape| shape == result),
+            Op::ShiftLeftLogical | Op::ShiftRightLogical | Op::ShiftRightArithmetic => {
+                first == Some(result) && all(&|shape| shape.scalar.is_int() && shape.lanes == result.lanes)
+            }
+            Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::FNegate => {
+                matches!(result.scalar, Scalar::Float(_)) && alike()
+            }
+            Op::LogicalAnd | Op::LogicalOr | Op::LogicalNot | Op::LogicalEqual | Op::LogicalNotEqual => {
+                result.scalar == Scalar::Bool && alike()
+            }
+            Op::IEqual | Op::INotEqual | Op::ULessThan | Op::SLessThan | Op::UGreaterThan | Op::SGreaterThan
+            | Op::ULessThanEqual | Op::SLessThanEqual | Op::UGreaterThanEqual | Op::SGreaterThanEqual => {
+                result.scalar == Scalar::Bool
+                    && all(&|shape| shape.scalar.is_int() && shape.lanes == result.lanes && Some(shape) == first)
+            }
+            Op::Bitcast => first.is_none_or(|from| {
+                from.lanes as u32 * from.scalar.width() == result.lanes as u32 * result.scalar.width()
+            }),
+            _ => true,
+        }
+    }
+}

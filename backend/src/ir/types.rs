@@ -1,0 +1,199 @@
+//! Questions about types, and making new ones.
+
+use spirv::StorageClass;
+
+use super::module::hash_value;
+use super::{Attrs, Id, Module};
+use crate::grammar::Op;
+
+/// A scalar type that the optimizer can compute with. Floats are IEEE 754 binary ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scalar {
+    Bool,
+    Int(u32),
+    Float(u32),
+}
+
+impl Scalar {
+    pub fn width(self) -> u32 {
+        match self {
+            Scalar::Bool => 1,
+            Scalar::Int(width) | Scalar::Float(width) => width,
+        }
+    }
+
+    /// All of the type's bits.
+    pub fn mask(self) -> u64 {
+        u64::MAX >> (64 - self.width())
+    }
+
+    /// Reads bits as a two's complement number.
+    pub fn signed(self, bits: u64) -> i64 {
+        let unused = 64 - self.width();
+        (bits << unused) as i64 >> unused
+    }
+
+    pub fn is_int(self) -> bool {
+        matches!(self, Scalar::Int(_))
+    }
+}
+
+/// A scalar or a vector type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shape {
+    pub scalar: Scalar,
+    pub lanes: usize,
+}
+
+impl Module {
+    /// The undecorated global with these operands, made if it does not exist.
+    pub fn intern(&mut self, op: Op, ty: Id, args: &[Id], lits: &[u32]) -> Id {
+        let hash = hash_value(op, ty, Attrs::default(), args.iter().copied(), lits);
+        if let Some(&known) = self.interned.get(&hash) {
+            let node = &self[known];
+            if node.op == op && node.ty == ty && node.lits[..] == *lits && self.args(known).eq(args.iter().copied()) {
+                return known;
+            }
+        }
+        let id = self.create(op, ty, args, lits);
+        self.globals.push(id);
+        self.interned.insert(hash, id);
+        id
+    }
+
+    /// Lets [`Module::intern`] find a global. Returns an equal one that it finds already.
+    pub fn register(&mut self, id: Id) -> Option<Id> {
+        let known = *self.interned.entry(self.value_hash(id)).or_insert(id);
+        (known != id && self.same_value(known, id)).then_some(known)
+    }
+
+    pub fn bool_type(&mut self) -> Id {
+        self.intern(Op::TypeBool, Id::NONE, &[], &[])
+    }
+
+    pub fn uint_type(&mut self) -> Id {
+        self.intern(Op::TypeInt, Id::NONE, &[], &[32, 0])
+    }
+
+    /// A vector type, or the scalar itself for one lane.
+    pub fn vector_type(&mut self, scalar: Id, lanes: usize) -> Id {
+        if lanes == 1 { scalar } else { self.intern(Op::TypeVector, Id::NONE, &[scalar], &[lanes as u32]) }
+    }
+
+    pub fn pointer_type(&mut self, class: StorageClass, pointee: Id) -> Id {
+        self.intern(Op::TypePointer, Id::NONE, &[pointee], &[class as u32])
+    }
+
+    pub fn scalar(&self, ty: Id) -> Option<Scalar> {
+        match (self.op(ty), &self[ty].lits[..]) {
+            (Op::TypeBool, _) => Some(Scalar::Bool),
+            (Op::TypeInt, &[width @ (8 | 16 | 32 | 64), _]) => Some(Scalar::Int(width)),
+            (Op::TypeFloat, &[width @ (16 | 32 | 64)]) => Some(Scalar::Float(width)),
+            _ => None,
+        }
+    }
+
+    /// The lane type of a vector; any other type itself.
+    pub fn lane_type(&self, ty: Id) -> Id {
+        if self.op(ty) == Op::TypeVector { self.arg(ty, 0) } else { ty }
+    }
+
+    pub fn shape(&self, ty: Id) -> Option<Shape> {
+        let lanes = if self.op(ty) == Op::TypeVector { self[ty].lits[0] as usize } else { 1 };
+        Some(Shape { scalar: self.scalar(self.lane_type(ty))?, lanes })
+    }
+
+    /// The shape of a value's type.
+    pub fn shape_of(&self, value: Id) -> Option<Shape> {
+        self.shape(self.ty(value))
+    }
+
+    pub fn is_pointer_type(&self, ty: Id) -> bool {
+        matches!(self.op(ty), Op::TypePointer | Op::TypeUntypedPointerKHR)
+    }
+
+    /// The storage class that a value points into.
+    pub fn class_of(&self, pointer: Id) -> Option<StorageClass> {
+        let ty = self.ty(pointer);
+        self.is_pointer_type(ty).then(|| StorageClass::from_u32(self[ty].lits[0]))?
+    }
+
+    /// The type that a value points to; none for an untyped pointer.
+    pub fn pointee(&self, pointer: Id) -> Id {
+        let ty = self.ty(pointer);
+        if self.op(ty) == Op::TypePointer { self.arg(ty, 0) } else { Id::NONE }
+    }
+
+    /// How many members, elements, columns or lanes a type has, if that is known before specialization.
+    pub fn length(&self, ty: Id) -> Option<u64> {
+        match self.op(ty) {
+            Op::TypeStruct => Some(self.args(ty).len() as u64),
+            Op::TypeVector | Op::TypeMatrix => Some(u64::from(self[ty].lits[0])),
+            Op::TypeArray => self.int(self.arg(ty, 1)),
+            _ => None,
+        }
+    }
+
+    /// The type of a part of a composite; none if there is no such part. Only a struct needs the index.
+    pub fn element(&self, ty: Id, index: u64) -> Id {
+        match self.op(ty) {
+            Op::TypeStruct => self.arg(ty, usize::try_from(index).unwrap_or(usize::MAX)),
+            Op::TypeVector | Op::TypeMatrix | Op::TypeArray | Op::TypeRuntimeArray => self.arg(ty, 0),
+            _ => Id::NONE,
+        }
+    }
+
+    /// Whether `test` holds for a type or for any type in it, not looking through pointers.
+    /// Also true for a type too deep or too wide to search.
+    pub fn type_has(&self, ty: Id, test: impl Fn(Id) -> bool) -> bool {
+        let mut work = super::Ids::from_slice(&[ty]);
+        for _ in 0..1 << 15 {
+            let Some(ty) = work.pop() else { return false };
+            if test(ty) {
+                return true;
+            }
+            match self.op(ty) {
+                Op::TypeStruct => work.extend(self.args(ty)),
+                _ => work.extend(self.element(ty, 0).get()),
+            }
+        }
+        true
+    }
+
+    /// Whether the capabilities allow only loads, stores and conversions of this scalar or vector type.
+    pub fn is_storage_only(&self, ty: Id) -> bool {
+        let ty = self.lane_type(ty);
+        match (self.op(ty), &self[ty].lits[..]) {
+            (Op::TypeInt, &[width, _]) => self.storage_only[0] & (width / 8) != 0,
+            (Op::TypeFloat, &[width]) => self.storage_only[1] & (width / 8) != 0,
+            _ => false,
+        }
+    }
+
+    /// Whether a new phi, or an undefined value, may have this type.
+    pub fn can_merge(&self, ty: Id) -> bool {
+        !self.type_has(ty, |ty| match self.op(ty) {
+            Op::TypeInt | Op::TypeFloat => self.is_storage_only(ty),
+            Op::TypeBool | Op::TypeVector | Op::TypeMatrix | Op::TypeArray | Op::TypeStruct => false,
+            Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV => false,
+            Op::TypePointer => self[ty].lits[0] != StorageClass::PhysicalStorageBuffer as u32,
+            _ => true,
+        })
+    }
+
+    /// Whether a type is an image, a sampler or the like.
+    pub fn is_handle_type(&self, ty: Id) -> bool {
+        matches!(self.op(ty), Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage | Op::TypeAccelerationStructureKHR)
+    }
+
+    /// About how many 32-bit registers a value of this type takes.
+    pub fn registers(&self, ty: Id) -> u32 {
+        match self.op(ty) {
+            Op::TypeInt | Op::TypeFloat => self[ty].lits[0].div_ceil(32),
+            Op::TypeBool => 1,
+            Op::TypeVector | Op::TypeMatrix => self[ty].lits[0].saturating_mul(self.registers(self.arg(ty, 0))).min(64),
+            Op::TypeArray | Op::TypeStruct => 4 * self.length(ty).unwrap_or(16).min(16) as u32,
+            _ => 0,
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! Checks the rules of the IR.
+
+use super::{Id, Module, Table};
+use crate::grammar::Op;
+
+/// How deep constructs may nest. SPIR-V allows 1,023, and one of its constructs becomes up to three of ours.
+pub const MAX_NESTING: usize = 3 * 1024;
+
+struct Verifier<'m> {
+    m: &'m Module,
+    /// Values whose definition the walk has passed, and the regions and constructs that it is in.
+    seen: Table<bool>,
+    function: Id,
+}
+
+/// Returns what is wrong with the first instruction that breaks a rule.
+pub fn verify(m: &Module) -> Result<(), String> {
+    let mut verifier = Verifier { m, seen: m.table(), function: Id::NONE };
+    if let Some(&global) = m.globals.iter().find(|&&global| !m.is_well_typed(global)) {
+        return Err(format!("the operands of an Op{} do not fit its type", m.op(global).name()));
+    }
+    for &function in &m.functions {
+        verifier.function = function;
+        verifier.region(m.body(function)).map_err(|(inst, problem)| {
+            let name = m.name(function).map_or_else(|| "a function".into(), |name| format!("function \"{name}\""));
+            format!("an Op{} in {name} {problem}", m.op(inst).name())
+        })?;
+    }
+    if cfg!(test) || cfg!(debug_assertions) { check_use_counts(m) } else { Ok(()) }
+}
+
+fn check_use_counts(m: &Module) -> Result<(), String> {
+    let mut uses: Table<u32> = m.table();
+    let insts = m.find(|_| true);
+    insts.iter().flat_map(|&inst| m.args(inst)).for_each(|arg| uses[arg] += 1);
+    match insts.iter().flat_map(|inst| m.params(*inst).iter().chain([inst])).find(|&&id| uses[id] != m.uses(id)) {
+        Some(&id) => Err(format!("an Op{} has {} uses but counts {}", m.op(id).name(), uses[id], m.uses(id))),
+        None => Ok(()),
+    }
+}
+
+impl Verifier<'_> {
+    fn region(&mut self, region: Id) -> Result<(), (Id, &'static str)> {
+        let m = self.m;
+        self.seen[region] = true;
+        m.params(region).iter().for_each(|&param| self.seen[param] = true);
+        if !m.op(m.terminator(region)).is_terminator() {
+            return Err((m.parent(region), "has a region without a terminator"));
+        }
+        for inst in m.insts(region) {
+            self.instruction(region, inst).map_err(|problem| (inst, problem))?;
+            self.seen[inst] = true;
+            if m.op(inst).is_construct() {
+                m.regions(inst).iter().try_for_each(|&inner| self.region(inner))?;
+                self.seen[inst] = false;
+                m.params(inst).iter().for_each(|&result| self.seen[result] = true);
+            }
+        }
+        self.seen[region] = false;
+        Ok(())
+    }
+
+    fn instruction(&self, region: Id, inst: Id) -> Result<(), &'static str> {
+        let m = self.m;
+        let op = m.op(inst);
+        if m.parent(inst) != region || op == Op::Removed || op.is_terminator() != (inst == m.terminator(region)) {
+            return Err("is out of place");
+        }
+        for arg in m.args(inst) {
+            if m.is_removed(arg) || !(m.is_global(arg) || (self.seen[arg] && self.seen[m.region_of(arg)])) {
+                return Err("uses a value whose definition does not dominate it");
+            }
+        }
+        let returns = m.ty(self.function);
+        let fits = match op {
+            Op::Return => m.op(returns) == Op::TypeVoid,
+            Op::ReturnValue => m.ty(m.arg(inst, 0)) == returns,
+            _ => m.is_well_typed(inst),
+        };
+        if !fits {
+            return Err("has operands or a result of the wrong type");
+        }
+        m.target(inst).get().map_or(Ok(()), |target| self.edge(region, inst, target))
+    }
+
+    fn edge(&self, region: Id, edge: Id, target: Id) -> Result<(), &'static str> {
+        let m = self.m;
+        let (owner, is_jump) = (m.parent(region), m.op(edge) == Op::Jump);
+        let allowed = match m.op(target) {
+            Op::If => is_jump && owner == target,
+            Op::Region if m.op(edge) == Op::Loop => m.parent(target) == edge,
+            Op::Region if m.op(owner) == Op::Switch => m.parent(target) == owner && !m.op(edge).is_conditional_jump(),
+            Op::Region => is_jump && target == region && m.op(owner) == Op::Loop,
+            op => op.is_construct() && self.seen[target],
+        };
+        if !allowed {
+            return Err("goes to a label that it may not reach");
+        }
+        let passed = m.args(edge).skip(m.first_edge_arg(edge)).map(|arg| m.ty(arg));
+        if passed.eq(m.params(target).iter().map(|&param| m.ty(param))) {
+            Ok(())
+        } else {
+            Err("passes a value of the wrong type to a phi")
+        }
+    }
+}

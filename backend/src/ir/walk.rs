@@ -1,0 +1,92 @@
+//! Walks in program order.
+
+use super::{Id, Module};
+use crate::grammar::Effect;
+
+impl Module {
+    /// The instructions of one region, without those nested in them.
+    pub fn insts(&self, region: Id) -> impl Iterator<Item = Id> {
+        self.insts_from(self.first(region))
+    }
+
+    /// `inst` and the instructions that follow it in its region.
+    pub fn insts_from(&self, inst: Id) -> impl Iterator<Item = Id> {
+        std::iter::successors(inst.get(), |&inst| self.next(inst).get())
+    }
+
+    /// Whether `test` holds for any instruction nested in a construct or a function. Stops at the first.
+    pub fn any_inside(&self, construct: Id, test: &mut impl FnMut(Id) -> bool) -> bool {
+        self.regions(construct).iter().any(|&region| {
+            self.insts(region).any(|inst| test(inst) || (self[inst].label != 0 && self.any_inside(inst, test)))
+        })
+    }
+
+    /// Calls `visit` for every instruction nested in a construct or a function.
+    pub fn for_each_inside(&self, construct: Id, mut visit: impl FnMut(Id)) {
+        self.any_inside(construct, &mut |inst| {
+            visit(inst);
+            false
+        });
+    }
+
+    /// The instructions nested in a construct or a function that `test` accepts.
+    pub fn find_inside(&self, construct: Id, mut test: impl FnMut(Id) -> bool) -> Vec<Id> {
+        let mut found = Vec::new();
+        self.for_each_inside(construct, |inst| found.extend(test(inst).then_some(inst)));
+        found
+    }
+
+    /// The instructions of all functions that `test` accepts.
+    pub fn find(&self, mut test: impl FnMut(Id) -> bool) -> Vec<Id> {
+        self.functions.iter().flat_map(|&function| self.find_inside(function, &mut test)).collect()
+    }
+
+    /// How many instructions a construct or a function holds, or `None` if more than `limit`.
+    pub fn size_within(&self, construct: Id, limit: usize) -> Option<usize> {
+        let mut size = 0;
+        let over = self.any_inside(construct, &mut |_| {
+            size += 1;
+            size > limit
+        });
+        (!over).then_some(size)
+    }
+
+    /// The constructs around a node, innermost first, and last its function.
+    pub fn ancestors(&self, node: Id) -> impl Iterator<Item = Id> {
+        let up = |inst: Id| self.parent(self.parent(inst)).get();
+        std::iter::successors(up(node), move |&inst| up(inst))
+    }
+
+    /// The instruction of `region` that is `inst` or holds it.
+    pub fn ancestor_in(&self, region: Id, inst: Id) -> Option<Id> {
+        std::iter::once(inst).chain(self.ancestors(inst)).find(|&inst| self.parent(inst) == region)
+    }
+
+    /// Whether the arm of an if goes on to what follows the if.
+    pub fn falls_through(&self, arm: Id) -> bool {
+        self.target(self.terminator(arm)) == self.parent(arm)
+    }
+
+    /// Whether a region holds nothing but its terminator.
+    pub fn is_bare(&self, region: Id) -> bool {
+        self.first(region) == self.terminator(region)
+    }
+
+    /// Whether control may leave through `inst` for anywhere but the instruction that follows it.
+    pub fn may_escape(&self, inst: Id) -> bool {
+        let mut escapes = |inner: Id| {
+            self.op(inner).is_leave() || (self.target(inner).is_some() && !self.contains(inst, self.target(inner)))
+        };
+        escapes(inst) || self.any_inside(inst, &mut escapes)
+    }
+
+    /// The exit test and the step of a loop that has the shape of a for-loop: its first control instruction is a
+    /// conditional exit, and the last instruction before its back edge makes a parameter's next value.
+    pub fn counted_parts(&self, construct: Id) -> Option<(Id, Id)> {
+        let (body, back) = (self.body(construct), self.back_edge(construct)?);
+        let exit = self.insts(body).find(|&inst| self.op(inst).effect() == Effect::Control)?;
+        let step = self.prev(back);
+        let steps = self.args(back).any(|next| next == step) && self.effect(step) <= Effect::Partial;
+        (self.op(exit).is_conditional_jump() && self.target(exit) == construct && steps).then_some((exit, step))
+    }
+}

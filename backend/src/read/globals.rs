@@ -1,0 +1,248 @@
+//! Everything outside functions.
+
+use rustc_hash::FxHashMap;
+use spirv::{BuiltIn, Capability, Decoration as Kind, ExecutionMode, StorageClass};
+
+use super::{Inst, Reader, Result, Set, invalid};
+use crate::Error;
+use crate::grammar::Op;
+use crate::ir::{Decoration, Directive, Flags, Id, Lits, Name, decode_string};
+
+impl Reader<'_> {
+    pub(super) fn global(&mut self, inst: Inst) -> Result<()> {
+        match inst.op {
+            Op::Capability | Op::Extension | Op::MemoryModel | Op::SamplerImageAddressingModeNV | Op::EntryPoint
+            | Op::ExecutionMode | Op::ExecutionModeId | Op::Source | Op::SourceContinued | Op::SourceExtension
+            | Op::ModuleProcessed => self.m.directives.push(Directive { op: inst.op, ids: inst.ids, lits: inst.lits }),
+            Op::Name => self.m[inst.ids[0]].name = self.add_name(&inst.lits),
+            Op::MemberName => {
+                let name = self.add_name(&inst.lits[1..]);
+                self.m.member_names.entry(inst.ids[0]).or_default().push((inst.lits[0], name));
+            }
+            Op::Decorate | Op::DecorateId | Op::DecorateString | Op::MemberDecorate | Op::MemberDecorateString
+            | Op::MemberDecorateIdEXT | Op::GroupDecorate | Op::GroupMemberDecorate => self.decorate(inst)?,
+            Op::DecorationGroup => self.m[inst.result].op = inst.op,
+            Op::ExtInstImport => self.import(inst)?,
+            _ => self.declare(inst)?,
+        }
+        Ok(())
+    }
+
+    fn add_name(&mut self, words: &[u32]) -> Name {
+        self.m.names.extend_from_slice(words);
+        Name((self.m.names.len() - words.len()) as u32)
+    }
+
+    fn decorate(&mut self, mut inst: Inst) -> Result<()> {
+        if self.m.globals.last().is_some_and(|&last| !matches!(self.m.op(last), Op::String | Op::ExtInstImport)) {
+            return invalid(format!("an Op{} stands after the first type", inst.op.name()));
+        }
+        let target = inst.ids.remove(0);
+        if !matches!(inst.op, Op::GroupDecorate | Op::GroupMemberDecorate) {
+            self.decorations.push((target, Decoration { op: inst.op, ids: inst.ids, lits: inst.lits }));
+            return Ok(());
+        }
+        let group: Vec<Decoration> =
+            self.decorations.iter().filter(|(id, _)| *id == target).map(|(_, decoration)| decoration.clone()).collect();
+        if self.decorations.len() + group.len() * inst.ids.len() > self.words.len().max(1 << 20) {
+            return invalid("decoration groups expand to more than a million decorations");
+        }
+        for (index, &id) in inst.ids.iter().enumerate() {
+            for mut decoration in group.iter().cloned() {
+                if let Some(&member) = inst.lits.get(index) {
+                    decoration.lits.insert(0, member);
+                    decoration.op = match decoration.op {
+                        Op::DecorateString => Op::MemberDecorateString,
+                        _ => Op::MemberDecorate,
+                    };
+                }
+                self.decorations.push((id, decoration));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn intern_decorations(&mut self) {
+        let mut decorations = std::mem::take(&mut self.decorations);
+        decorations.sort_by_key(|(target, _)| *target);
+        let mut decorations = decorations.into_iter().peekable();
+        while let Some((target, first)) = decorations.next() {
+            let mut set = vec![first];
+            set.extend(std::iter::from_fn(|| decorations.next_if(|(next, _)| *next == target)).map(|(_, next)| next));
+            set.dedup();
+            self.m[target].attrs = self.m.intern_attrs(set);
+        }
+    }
+
+    fn import(&mut self, inst: Inst) -> Result<()> {
+        let name = decode_string(&inst.lits);
+        let set = match name.as_str() {
+            "GLSL.std.450" => Set::Glsl,
+            "NonSemantic.Shader.DebugInfo.100" if self.m.debug.set.is_none() => Set::Debug,
+            "NonSemantic.Shader.DebugInfo.100" | "DebugInfo" | "OpenCL.DebugInfo.100" => Set::Dropped,
+            _ if name.starts_with("NonSemantic.Shader.DebugInfo.") => Set::Dropped,
+            _ if name.starts_with("NonSemantic.") || name.starts_with("SPV_AMD_") => Set::Opaque,
+            _ => return Err(Error::Unsupported(format!("the extended instruction set \"{name}\" is unknown"))),
+        };
+        if self.sets.len() == 256 {
+            return invalid("the module imports more than 256 instruction sets");
+        }
+        match set {
+            Set::Debug => self.m.debug.set = inst.result,
+            Set::Dropped => self.warnings.push(format!("the debug information of \"{name}\" was dropped")),
+            _ => {}
+        }
+        let id = self.define(inst);
+        self.sets.push((id, set));
+        self.m.globals.push(id);
+        self.m.register(id);
+        Ok(())
+    }
+
+    /// A string, type, constant, variable or debug description.
+    pub(super) fn declare(&mut self, inst: Inst) -> Result<()> {
+        let (op, name) = (inst.op, inst.op.name());
+        let is_type = name.starts_with("Type");
+        let is_extended = matches!(op, Op::ExtInst | Op::ExtInstWithForwardRefsKHR);
+        let is_variable = matches!(op, Op::Variable | Op::UntypedVariableKHR);
+        let is_constant = name.starts_with("Constant") || name.starts_with("SpecConstant") || op == Op::Undef;
+        if !(is_type || is_extended || is_variable || is_constant || op == Op::String) {
+            return invalid(format!("an Op{name} stands outside a function"));
+        }
+        if op != Op::String {
+            self.intern_decorations();
+        }
+        if op == Op::TypeForwardPointer {
+            self.m[inst.ids[0]].flags |= Flags::TYPE;
+        } else if op != Op::ExtInstWithForwardRefsKHR {
+            let known = |id: Id| if self.m.is_removed(id) { is_type && self.is_type(id) } else { self.is_global(id) };
+            if let Some(&unknown) = inst.ids.iter().find(|&&id| !known(id)) {
+                return match self.m.op(unknown) {
+                    Op::Function => Err(Error::Unsupported(format!("an Op{name} outside functions names a function"))),
+                    _ => invalid(format!("an Op{name} uses an id that is not declared before it")),
+                };
+            }
+        }
+        let was_forward = self.is_type(inst.result);
+        if was_forward && op != Op::TypePointer {
+            return invalid(format!("an OpTypeForwardPointer names an Op{name}"));
+        }
+        let id = self.define(inst);
+        if is_type && op != Op::TypeForwardPointer {
+            self.m[id].flags |= Flags::TYPE;
+        }
+        if self.m.debug_op(id).is_some() {
+            self.m.debug.void = self.m.ty(id);
+        }
+        let is_shared = self.m.is_constant(id)
+            || matches!(op, Op::Undef | Op::TypeBool | Op::TypeInt | Op::TypeFloat | Op::TypeVector | Op::TypePointer);
+        match (is_shared && !was_forward && self.m.decorations(id).is_empty()).then(|| self.m.register(id)).flatten() {
+            Some(known) => self.m.replace_uses(id, known),
+            None => self.m.globals.push(id),
+        }
+        Ok(())
+    }
+
+    /// Whether a defined id was declared outside functions.
+    pub(super) fn is_global(&self, id: Id) -> bool {
+        let op = self.m.op(id);
+        !self.m[id].flags.contains(Flags::LOCAL)
+            && !matches!(op, Op::Removed | Op::Nop | Op::DecorationGroup | Op::Function)
+    }
+
+    /// What the decorations of a variable and of its type say of the memory behind it.
+    pub(super) fn variable_flags(&self, variable: Id) -> Flags {
+        let m = &self.m;
+        let mut flags = m.decoration_flags(variable);
+        let mut block = m.pointee(variable);
+        for flag in (m.decorated & (Flags::VOLATILE | Flags::COHERENT)).iter() {
+            if m.type_has(block, |ty| m.decorations(ty).iter().any(|member| member.flags() == flag)) {
+                flags |= flag;
+            }
+        }
+        let class = m.class_of(variable);
+        if matches!(class, Some(StorageClass::Uniform | StorageClass::StorageBuffer)) {
+            while matches!(m.op(block), Op::TypeArray | Op::TypeRuntimeArray) {
+                block = m.arg(block, 0);
+            }
+            let members = |flag| m.decorations(block).iter().filter(|member| member.flags() == flag).count();
+            for flag in [Flags::NON_WRITABLE, Flags::RESTRICT] {
+                let mut marked: Vec<u32> =
+                    m.decorations(block).iter().filter(|d| d.flags() == flag).filter_map(Decoration::member).collect();
+                marked.sort_unstable();
+                marked.dedup();
+                if Some(marked.len() as u64) == m.length(block) {
+                    flags |= flag;
+                }
+            }
+            if members(Flags::ALIASED) > 0 {
+                flags |= Flags::ALIASED;
+            }
+            if class == Some(StorageClass::Uniform) && !m.has(block, Flags::BUFFER_BLOCK) {
+                flags |= Flags::NON_WRITABLE;
+            }
+        }
+        if flags.contains(Flags::ALIASED) {
+            flags -= Flags::NON_WRITABLE | Flags::RESTRICT;
+        }
+        let changing = [BuiltIn::HelperInvocation, BuiltIn::RayTmaxKHR].map(|built_in| Some(built_in as u32));
+        if changing.contains(&m.decoration(variable, None, Kind::BuiltIn)) {
+            flags |= Flags::VOLATILE;
+        }
+        flags
+    }
+
+    /// Checks and derives what needs the whole module.
+    pub(super) fn finish(&mut self) -> Result<()> {
+        if !self.m.directives.iter().any(|directive| directive.op == Op::MemoryModel) {
+            return invalid("the module has no OpMemoryModel");
+        }
+        let mut capabilities = Lits::new();
+        for directive in &self.m.directives {
+            let names_function = matches!(directive.op, Op::EntryPoint | Op::ExecutionMode | Op::ExecutionModeId);
+            let fits = |(index, &id): (usize, &Id)| match index == 0 && names_function {
+                true => self.m.op(id) == Op::Function,
+                false => self.is_global(id),
+            };
+            if !directive.ids.iter().enumerate().all(fits) {
+                return invalid(format!("an Op{} names an id of the wrong kind", directive.op.name()));
+            }
+            match (directive.op, &directive.lits[..]) {
+                (Op::Capability, &[capability]) => capabilities.push(capability),
+                (Op::ExecutionMode, &[mode, width]) => {
+                    if [ExecutionMode::DenormFlushToZero, ExecutionMode::RoundingModeRTZ].map(|m| m as u32).contains(&mode) {
+                        self.m.special_floats |= width / 8;
+                    }
+                }
+                _ => {}
+            }
+        }
+        let has = |capability: Capability| capabilities.contains(&(capability as u32));
+        if has(Capability::Kernel) {
+            return Err(Error::Unsupported("it is an OpenCL kernel".into()));
+        }
+        if self.m.entry_points().next().is_none() && !has(Capability::Linkage) {
+            return invalid("the module has no entry point");
+        }
+        let lacks = |capability, bytes| if has(capability) { 0 } else { bytes };
+        self.m.storage_only = [lacks(Capability::Int8, 1) | lacks(Capability::Int16, 2), lacks(Capability::Float16, 2)];
+        self.distrust_shared_bindings();
+        Ok(())
+    }
+
+    /// Variables on one binding are one buffer: if any of them is written, none is read-only or alone.
+    fn distrust_shared_bindings(&mut self) {
+        let m = &mut self.m;
+        let mut bindings: FxHashMap<_, Vec<Id>> = FxHashMap::default();
+        for &global in &m.globals {
+            if let Some(binding) = m.decoration(global, None, Kind::Binding) {
+                bindings.entry((m.decoration(global, None, Kind::DescriptorSet), binding)).or_default().push(global);
+            }
+        }
+        for shared in bindings.values().filter(|variables| variables.len() > 1) {
+            if shared.iter().any(|&variable| !m[variable].flags.contains(Flags::NON_WRITABLE)) {
+                shared.iter().for_each(|&variable| m[variable].flags -= Flags::NON_WRITABLE | Flags::RESTRICT);
+            }
+        }
+    }
+}

@@ -1,0 +1,249 @@
+//! IR to SPIR-V words. Jumps must have been lowered. Ids are numbered afresh, and unused globals are left out.
+
+mod debug;
+mod function;
+
+use cranelift_entity::EntityRef;
+use spirv::{Decoration as Kind, StorageClass};
+
+use crate::Error;
+use crate::grammar::{Op, Operands, walk_operands};
+use crate::ir::{DebugOp, Id, Ids, Module, Name, Table, encode_string};
+
+const MAX_BOUND: u32 = 4_194_303;
+
+struct Writer<'m> {
+    m: &'m Module,
+    ids: Table<u32>,
+    bound: u32,
+    /// The globals that something written names, in the order in which they were first named.
+    live: Vec<Id>,
+    declared: Table<bool>,
+    glsl: Id,
+    names: Vec<u32>,
+    decorations: Vec<u32>,
+    /// The section being written.
+    out: Vec<u32>,
+    /// How many descriptions of local variables were kept.
+    described: usize,
+    error: Option<Error>,
+}
+
+/// Writes a module. Also returns warnings about what could not be kept.
+pub fn write(m: &Module) -> Result<(Vec<u32>, Vec<String>), Error> {
+    let glsl_name = encode_string("GLSL.std.450");
+    let glsl = m.globals.iter().copied().find(|&id| m.op(id) == Op::ExtInstImport && m[id].lits == glsl_name);
+    let mut writer = Writer {
+        m,
+        ids: m.table(),
+        bound: 1,
+        live: Vec::new(),
+        declared: m.table(),
+        glsl: glsl.unwrap_or_default(),
+        names: Vec::new(),
+        decorations: Vec::new(),
+        out: Vec::with_capacity(m.globals.len() * 8),
+        described: 0,
+        error: None,
+    };
+    m.functions.iter().for_each(|&id| function::write_function(&mut writer, id));
+    let functions = std::mem::take(&mut writer.out);
+    writer.mark_globals();
+
+    writer.out.extend([spirv::MAGIC_NUMBER, m.version, m.generator, writer.bound, 0]);
+    writer.directives(&[Op::Capability]);
+    writer.directives(&[Op::Extension]);
+    writer.globals(|op| op == Op::ExtInstImport);
+    for ops in [&[Op::MemoryModel][..], &[Op::SamplerImageAddressingModeNV], &[Op::EntryPoint]] {
+        writer.directives(ops);
+    }
+    writer.directives(&[Op::ExecutionMode, Op::ExecutionModeId]);
+    writer.globals(|op| op == Op::String);
+    writer.directives(&[Op::Source, Op::SourceContinued, Op::SourceExtension]);
+    writer.out.append(&mut writer.names);
+    writer.directives(&[Op::ModuleProcessed]);
+    writer.out.append(&mut writer.decorations);
+    writer.globals(|_| true);
+    writer.out.extend(functions);
+
+    if writer.bound > MAX_BOUND {
+        return Err(Error::Unsupported(format!("the result would need more than {MAX_BOUND} ids")));
+    }
+    let dropped = m.debug.described - writer.described;
+    let warning = format!("the debug information of {dropped} local variables was dropped: they are no longer in memory");
+    writer.error.map_or(Ok((writer.out, Vec::from_iter((dropped > 0).then_some(warning)))), Err)
+}
+
+struct Merger<'a> {
+    out: &'a mut Vec<u32>,
+    ids: &'a [u32],
+    lits: &'a [u32],
+}
+
+impl Operands for Merger<'_> {
+    fn id(&mut self) -> Option<()> {
+        self.ids.split_off_first().map(|&id| self.out.push(id))
+    }
+
+    fn literal(&mut self) -> Option<u32> {
+        self.lits.split_off_first().copied().inspect(|&word| self.out.push(word))
+    }
+
+    fn is_empty(&self) -> bool {
+        self.ids.is_empty() && self.lits.is_empty()
+    }
+}
+
+type Words = smallvec::SmallVec<[u32; 8]>;
+
+/// Appends an instruction whose type and result are `head`. `None` if it does not fit the grammar or 65,535 words.
+fn encode(out: &mut Vec<u32>, op: Op, head: &[u32], ids: &[u32], lits: &[u32]) -> Option<()> {
+    let length = u16::try_from(1 + head.len() + ids.len() + lits.len()).ok()?;
+    out.push(u32::from(length) << 16 | op.number());
+    out.extend_from_slice(head);
+    if ids.is_empty() || lits.is_empty() {
+        out.extend(ids.iter().chain(lits));
+        return Some(());
+    }
+    walk_operands(op, Op::core(op.number())?.1, &mut Merger { out, ids, lits })
+}
+
+impl Writer<'_> {
+    fn fresh(&mut self) -> u32 {
+        self.bound += 1;
+        self.bound - 1
+    }
+
+    /// The id that a node is written with. Naming a global keeps it.
+    fn id(&mut self, node: Id) -> u32 {
+        let node = self.m.resolve(node);
+        if self.ids[node] == 0 {
+            self.ids[node] = self.fresh();
+            if self.m.is_global(node) {
+                self.live.push(node);
+            }
+        }
+        self.ids[node]
+    }
+
+    fn fail(&mut self, error: Error) {
+        self.error.get_or_insert(error);
+    }
+
+    fn check(&mut self, op: Op, encoded: Option<()>) {
+        if encoded.is_none() {
+            self.fail(Error::Unsupported(format!("an Op{} would be too long to encode", op.name())));
+        }
+    }
+
+    /// Appends an instruction whose operands are already in order.
+    fn raw(&mut self, op: Op, words: &[u32]) {
+        let encoded = encode(&mut self.out, op, words, &[], &[]);
+        self.check(op, encoded);
+    }
+
+    /// Appends a node's instruction, with this result id and these operand ids.
+    fn instruction(&mut self, node: Id, result: u32, ids: &[u32]) {
+        let (op, ty) = (self.m.op(node), self.m.ty(node).get().map(|ty| self.id(ty)));
+        let mut head: Words = ty.into_iter().chain((result != 0).then_some(result)).collect();
+        let encoded = match op.glsl_number() {
+            Some(number) => {
+                head.extend([self.id(self.glsl), number]);
+                encode(&mut self.out, Op::ExtInst, &head, ids, &[])
+            }
+            None => encode(&mut self.out, op, &head, ids, &self.m[node].lits),
+        };
+        self.check(op, encoded);
+    }
+
+    /// Records the name and the decorations of a node that is written with this id.
+    fn annotate(&mut self, node: Id, id: u32) {
+        let m = self.m;
+        let string = |Name(start): Name| {
+            let words = &m.names[start as usize..];
+            &words[..=words.iter().position(|word| word.to_le_bytes().contains(&0)).unwrap_or(0)]
+        };
+        if m[node].name != Name::default() {
+            encode(&mut self.names, Op::Name, &[id], &[], string(m[node].name));
+        }
+        if m.op(node) == Op::TypeStruct {
+            for &(member, name) in m.member_names.get(&node).into_iter().flatten() {
+                encode(&mut self.names, Op::MemberName, &[id, member], &[], string(name));
+            }
+        }
+        for decoration in m.decorations(node) {
+            let mut ids = Words::from_slice(&[id]);
+            ids.extend(decoration.ids.iter().map(|&operand| self.id(operand)));
+            let encoded = encode(&mut self.decorations, decoration.op, &[], &ids, &decoration.lits);
+            self.check(decoration.op, encoded);
+        }
+    }
+
+    /// Whether a global stays though nothing names it: it is part of the interface, or is there to be read by tools.
+    fn is_root(&self, id: Id) -> bool {
+        let m = self.m;
+        let is_interface = |kind| matches!(kind, Some(Kind::SpecId | Kind::BuiltIn | Kind::LinkageAttributes));
+        match m.op(id) {
+            Op::Variable | Op::UntypedVariableKHR => m.class_of(id) != Some(StorageClass::Private),
+            Op::ExtInst | Op::ExtInstWithForwardRefsKHR => m.debug_op(id) != Some(DebugOp::DebugInlinedAt),
+            Op::TypeStruct => false,
+            _ => m.decorations(id).iter().any(|decoration| is_interface(decoration.kind())),
+        }
+    }
+
+    fn mark_globals(&mut self) {
+        let m = self.m;
+        m.directives.iter().flat_map(|directive| &directive.ids).for_each(|&id| _ = self.id(id));
+        for &global in &m.globals {
+            if self.is_root(global) {
+                self.id(global);
+            }
+        }
+        let mut done = 0;
+        while let Some(&global) = self.live.get(done) {
+            done += 1;
+            if m.op(global) == Op::Function {
+                continue;
+            }
+            if m.is_removed(global) || matches!(m.op(global), Op::Nop | Op::DecorationGroup) {
+                self.fail(Error::Invalid(format!("an operand names no value (node {})", global.index())));
+            }
+            m.ty(global).get().into_iter().chain(m.args(global)).for_each(|used| _ = self.id(used));
+            self.annotate(global, self.ids[global]);
+        }
+    }
+
+    fn directives(&mut self, ops: &[Op]) {
+        for directive in self.m.directives.iter().filter(|directive| ops.contains(&directive.op)) {
+            let ids: Words = directive.ids.iter().map(|&id| self.id(id)).collect();
+            let encoded = encode(&mut self.out, directive.op, &[], &ids, &directive.lits);
+            self.check(directive.op, encoded);
+        }
+    }
+
+    fn globals(&mut self, wanted: impl Fn(Op) -> bool) {
+        let m = self.m;
+        for &global in m.globals.iter().filter(|&&global| wanted(m.op(global))) {
+            if m.op(global) == Op::TypeForwardPointer {
+                let pointer = self.ids[m.arg(global, 0)];
+                if pointer != 0 {
+                    self.raw(Op::TypeForwardPointer, &[pointer, m[global].lits[0]]);
+                }
+            } else if self.ids[global] != 0 {
+                self.global(global);
+            }
+        }
+    }
+
+    fn global(&mut self, global: Id) {
+        let m = self.m;
+        if std::mem::replace(&mut self.declared[global], true) {
+            return;
+        }
+        let args: Ids = m.arg_list(global);
+        // A description whose variable is gone names a DebugInfoNone that was made after it.
+        args.iter().filter(|&&arg| m.debug_op(arg) == Some(DebugOp::DebugInfoNone)).for_each(|&arg| self.global(arg));
+        let ids: Words = args.iter().map(|&arg| self.ids[arg]).collect();
+        self.instruction(global, self.ids[global], &ids);
+    }
+}
