@@ -9,6 +9,8 @@ pub enum Level {
     Speed,
     /// `-Os`: the module's size.
     Size,
+    /// Only what turns a front end's not yet valid HLSL output into valid SPIR-V.
+    Legalize,
 }
 
 /// The kind of device whose cost model decides what pays.
@@ -49,4 +51,28 @@ pub struct Options {
     /// Leave loops that access storage buffers or images as they are in `recover-loops`: NVIDIA's OpenGL compiler
     /// fails on them as for-loops.
     pub opengl_safe_loops: bool,
+    /// Allow float rewrites that change rounding, or that are wrong for NaN, infinity or the sign of zero.
+    pub fast_math: bool,
+    /// Take buffers on different bindings not to overlap.
+    pub assume_no_alias: bool,
+    /// Take reads outside a bound buffer to be harmless, as with `robustBufferAccess`.
+    pub assume_robust_access: bool,
+    /// Fix specialization constants, by id. A value is read as the constant's type: `7`, `-1`, `0x10`, `0.5`, `true`.
+    pub spec_constants: Vec<(u32, String)>,
+    /// Change the default values of specialization constants, by id.
+    pub spec_defaults: Vec<(u32, String)>,
+    /// Fix all other specialization constants at their defaults.
+    pub freeze_spec_constants: bool,
+    /// Take push constants to have these values, by member name. A vector's lanes are separated by commas.
+    pub push_constants: Vec<(String, String)>,
+    /// Remove names, lines, source text and debug information.
+    pub strip_debug: bool,
+    /// Remove all non-semantic instructions and reflection decorations.
+    pub strip_nonsemantic: bool,
+    /// Remove HLSL's reflection decorations.
+    pub strip_reflect: bool,
+    /// Remove the descriptor bindings that the optimized code does not use.
+    pub remove_unused_bindings: bool,
+    /// Set thresholds of the target, by the names that [`knobs`](crate::knobs) lists.
+    pub tuning: Vec<(String, u32)>,
 }

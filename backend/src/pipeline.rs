@@ -1,57 +1,147 @@
-//! The pass order of each level, and the run from words to words.
+//! The pass order of each level.
 
-use std::time::Duration;
+use std::time::Instant;
 
-use crate::{Error, Options};
+use crate::grammar::Op;
+use crate::ir::{self, Module};
+use crate::passes::{self, Context};
+use crate::target::Target;
+use crate::{Error, Level, Optimized, Options, PassRun, write};
 
-/// The result of [`optimize`].
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Optimized {
-    /// The module.
-    pub words: Vec<u32>,
-    /// What the user should know, such as debug information that was dropped.
-    pub warnings: Vec<String>,
-    /// What was done to loops and hints, and what was not.
-    pub remarks: Vec<Remark>,
-    /// Each pass run, in order.
-    pub runs: Vec<PassRun>,
-    /// The final IR, if [`Options::print_ir`] is set.
-    pub ir: Option<String>,
-}
+type Pass = fn(&mut Module, &mut Context) -> bool;
 
-/// One run of one pass.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct PassRun {
-    /// The pass.
-    pub name: &'static str,
-    /// Whether it changed anything.
-    pub changed: bool,
-    /// How long it took.
-    pub time: Duration,
-    /// The IR after it, if [`Options::print_after`] names it.
-    pub ir: Option<String>,
-}
+const PASSES: &[(&str, Pass)] = &[
+    ("inline", passes::inline::inline),
+    ("localize", passes::localize::localize),
+    ("tables", passes::tables::tables),
+    ("split", passes::split::split),
+    ("promote", passes::promote::promote),
+    ("simplify", passes::simplify::simplify),
+    ("dce", passes::dce::dce),
+    ("memory", passes::memory::memory),
+    ("hoist", passes::hoist::hoist),
+    ("unroll", passes::unroll::unroll),
+];
 
-/// A decision of a pass, by source line.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Remark {
-    /// The pass that decided.
-    pub pass: &'static str,
-    /// The source file and line, if the module has line information.
-    pub place: Option<(String, u32)>,
-    /// What was done, or why not.
-    pub message: String,
-}
+/// Unrolling one level of a nest makes the next level's count known. This many levels are followed.
+const UNROLL_ROUNDS: usize = 4;
 
 /// The names that [`Options::passes`] takes.
 pub fn pass_names() -> Vec<&'static str> {
-    Vec::new()
+    PASSES.iter().map(|&(name, _)| name).collect()
 }
 
-/// Optimizes a SPIR-V module.
-pub fn optimize(words: &[u32], _options: &Options) -> Result<Optimized, Error> {
-    Ok(Optimized { words: words.to_vec(), ..Optimized::default() })
+/// Checks that the options name only what exists.
+pub fn check(options: &Options) -> Result<(), Error> {
+    let printed = options.print_after.iter().filter(|&name| name != "all");
+    let mut named = options.passes.iter().flatten().chain(&options.without).chain(printed);
+    match named.find(|&name| PASSES.iter().all(|(known, _)| known != name)) {
+        Some(name) => Err(Error::Usage(format!("there is no pass \"{name}\"; there are {}", pass_names().join(", ")))),
+        None => Target::new(options).map(drop),
+    }
+}
+
+pub fn run(m: Module, mut warnings: Vec<String>, options: &Options) -> Result<Optimized, Error> {
+    let mut runner = Runner { m, cx: Context::new(options, Target::new(options)?), runs: Vec::new(), fault: None };
+    match (&options.passes, options.level) {
+        (Some(names), _) => names.iter().for_each(|name| _ = runner.pass(name)),
+        (None, Level::Legalize) => runner.legalize(),
+        (None, _) => runner.optimize(),
+    }
+    let Runner { mut m, cx, runs, fault } = runner;
+    let (ir, remarks) = (options.print_ir.then(|| ir::print(&m)), cx.into_remarks(&m));
+    fault.map_or(Ok(()), Err)?;
+    passes::lower::lower(&mut m);
+    ir::verify(&m).map_err(Error::Internal)?;
+    let (words, dropped) = write::write(&m)?;
+    warnings.extend(dropped);
+    Ok(Optimized { words, warnings, remarks, runs, ir })
+}
+
+struct Runner<'a> {
+    m: Module,
+    cx: Context<'a>,
+    runs: Vec<PassRun>,
+    fault: Option<Error>,
+}
+
+impl Runner<'_> {
+    fn optimize(&mut self) {
+        self.any(&["inline", "localize"]);
+        self.make_values();
+        self.settle();
+        if self.has_loops() {
+            self.unroll();
+        }
+        if self.pass("memory") {
+            self.clean();
+        }
+        if self.has_loops() && self.pass("hoist") {
+            self.pass("promote");
+            self.clean();
+        }
+    }
+
+    fn legalize(&mut self) {
+        self.any(&["inline", "localize"]);
+        self.make_values();
+        self.settle();
+        self.unroll();
+    }
+
+    fn unroll(&mut self) {
+        for _ in 0..UNROLL_ROUNDS {
+            if !self.pass("unroll") {
+                break;
+            }
+            self.settle();
+        }
+    }
+
+    /// Cleans up, and then promotes the variables whose indices or branches that made constant.
+    fn settle(&mut self) {
+        self.clean();
+        for _ in 0..3 {
+            if !self.m.has_op(Op::Variable) || !self.make_values() {
+                break;
+            }
+            self.clean();
+        }
+    }
+
+    fn make_values(&mut self) -> bool {
+        self.any(&["tables", "split", "promote"])
+    }
+
+    fn clean(&mut self) {
+        self.any(&["simplify", "dce", "simplify"]);
+    }
+
+    fn has_loops(&self) -> bool {
+        self.m.has_op(Op::Loop)
+    }
+
+    fn any(&mut self, names: &[&str]) -> bool {
+        names.iter().fold(false, |changed, name| self.pass(name) | changed)
+    }
+
+    /// Runs a pass unless the options leave it out. Returns whether it changed anything.
+    fn pass(&mut self, name: &str) -> bool {
+        let options = self.cx.options;
+        let is_over = self.fault.is_some() || options.pass_limit.is_some_and(|limit| self.runs.len() >= limit);
+        let found = PASSES.iter().find(|(known, _)| *known == name);
+        let Some(&(name, pass)) = found.filter(|_| !is_over && !options.without.iter().any(|left| left == name)) else {
+            return false;
+        };
+        let start = Instant::now();
+        self.cx.pass = name;
+        let changed = pass(&mut self.m, &mut self.cx);
+        let time = start.elapsed();
+        if cfg!(debug_assertions) && changed {
+            self.fault = ir::verify(&self.m).err().map(|fault| Error::Internal(format!("after {name}, {fault}")));
+        }
+        let is_printed = options.print_after.iter().any(|printed| printed == name || printed == "all");
+        self.runs.push(PassRun { name, changed, time, ir: is_printed.then(|| ir::print(&self.m)) });
+        changed
+    }
 }

@@ -137,6 +137,34 @@ impl Op {
         matches!(self, Op::AccessChain | Op::InBoundsAccessChain)
     }
 
+    /// The comparison of integers or booleans that holds when this one does not.
+    pub fn opposite(self) -> Option<Op> {
+        self.partner(&[
+            (Op::IEqual, Op::INotEqual),
+            (Op::LogicalEqual, Op::LogicalNotEqual),
+            (Op::ULessThan, Op::UGreaterThanEqual),
+            (Op::UGreaterThan, Op::ULessThanEqual),
+            (Op::SLessThan, Op::SGreaterThanEqual),
+            (Op::SGreaterThan, Op::SLessThanEqual),
+        ])
+    }
+
+    /// The comparison of integers that gives the same with its operands swapped.
+    pub fn mirrored(self) -> Option<Op> {
+        self.partner(&[
+            (Op::IEqual, Op::IEqual),
+            (Op::INotEqual, Op::INotEqual),
+            (Op::ULessThan, Op::UGreaterThan),
+            (Op::ULessThanEqual, Op::UGreaterThanEqual),
+            (Op::SLessThan, Op::SGreaterThan),
+            (Op::SLessThanEqual, Op::SGreaterThanEqual),
+        ])
+    }
+
+    fn partner(self, pairs: &[(Op, Op)]) -> Option<Op> {
+        pairs.iter().find_map(|&(a, b)| if self == a { Some(b) } else { (self == b).then_some(a) })
+    }
+
     /// Whether swapping the two operands leaves the result as it is.
     pub fn is_commutative(self) -> bool {
         matches!(

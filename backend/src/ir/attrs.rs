@@ -44,7 +44,9 @@ impl Decoration {
             Some(Kind::Restrict) => Flags::RESTRICT,
             Some(Kind::Aliased) => Flags::ALIASED,
             Some(Kind::BufferBlock) => Flags::BUFFER_BLOCK,
-            Some(Kind::AliasedPointer | Kind::RestrictPointer | Kind::UserSemantic | Kind::UserTypeGOOGLE) => Flags::NOTE,
+            Some(Kind::AliasedPointer | Kind::RestrictPointer | Kind::UserSemantic | Kind::UserTypeGOOGLE) => {
+                Flags::NOTE
+            }
             _ => Flags::OTHER,
         }
     }
@@ -53,7 +55,7 @@ impl Decoration {
 bitflags::bitflags! {
     /// Facts about a node that are asked for often.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Flags: u16 {
+    pub struct Flags: u32 {
         const NON_UNIFORM = 1 << 0;
         const RELAXED = 1 << 1;
         const FLOAT_MODE = 1 << 2;
@@ -76,6 +78,8 @@ bitflags::bitflags! {
         /// For the reader: the node is a type, or was defined inside a function.
         const TYPE = 1 << 14;
         const LOCAL = 1 << 15;
+        /// A loop whose test is to stay out of its header, so that no decompiler takes it for a for-loop.
+        const ENDLESS = 1 << 16;
     }
 }
 
@@ -141,6 +145,14 @@ impl Module {
         }
         let set = self.decorations(id).iter().filter(|decoration| flags.intersects(decoration.flags())).cloned();
         self.intern_attrs(set.collect())
+    }
+
+    /// Drops those of a node's decorations that `keep` rejects.
+    pub fn retain_decorations(&mut self, id: Id, keep: impl Fn(&Decoration) -> bool) {
+        if !self.decorations(id).iter().all(&keep) {
+            let set = self.decorations(id).iter().filter(|decoration| keep(decoration)).cloned().collect();
+            self[id].attrs = self.intern_attrs(set);
+        }
     }
 
     /// Prepares an instruction to run where it might not have run.

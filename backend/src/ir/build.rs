@@ -17,6 +17,23 @@ impl Module {
         Builder { at, loc: self[at].loc, m: self }
     }
 
+    /// Runs both arms of an if in its place, and chooses its results by selects.
+    pub fn branch_to_selects(&mut self, construct: Id) {
+        let (condition, ends) = (self.arg(construct, 0), self.arms(construct).map(|arm| self.terminator(arm)));
+        for end in ends {
+            self.move_range_before(construct, self.first(self.parent(end)), end);
+        }
+        let mut values = Ids::new();
+        for (index, result) in Ids::from_slice(self.params(construct)).into_iter().enumerate() {
+            let [yes, no] = ends.map(|end| self.edge_arg(end, index));
+            let select = self.before(construct).select(condition, yes, no);
+            (self[select].attrs, self[select].name) = (self[result].attrs, self[result].name);
+            values.push(select);
+        }
+        self.bind_params(construct, &values);
+        self.remove_with_operands(construct);
+    }
+
     /// A new function-local variable, before `at`.
     pub fn local_variable(&mut self, at: Id, ty: Id) -> Id {
         let pointer = self.pointer_type(StorageClass::Function, ty);
@@ -101,6 +118,14 @@ impl Builder<'_> {
     pub fn branch(&mut self, condition: Id) -> (Id, [Id; 2]) {
         let construct = self.with_lits(Op::If, Id::NONE, &[condition], &[0]);
         (construct, [self.m.add_region(construct), self.m.add_region(construct)])
+    }
+
+    /// An if that does nothing yet, and the jump that ends each arm.
+    pub fn empty_branch(&mut self, condition: Id) -> (Id, [Id; 2]) {
+        let (construct, arms) = self.branch(condition);
+        let ends = arms.map(|arm| self.m.append_jump(arm, construct, &[]));
+        ends.iter().for_each(|&end| self.m[end].loc = self.loc);
+        (construct, ends)
     }
 
     /// A block whose region is still empty.

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Id, Ids, Module};
+use crate::grammar::Op;
 
 /// Copies instructions, sending their operands and jumps to the copies made before.
 #[derive(Default)]
@@ -43,6 +44,17 @@ impl Cloner {
         copy
     }
 
+    /// What stands at `at`, outside `region`, for a value: copies of the instructions in the region that make it.
+    /// Every parameter of the region that it depends on must be mapped.
+    pub fn copy_expression(&mut self, m: &mut Module, at: Id, region: Id, value: Id) -> Id {
+        if !self.copies.contains_key(&value) && m.contains(region, value) {
+            m.arg_list(value).into_iter().for_each(|arg| _ = self.copy_expression(m, at, region, arg));
+            let copy = self.copy_before(m, at, value);
+            m.drop_assertions(copy);
+        }
+        self.get(value)
+    }
+
     /// Fills an empty region with a copy of another's instructions.
     pub fn copy_region(&mut self, m: &mut Module, to: Id, from: Id) {
         let mut inst = m.first(from);
@@ -56,7 +68,8 @@ impl Cloner {
     fn copy(&mut self, m: &mut Module, inst: Id) -> Id {
         let args: Ids = m.args(inst).map(|arg| if m.is_global(arg) { arg } else { self.get(arg) }).collect();
         let copy = m.create(m.op(inst), m.ty(inst), &args, &[]);
-        let (attrs, loc, name, flags, lits) = (m[inst].attrs, m[inst].loc, m[inst].name, m[inst].flags, m[inst].lits.clone());
+        let (attrs, loc, name, flags, lits) =
+            (m[inst].attrs, m[inst].loc, m[inst].name, m[inst].flags, m[inst].lits.clone());
         let node = &mut m[copy];
         (node.attrs, node.loc, node.name, node.flags, node.lits) = (attrs, loc, name, flags, lits);
         self.map(inst, copy);
@@ -82,6 +95,17 @@ impl Cloner {
         for param in Ids::from_slice(m.params(from)) {
             let copy = m.add_param_like(to, param);
             self.map(param, copy);
+        }
+    }
+}
+
+impl Module {
+    /// Moves the variables of a construct before it, so that copies of its code share them.
+    pub fn lift_variables(&mut self, construct: Id) {
+        for variable in
+            self.find_inside(construct, |inst| matches!(self.op(inst), Op::Variable | Op::UntypedVariableKHR))
+        {
+            self.move_before(construct, variable);
         }
     }
 }

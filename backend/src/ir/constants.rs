@@ -1,6 +1,7 @@
 //! Reading and making constants. A specialization constant is never one of them.
 
 use smallvec::{SmallVec, smallvec};
+use spirv::ExecutionMode;
 
 use super::{Id, Ids, Module, Scalar};
 use crate::grammar::Op;
@@ -77,7 +78,9 @@ impl Module {
         match scalar {
             Scalar::Bool => self.intern(if bits == 1 { Op::ConstantTrue } else { Op::ConstantFalse }, ty, &[], &[]),
             _ if scalar.width() == 64 => self.intern(Op::Constant, ty, &[], &[bits as u32, (bits >> 32) as u32]),
-            Scalar::Int(_) if self[ty].lits[1] != 0 => self.intern(Op::Constant, ty, &[], &[scalar.signed(bits) as u32]),
+            Scalar::Int(_) if self[ty].lits[1] != 0 => {
+                self.intern(Op::Constant, ty, &[], &[scalar.signed(bits) as u32])
+            }
             _ => self.intern(Op::Constant, ty, &[], &[bits as u32]),
         }
     }
@@ -94,6 +97,23 @@ impl Module {
 
     pub fn undef(&mut self, ty: Id) -> Id {
         self.intern(Op::Undef, ty, &[], &[])
+    }
+
+    /// The size of a workgroup, if the module has one entry point and specialization cannot change it.
+    pub fn workgroup_size(&self) -> Option<[u64; 3]> {
+        if self.size_constant.is_some() {
+            return self.lanes(self.size_constant)?[..].try_into().ok();
+        }
+        let is_size =
+            |mode: u32| [ExecutionMode::LocalSize, ExecutionMode::LocalSizeId].map(|m| m as u32).contains(&mode);
+        let mut modes =
+            self.directives.iter().filter(|directive| matches!(directive.op, Op::ExecutionMode | Op::ExecutionModeId));
+        let mode = modes.find(|mode| is_size(mode.lits[0])).filter(|_| self.entry_points().count() == 1)?;
+        let sizes = mode.lits[1..]
+            .iter()
+            .map(|&size| Some(size.into()))
+            .chain(mode.ids[1..].iter().map(|&id| self.int(self.resolve(id))));
+        sizes.collect::<Option<Lanes>>()?[..].try_into().ok()
     }
 
     /// A part of a constant or undefined composite.

@@ -61,6 +61,10 @@ impl Module {
         self.label_mut(construct).regions = regions;
     }
 
+    pub fn swap_arms(&mut self, construct: Id) {
+        self.label_mut(construct).regions.swap(0, 1);
+    }
+
     /// Turns a loop that never repeats into a block.
     pub fn loop_to_block(&mut self, construct: Id) {
         let body = self.body(construct);
@@ -105,7 +109,8 @@ impl Module {
         let kept: Vec<bool> = self.params(label).iter().map(|&param| keep(self, param)).collect();
         for edge in self.edge_list(label) {
             let skip = self.first_edge_arg(edge);
-            let args: Ids = self.args(edge).enumerate().filter(|&(k, _)| k < skip || kept[k - skip]).map(|x| x.1).collect();
+            let args: Ids =
+                self.args(edge).enumerate().filter(|&(k, _)| k < skip || kept[k - skip]).map(|x| x.1).collect();
             self.set_args(edge, &args);
         }
         for (param, kept) in std::mem::take(&mut self.label_mut(label).params).into_iter().zip(kept) {
@@ -120,10 +125,15 @@ impl Module {
 
     /// Replaces each parameter of a label by a value, and takes the parameters away. Edges keep their arguments.
     pub fn bind_params(&mut self, label: Id, values: &[Id]) {
+        let at = if self.op(label) == Op::Region { self.first(label) } else { self.next(label) };
+        self.bind_params_before(at, label, values);
+    }
+
+    /// The same, where the values are defined only by `at`.
+    pub fn bind_params_before(&mut self, at: Id, label: Id, values: &[Id]) {
         for (param, &value) in std::mem::take(&mut self.label_mut(label).params).into_iter().zip(values) {
             let value = self.resolve(value);
             if self.loses_non_uniform(param, value) {
-                let at = if self.op(label) == Op::Region { self.first(label) } else { self.next(label) };
                 self.turn_into_copy(param, value);
                 self.insert_before(at, param);
             } else {
@@ -139,6 +149,15 @@ impl Module {
         for &arg in args {
             self.push_arg(id, arg);
         }
+    }
+
+    /// Makes an instruction another operation, and removes what only its old operands kept alive.
+    pub fn rewrite(&mut self, inst: Id, op: Op, args: &[Id], lits: &[u32]) {
+        let old = self.arg_list(inst);
+        self.set_args(inst, args);
+        (self[inst].op, self[inst].lits) = (op, lits.into());
+        self.drop_assertions(inst);
+        self.remove_unused(old);
     }
 
     pub fn push_arg(&mut self, id: Id, arg: Id) {
@@ -253,6 +272,11 @@ impl Module {
         self.insert_before(at, inst);
     }
 
+    pub fn move_to_start(&mut self, region: Id, inst: Id) {
+        self.unlink(inst);
+        self.insert_before(self.first(region), inst);
+    }
+
     /// Moves the instructions from `from` up to but not including `until` (none: to the end) before `at`.
     pub fn move_range_before(&mut self, at: Id, mut from: Id, until: Id) {
         while from != until {
@@ -284,6 +308,37 @@ impl Module {
         while from.is_some() {
             from = self.remove(from);
         }
+    }
+
+    /// Ends a region before `from`, with a jump.
+    pub fn cut_with_jump(&mut self, from: Id, target: Id, args: &[Id]) -> Id {
+        let jump = self.create_edge(Op::Jump, target, args);
+        self[jump].loc = self[from].loc;
+        self.insert_before(from, jump);
+        self.remove_rest(from);
+        jump
+    }
+
+    /// Removes what follows a construct whose end nothing reaches. Returns whether there was anything.
+    pub fn cut_after(&mut self, construct: Id) -> bool {
+        let next = self.next(construct);
+        if self.op(next) == Op::Unreachable && self.params(construct).is_empty() {
+            return false;
+        }
+        self.remove_rest(next);
+        self.retain_params(construct, |_, _| false);
+        self.append_unreachable(self.parent(construct));
+        true
+    }
+
+    /// Makes a block around nothing yet, before a construct, and makes its results stand for the construct's.
+    pub fn block_in_place_of(&mut self, construct: Id) -> (Id, Id) {
+        let (block, body) = self.before(construct).block();
+        for old in Ids::from_slice(self.params(construct)) {
+            let new = self.add_param_like(block, old);
+            self.replace_uses(old, new);
+        }
+        (block, body)
     }
 
     /// Removes an instruction, then every producer that this leaves unused and that has no effect.
@@ -328,17 +383,24 @@ impl Module {
     /// Puts the instructions of one region of a construct in the construct's place, and drops its other regions.
     /// No edge in that region but its terminator may go to the construct's end.
     ///
-    /// Returns the first instruction after those moved, or none if the region left for elsewhere.
+    /// Returns the instruction that now stands in its place.
     pub fn dissolve(&mut self, construct: Id, region: Id) -> Id {
-        let last = self.terminator(region);
-        self.move_range_before(construct, self.first(region), last);
-        if self.target(last) == construct {
-            self.bind_params(construct, &self.edge_args(last));
-            self.remove_with_operands(construct)
-        } else {
+        let (mut first, last) = (self.first(region), self.terminator(region));
+        self.move_range_before(construct, first, last);
+        if self.target(last) != construct {
             self.move_before(construct, last);
             self.remove_rest(construct);
-            Id::NONE
+            return first;
         }
+        self.bind_params(construct, &self.edge_args(last));
+        let next = self.remove_with_operands(construct);
+        if first == last {
+            return next;
+        }
+        // A removed instruction still knows the one that followed it.
+        while self.is_removed(first) {
+            first = self.next(first);
+        }
+        first
     }
 }

@@ -2,7 +2,7 @@
 
 use spirv::{ImageOperands, MemoryAccess, StorageClass};
 
-use super::{Flags, Id, Module};
+use super::{Flags, Id, Ids, Module};
 use crate::grammar::{Effect, Op};
 
 impl Module {
@@ -12,6 +12,23 @@ impl Module {
             pointer = self.arg(pointer, 0);
         }
         pointer
+    }
+
+    /// The indices that lead from a pointer's root to it.
+    pub fn path(&self, mut pointer: Id) -> Ids {
+        let mut path = Ids::new();
+        while self.op(pointer).is_access_chain() || self.op(pointer) == Op::CopyObject {
+            path.extend(self.args(pointer).skip(1).rev());
+            pointer = self.arg(pointer, 0);
+        }
+        path.reverse();
+        path
+    }
+
+    /// Whether a pointer goes into memory that the application binds.
+    pub fn is_buffer(&self, pointer: Id) -> bool {
+        use StorageClass::{Image, PhysicalStorageBuffer, StorageBuffer, Uniform};
+        matches!(self.class_of(pointer), Some(Uniform | StorageBuffer | PhysicalStorageBuffer | Image))
     }
 
     /// What is known of the memory behind the root of a pointer.
@@ -64,6 +81,12 @@ impl Module {
             _ if op.effect() <= Effect::Partial && self.is_cooperative(inst) => Effect::Tangled,
             _ => op.effect(),
         }
+    }
+
+    /// Whether an instruction depends on which invocations run it together, or may.
+    pub fn is_convergent(&self, inst: Id) -> bool {
+        matches!(self.effect(inst), Effect::Derivative | Effect::Tangled | Effect::Unknown)
+            || self.op(inst) == Op::ControlBarrier
     }
 
     fn is_cooperative(&self, inst: Id) -> bool {

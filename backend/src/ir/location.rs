@@ -3,7 +3,7 @@
 //! Inside functions, debug instructions become attributes of the code that they describe, so that no pass sees them
 //! and they never keep anything alive.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 pub use spirv::NonsemanticShaderDebuginfo100Op as DebugOp;
 
 use super::{Id, Ids, Module, decode_string};
@@ -63,6 +63,20 @@ impl Module {
     pub fn intern_debug(&mut self, op: DebugOp, operands: &[Id]) -> Id {
         let args: Ids = std::iter::once(self.debug.set).chain(operands.iter().filter_map(|id| id.get())).collect();
         self.intern(Op::ExtInst, self.debug.void, &args, &[op as u32])
+    }
+
+    /// Removes global variables that no function uses, also from the interfaces and from their descriptions.
+    pub fn remove_variables(&mut self, variables: &FxHashSet<Id>) {
+        for directive in self.directives.iter_mut().filter(|directive| directive.op == Op::EntryPoint) {
+            directive.ids.retain(|id| !variables.contains(id));
+        }
+        self.globals.retain(|global| !variables.contains(global));
+        for &variable in variables {
+            if self.uses(variable) > 0 {
+                let none = self.intern_debug(DebugOp::DebugInfoNone, &[]);
+                self.replace_uses(variable, none);
+            }
+        }
     }
 
     /// The file and line that an instruction came from.

@@ -6,6 +6,7 @@
 
 mod attrs;
 mod build;
+mod calls;
 mod clone;
 mod constants;
 mod edit;
@@ -20,7 +21,6 @@ mod verify;
 mod walk;
 
 pub use attrs::{Attrs, Decoration, Flags};
-pub use build::Builder;
 pub use clone::Cloner;
 pub use constants::Lanes;
 pub use location::{DebugOp, Loc, Location};

@@ -10,7 +10,10 @@ use smallvec::SmallVec;
 use super::attrs::AttrTable;
 use super::location::Debug;
 use super::{Attrs, Flags, Loc};
-use crate::grammar::Op;
+use crate::grammar::{Effect, Op};
+
+/// How many operations of an expression are looked at before it is taken to vary.
+const MAX_EXPRESSION: usize = 64;
 
 /// Names a node.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -121,6 +124,8 @@ pub struct Module {
     pub storage_only: [u32; 2],
     /// The widths in bytes, as a mask, of the floats for which an entry point asks to flush or to round to zero.
     pub special_floats: u32,
+    /// The constant that is decorated as the workgroup's size, if there is one.
+    pub size_constant: Id,
     pub(super) attrs: AttrTable,
     pub(super) nodes: Vec<Node>,
     /// The value that took a node's place.
@@ -158,6 +163,7 @@ impl Module {
             decorated: Flags::default(),
             storage_only: [0; 2],
             special_floats: 0,
+            size_constant: Id::NONE,
             attrs: AttrTable::default(),
             nodes: Vec::with_capacity(capacity),
             forward: Vec::with_capacity(capacity),
@@ -172,6 +178,15 @@ impl Module {
         self.nodes.push(node);
         self.forward.push(Id::NONE);
         Id(self.nodes.len() as u32 - 1)
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// The nodes that were made since there were `count`.
+    pub fn nodes_since(&self, count: usize) -> impl Iterator<Item = Id> + use<> {
+        (count as u32..self.nodes.len() as u32).map(Id)
     }
 
     /// A table with room for every node so far.
@@ -204,6 +219,10 @@ impl Module {
 
     pub fn args(&self, id: Id) -> impl DoubleEndedIterator<Item = Id> + ExactSizeIterator + Clone {
         self[id].args.iter().map(|&arg| self.resolve(arg))
+    }
+
+    pub fn arg_count(&self, id: Id) -> usize {
+        self[id].args.len()
     }
 
     pub fn arg_list(&self, id: Id) -> Ids {
@@ -325,9 +344,18 @@ impl Module {
         node.is_some()
     }
 
-    /// Whether a value is defined in a loop, so that it may differ from one iteration to the next.
-    pub fn varies_in(&self, construct: Id, value: Id) -> bool {
-        self.contains(self.body(construct), value)
+    /// Whether a value is defined outside a loop, or is computed in it, safely, from such values alone.
+    pub fn is_invariant(&self, construct: Id, value: Id) -> bool {
+        let (body, mut work) = (self.body(construct), Ids::from_elem(value, 1));
+        for _ in 0..MAX_EXPRESSION {
+            match work.pop() {
+                None => return true,
+                Some(value) if !self.contains(body, value) => {}
+                Some(value) if self.effect(value) == Effect::Speculatable => work.extend(self.args(value)),
+                Some(_) => return false,
+            }
+        }
+        false
     }
 
     pub fn name(&self, id: Id) -> Option<String> {

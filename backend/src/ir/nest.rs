@@ -16,24 +16,36 @@ struct Nesting {
     leaving: FxHashSet<Id>,
 }
 
+/// Each guard nests what follows it one deeper, so only this many of a block's are nested, and only this far down.
+const MAX_GUARDS: usize = 32;
+const MAX_DEPTH: usize = 512;
+
 impl Module {
+    /// Replaces a block at this depth by its contents where that is possible, and returns the first of them.
+    pub fn unwrap_block(&mut self, block: Id, depth: usize) -> Option<Id> {
+        self.nest_guards(block, if depth < MAX_DEPTH { MAX_GUARDS } else { 1 })
+    }
+
     /// Replaces a block by its contents if at most `max_jumps` jumps go to its end and that takes no flag and no copy.
-    pub fn nest_guards(&mut self, block: Id, max_jumps: usize) -> bool {
+    /// Returns the instruction that now stands in its place.
+    pub fn nest_guards(&mut self, block: Id, max_jumps: usize) -> Option<Id> {
         if self.edges(block).nth(max_jumps).is_some() {
-            return false;
+            return None;
         }
-        let mut leaving = FxHashSet::default();
-        for edge in self.edges(block) {
-            leaving.insert(edge);
-            leaving.extend(self.ancestors(edge).take_while(|&outer| outer != block));
+        let body = self.body(block);
+        if self.edges(block).any(|edge| edge != self.terminator(body)) {
+            let mut leaving = FxHashSet::default();
+            for edge in self.edges(block) {
+                leaving.insert(edge);
+                leaving.extend(self.ancestors(edge).take_while(|&outer| outer != block));
+            }
+            let nesting = Nesting { block, leaving };
+            if !nesting.is_possible(self, body, false) {
+                return None;
+            }
+            nesting.nest(self, body, block);
         }
-        let (nesting, body) = (Nesting { block, leaving }, self.body(block));
-        if !nesting.is_possible(self, body, false) {
-            return false;
-        }
-        nesting.nest(self, body, block);
-        self.dissolve(block, body);
-        true
+        Some(self.dissolve(block, body))
     }
 }
 

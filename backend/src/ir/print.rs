@@ -102,7 +102,8 @@ impl Printer<'_> {
     }
 
     fn declare(&mut self, values: &[Id]) -> String {
-        let declared = values.iter().map(|&value| format!("{}: {}", self.name(value), self.operand(self.m.ty(value), 0)));
+        let declared =
+            values.iter().map(|&value| format!("{}: {}", self.name(value), self.operand(self.m.ty(value), 0)));
         declared.collect::<Vec<_>>().join(", ")
     }
 
@@ -121,7 +122,9 @@ impl Printer<'_> {
         };
         for decoration in m.decorations(inst) {
             let _ = match decoration.kind() {
-                Some(kind) if decoration.operands().len() == 1 => write!(text, " #{kind:?}({})", decoration.operands()[0]),
+                Some(kind) if decoration.operands().len() == 1 => {
+                    write!(text, " #{kind:?}({})", decoration.operands()[0])
+                }
                 Some(kind) => write!(text, " #{kind:?}"),
                 None => write!(text, " #{:?}", &decoration.lits[..]),
             };
@@ -192,7 +195,8 @@ impl Printer<'_> {
             params.push(format!("{} = {}", self.declare(&[param]), self.operand(first, 0)));
         }
         let params = params.join(", ");
-        let Some((exit, step)) = m.counted_parts(construct).filter(|_| m[construct].flags.contains(Flags::COUNTED)) else {
+        let Some((exit, step)) = m.counted_parts(construct).filter(|_| m[construct].flags.contains(Flags::COUNTED))
+        else {
             return format!("loop ({params})");
         };
         let mut test = self.operand(m.arg(exit, 0), 0);

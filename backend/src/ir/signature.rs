@@ -46,7 +46,9 @@ impl Module {
                     && lits.iter().all(|&lane| u64::from(lane) < a + b || lane == u32::MAX)
             }
             Op::VectorExtractDynamic => self.op(arg_ty(0)) != Op::TypeVector || self.lane_type(arg_ty(0)) == ty,
-            Op::VectorInsertDynamic => arg_ty(0) == ty && self.shape(ty).is_none_or(|_| self.lane_type(ty) == arg_ty(1)),
+            Op::VectorInsertDynamic => {
+                arg_ty(0) == ty && self.shape(ty).is_none_or(|_| self.lane_type(ty) == arg_ty(1))
+            }
             Op::Select => {
                 let fits = |condition: Shape| condition.lanes == 1 || self.length(ty) == Some(condition.lanes as u64);
                 arg_ty(1) == ty
@@ -57,7 +59,11 @@ impl Module {
                 let callee = self.arg(inst, 0);
                 self.op(callee) == Op::Function
                     && self.ty(callee) == ty
-                    && self.params(self.body(callee)).iter().map(|&p| self.ty(p)).eq(self.args(inst).skip(1).map(|a| self.ty(a)))
+                    && self
+                        .params(self.body(callee))
+                        .iter()
+                        .map(|&p| self.ty(p))
+                        .eq(self.args(inst).skip(1).map(|a| self.ty(a)))
             }
             Op::Constant => match self.scalar(ty) {
                 Some(scalar) => scalar != Scalar::Bool && lits.len() as u32 == scalar.width().div_ceil(32),
@@ -90,7 +96,9 @@ impl Module {
             }
             ty = match self.op(ty) {
                 Op::TypeStruct => self.int(index).map_or(Id::NONE, |member| self.element(ty, member)),
-                _ if self.element(ty, 0).is_none() => return self.arg(ty, 0).is_some() && self.class_of(chain).is_some(),
+                _ if self.element(ty, 0).is_none() => {
+                    return self.arg(ty, 0).is_some() && self.class_of(chain).is_some();
+                }
                 _ => self.element(ty, 0),
             };
         }
@@ -118,9 +126,25 @@ impl Module {
         let alike = || self.args(inst).all(|arg| self.ty(arg) == self.ty(inst));
         let first = self.shape_of(self.arg(inst, 0));
         match self.op(inst) {
-            Op::IAdd | Op::ISub | Op::IMul | Op::UDiv | Op::SDiv | Op::UMod | Op::SRem | Op::SMod | Op::SNegate
-            | Op::Not | Op::BitwiseAnd | Op::BitwiseOr | Op::BitwiseXor | Op::UMin | Op::UMax | Op::SMin | Op::SMax
-            | Op::UClamp | Op::SClamp => result.scalar.is_int() && all(&|shape| shape == result),
+            Op::IAdd
+            | Op::ISub
+            | Op::IMul
+            | Op::UDiv
+            | Op::SDiv
+            | Op::UMod
+            | Op::SRem
+            | Op::SMod
+            | Op::SNegate
+            | Op::Not
+            | Op::BitwiseAnd
+            | Op::BitwiseOr
+            | Op::BitwiseXor
+            | Op::UMin
+            | Op::UMax
+            | Op::SMin
+            | Op::SMax
+            | Op::UClamp
+            | Op::SClamp => result.scalar.is_int() && all(&|shape| shape == result),
             Op::ShiftLeftLogical | Op::ShiftRightLogical | Op::ShiftRightArithmetic => {
                 first == Some(result) && all(&|shape| shape.scalar.is_int() && shape.lanes == result.lanes)
             }
@@ -130,8 +154,16 @@ impl Module {
             Op::LogicalAnd | Op::LogicalOr | Op::LogicalNot | Op::LogicalEqual | Op::LogicalNotEqual => {
                 result.scalar == Scalar::Bool && alike()
             }
-            Op::IEqual | Op::INotEqual | Op::ULessThan | Op::SLessThan | Op::UGreaterThan | Op::SGreaterThan
-            | Op::ULessThanEqual | Op::SLessThanEqual | Op::UGreaterThanEqual | Op::SGreaterThanEqual => {
+            Op::IEqual
+            | Op::INotEqual
+            | Op::ULessThan
+            | Op::SLessThan
+            | Op::UGreaterThan
+            | Op::SGreaterThan
+            | Op::ULessThanEqual
+            | Op::SLessThanEqual
+            | Op::UGreaterThanEqual
+            | Op::SGreaterThanEqual => {
                 result.scalar == Scalar::Bool
                     && all(&|shape| shape.scalar.is_int() && shape.lanes == result.lanes && Some(shape) == first)
             }

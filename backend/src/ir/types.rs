@@ -181,6 +181,11 @@ impl Module {
         })
     }
 
+    /// Whether OpSelect may choose between values of this type in every version of SPIR-V.
+    pub fn can_select(&self, ty: Id) -> bool {
+        self.shape(ty).is_some() && !self.is_storage_only(ty)
+    }
+
     /// Whether a type is an image, a sampler or the like.
     pub fn is_handle_type(&self, ty: Id) -> bool {
         matches!(self.op(ty), Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage | Op::TypeAccelerationStructureKHR)

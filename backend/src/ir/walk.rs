@@ -1,7 +1,7 @@
 //! Walks in program order.
 
 use super::{Id, Module};
-use crate::grammar::Effect;
+use crate::grammar::{Effect, Op};
 
 impl Module {
     /// The instructions of one region, without those nested in them.
@@ -39,6 +39,18 @@ impl Module {
     /// The instructions of all functions that `test` accepts.
     pub fn find(&self, mut test: impl FnMut(Id) -> bool) -> Vec<Id> {
         self.functions.iter().flat_map(|&function| self.find_inside(function, &mut test)).collect()
+    }
+
+    /// Whether any function has an instruction with this opcode.
+    pub fn has_op(&self, op: Op) -> bool {
+        self.nodes.iter().any(|node| node.op == op && node.parent.is_some())
+    }
+
+    /// All loops, each after the loops inside it.
+    pub fn loops(&self) -> Vec<Id> {
+        let mut loops = self.find(|inst| self.op(inst) == Op::Loop);
+        loops.reverse();
+        loops
     }
 
     /// How many instructions a construct or a function holds, or `None` if more than `limit`.

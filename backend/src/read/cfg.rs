@@ -46,10 +46,32 @@ pub struct Block {
 }
 
 impl Block {
-    pub fn new(label: Id, phis: Range<usize>, insts: Range<usize>, merge: Merge, exit: Exit, labels: Ids, loc: Loc) -> Block {
+    pub fn new(
+        label: Id,
+        phis: Range<usize>,
+        insts: Range<usize>,
+        merge: Merge,
+        exit: Exit,
+        labels: Ids,
+        loc: Loc,
+    ) -> Block {
         let none = Indices::new;
         let (targets, declared, predecessors, joins) = (none(), none(), none(), none());
-        Block { label, phis, insts, merge, exit, loc, labels, targets, declared, predecessors, dominator: 0, joins, order: 0 }
+        Block {
+            label,
+            phis,
+            insts,
+            merge,
+            exit,
+            loc,
+            labels,
+            targets,
+            declared,
+            predecessors,
+            dominator: 0,
+            joins,
+            order: 0,
+        }
     }
 
     /// Merge blocks come first, so that in reverse postorder they follow all that their constructs hold.

@@ -24,7 +24,7 @@ impl Closer<'_> {
         self.open[region] = true;
         let mut inst = self.m.first(region);
         while inst.is_some() {
-            for index in 0..self.m.args(inst).len() {
+            for index in 0..self.m.arg_count(inst) {
                 let arg = self.m.arg(inst, index);
                 if !self.m.is_global(arg) && !self.open[self.m.region_of(arg)] {
                     let visible = self.bring(arg, inst, 0)?;
@@ -51,7 +51,8 @@ impl Closer<'_> {
             return not_dominated();
         }
         // A pointer or a handle may not pass through a phi, so it is made again where it is needed.
-        let loads_handle = m.op(value) == Op::Load && m.class_of(m.arg(value, 0)) == Some(StorageClass::UniformConstant);
+        let loads_handle =
+            m.op(value) == Op::Load && m.class_of(m.arg(value, 0)) == Some(StorageClass::UniformConstant);
         if (loads_handle || m.op(value).effect() <= Effect::Partial) && !m.can_merge(m.ty(value)) {
             let mut cloner = Cloner::default();
             for arg in m.arg_list(value) {

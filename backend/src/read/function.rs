@@ -35,7 +35,12 @@ impl Reader<'_> {
         }
         cfg.analyze()?;
         structure::build(&mut self.m, &cfg, body)?;
-        Ok(cfg.insts.into_iter().chain(cfg.blocks.iter().map(|block| block.label)).filter(|&id| self.m.is_global(id)).collect())
+        Ok(cfg
+            .insts
+            .into_iter()
+            .chain(cfg.blocks.iter().map(|block| block.label))
+            .filter(|&id| self.m.is_global(id))
+            .collect())
     }
 
     fn next_in_function(&mut self) -> Result<Inst> {
@@ -76,7 +81,9 @@ impl Reader<'_> {
                     phis.end += 1;
                 }
                 Op::Undef => self.declare(inst)?,
-                Op::ExtInst if self.set(inst.ids[0]) == Some(Set::Debug) => self.debug_instruction(function, inst, loc)?,
+                Op::ExtInst if self.set(inst.ids[0]) == Some(Set::Debug) => {
+                    self.debug_instruction(function, inst, loc)?
+                }
                 op if op.is_leave() => {
                     cfg.insts.push(self.define_local(inst, loc));
                     break (Exit::Leave, (loc, Ids::new()));

@@ -11,16 +11,30 @@ use crate::ir::{Decoration, Directive, Flags, Id, Lits, Name, decode_string};
 impl Reader<'_> {
     pub(super) fn global(&mut self, inst: Inst) -> Result<()> {
         match inst.op {
-            Op::Capability | Op::Extension | Op::MemoryModel | Op::SamplerImageAddressingModeNV | Op::EntryPoint
-            | Op::ExecutionMode | Op::ExecutionModeId | Op::Source | Op::SourceContinued | Op::SourceExtension
+            Op::Capability
+            | Op::Extension
+            | Op::MemoryModel
+            | Op::SamplerImageAddressingModeNV
+            | Op::EntryPoint
+            | Op::ExecutionMode
+            | Op::ExecutionModeId
+            | Op::Source
+            | Op::SourceContinued
+            | Op::SourceExtension
             | Op::ModuleProcessed => self.m.directives.push(Directive { op: inst.op, ids: inst.ids, lits: inst.lits }),
             Op::Name => self.m[inst.ids[0]].name = self.add_name(&inst.lits),
             Op::MemberName => {
                 let name = self.add_name(&inst.lits[1..]);
                 self.m.member_names.entry(inst.ids[0]).or_default().push((inst.lits[0], name));
             }
-            Op::Decorate | Op::DecorateId | Op::DecorateString | Op::MemberDecorate | Op::MemberDecorateString
-            | Op::MemberDecorateIdEXT | Op::GroupDecorate | Op::GroupMemberDecorate => self.decorate(inst)?,
+            Op::Decorate
+            | Op::DecorateId
+            | Op::DecorateString
+            | Op::MemberDecorate
+            | Op::MemberDecorateString
+            | Op::MemberDecorateIdEXT
+            | Op::GroupDecorate
+            | Op::GroupMemberDecorate => self.decorate(inst)?,
             Op::DecorationGroup => self.m[inst.result].op = inst.op,
             Op::ExtInstImport => self.import(inst)?,
             _ => self.declare(inst)?,
@@ -134,6 +148,9 @@ impl Reader<'_> {
         if self.m.debug_op(id).is_some() {
             self.m.debug.void = self.m.ty(id);
         }
+        if !is_variable && self.m.decoration(id, None, Kind::BuiltIn) == Some(BuiltIn::WorkgroupSize as u32) {
+            self.m.size_constant = id;
+        }
         let is_shared = self.m.is_constant(id)
             || matches!(op, Op::Undef | Op::TypeBool | Op::TypeInt | Op::TypeFloat | Op::TypeVector | Op::TypePointer);
         match (is_shared && !was_forward && self.m.decorations(id).is_empty()).then(|| self.m.register(id)).flatten() {
@@ -198,6 +215,7 @@ impl Reader<'_> {
             return invalid("the module has no OpMemoryModel");
         }
         let mut capabilities = Lits::new();
+        let special = [ExecutionMode::DenormFlushToZero, ExecutionMode::RoundingModeRTZ].map(|mode| mode as u32);
         for directive in &self.m.directives {
             let names_function = matches!(directive.op, Op::EntryPoint | Op::ExecutionMode | Op::ExecutionModeId);
             let fits = |(index, &id): (usize, &Id)| match index == 0 && names_function {
@@ -209,11 +227,7 @@ impl Reader<'_> {
             }
             match (directive.op, &directive.lits[..]) {
                 (Op::Capability, &[capability]) => capabilities.push(capability),
-                (Op::ExecutionMode, &[mode, width]) => {
-                    if [ExecutionMode::DenormFlushToZero, ExecutionMode::RoundingModeRTZ].map(|m| m as u32).contains(&mode) {
-                        self.m.special_floats |= width / 8;
-                    }
-                }
+                (Op::ExecutionMode, &[mode, width]) if special.contains(&mode) => self.m.special_floats |= width / 8,
                 _ => {}
             }
         }
@@ -226,6 +240,9 @@ impl Reader<'_> {
         }
         let lacks = |capability, bytes| if has(capability) { 0 } else { bytes };
         self.m.storage_only = [lacks(Capability::Int8, 1) | lacks(Capability::Int16, 2), lacks(Capability::Float16, 2)];
+        if self.m.callees_first().is_none() {
+            return invalid("a function calls itself, directly or through others");
+        }
         self.distrust_shared_bindings();
         Ok(())
     }

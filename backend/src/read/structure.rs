@@ -29,7 +29,8 @@ pub fn build(m: &mut Module, cfg: &Cfg, body: Id) -> Result<()> {
     if !cfg.blocks[0].phis.is_empty() {
         return invalid("a function's first block has an OpPhi");
     }
-    Structurer { m, cfg, labels, placed, wrappers: FxHashMap::default(), depth: 0 }.fill(body, |_| Ok(Some((0, Ids::new()))))
+    Structurer { m, cfg, labels, placed, wrappers: FxHashMap::default(), depth: 0 }
+        .fill(body, |_| Ok(Some((0, Ids::new()))))
 }
 
 impl Structurer<'_> {
@@ -56,7 +57,8 @@ impl Structurer<'_> {
 
     fn phi_values(&self, from: usize, to: usize) -> Result<Ids> {
         let label = self.cfg.blocks[from].label;
-        let values = self.phis(to).into_iter().map(|phi| self.cfg.sources.get(&(phi, label)).copied()).collect::<Option<_>>();
+        let values =
+            self.phis(to).into_iter().map(|phi| self.cfg.sources.get(&(phi, label)).copied()).collect::<Option<_>>();
         values.map_or_else(|| invalid("an OpPhi has no value for one of its block's predecessors"), Ok)
     }
 
@@ -91,7 +93,12 @@ impl Structurer<'_> {
     }
 
     /// Puts what `inner` makes in one block for each of `ends`, the first outermost.
-    fn wrap(&mut self, region: Id, ends: &[usize], inner: &mut dyn FnMut(&mut Self, Id) -> Result<Next>) -> Result<Next> {
+    fn wrap(
+        &mut self,
+        region: Id,
+        ends: &[usize],
+        inner: &mut dyn FnMut(&mut Self, Id) -> Result<Next>,
+    ) -> Result<Next> {
         let Some((&end, rest)) = ends.split_first() else { return inner(self, region) };
         let block = self.append(region, Op::Block, &[], &[], Loc::default());
         let body = self.m.add_region(block);
@@ -150,7 +157,8 @@ impl Structurer<'_> {
         match (&block.exit, &block.targets[..]) {
             (Exit::Leave, _) => Ok(None),
             (&Exit::If(condition), &[yes, no]) if yes != no && control.is_none() && self.jumps(yes, no).is_some() => {
-                let (op, taken, other) = if self.jumps(yes, no) == Some(yes) { (Op::JumpIf, yes, no) } else { (Op::JumpUnless, no, yes) };
+                let (op, taken, other) =
+                    if self.jumps(yes, no) == Some(yes) { (Op::JumpIf, yes, no) } else { (Op::JumpUnless, no, yes) };
                 self.jump(region, op, Some(condition), index, taken)?;
                 self.branch(region, index, other)
             }
@@ -263,7 +271,8 @@ impl Structurer<'_> {
             }
             is_entered.insert(target, false);
             distinct.push(target);
-            let predecessors = if self.labels[target].is_none() { &self.cfg.blocks[target].predecessors[..] } else { &[] };
+            let predecessors =
+                if self.labels[target].is_none() { &self.cfg.blocks[target].predecessors[..] } else { &[] };
             for &from in predecessors.iter().filter(|&&from| from != header) {
                 falls.insert(self.cfg.child_above(header, from), target);
                 is_entered.insert(target, true);

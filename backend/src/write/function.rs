@@ -6,7 +6,7 @@ use spirv::StorageClass;
 use super::{Words, Writer};
 use crate::Error;
 use crate::grammar::Op;
-use crate::ir::{DebugOp, Id, Ids, Loc, Module};
+use crate::ir::{DebugOp, Flags, Id, Ids, Loc, Module};
 
 /// How deep SPIR-V lets constructs nest.
 const MAX_DEPTH: usize = 1023;
@@ -31,7 +31,8 @@ struct Emitter<'a, 'm> {
 pub(super) fn write_function(w: &mut Writer, function: Id) {
     let m = w.m;
     let (edges, handles) = (FxHashMap::default(), FxHashMap::default());
-    let mut e = Emitter { w, m, block: 0, loc: Loc::default(), edges, handles, loop_merge: None, open: Vec::new(), depth: 0 };
+    let mut e =
+        Emitter { w, m, block: 0, loc: Loc::default(), edges, handles, loop_merge: None, open: Vec::new(), depth: 0 };
     let body = m.body(function);
     e.w.change_line(Loc::default(), m[function].loc);
     e.define(function);
@@ -80,7 +81,9 @@ impl Emitter<'_, '_> {
         let m = self.m;
         match m.op(value) {
             Op::SampledImage => true,
-            Op::Load => m.is_handle_type(m.ty(value)) && m.class_of(m.arg(value, 0)) == Some(StorageClass::UniformConstant),
+            Op::Load => {
+                m.is_handle_type(m.ty(value)) && m.class_of(m.arg(value, 0)) == Some(StorageClass::UniformConstant)
+            }
             Op::Image | Op::CopyObject => m.is_handle_type(m.ty(value)),
             _ => false,
         }
@@ -158,7 +161,9 @@ impl Emitter<'_, '_> {
         let edges: Vec<_> = m.edges(label).filter_map(|edge| self.edges.remove(&edge)).collect();
         for (index, &param) in m.params(label).iter().enumerate() {
             let first = edges.first().map_or(0, |(_, values)| values[index]);
-            if edges.iter().all(|(_, values)| values[index] == first) && !m.loses_non_uniform(param, m.sources(param).next().unwrap_or_default()) {
+            if edges.iter().all(|(_, values)| values[index] == first)
+                && !m.loses_non_uniform(param, m.sources(param).next().unwrap_or_default())
+            {
                 self.w.ids[param] = first;
             } else {
                 self.phi(param, edges.iter().flat_map(|(block, values)| [values[index], *block]));
@@ -307,12 +312,17 @@ impl Emitter<'_, '_> {
             self.phi(param, [first, before, 0, 0].into_iter());
             holes.push(self.w.out.len() - 2);
         }
-        let (Some(iteration), Some(back)) = (m.insts(body).find(|&inst| m.op(inst) == Op::Iteration), m.back_edge(construct)) else {
+        let (Some(iteration), Some(back)) =
+            (m.insts(body).find(|&inst| m.op(inst) == Op::Iteration), m.back_edge(construct))
+        else {
             return self.w.fail(Error::Internal("a loop was not lowered".into()));
         };
         let merge = [self.w.id(construct), self.w.id(iteration)].into_iter().chain(m[construct].lits.iter().copied());
         self.loop_merge = Some(merge.collect());
         self.locate(m[construct].loc);
+        if m[construct].flags.contains(Flags::ENDLESS) {
+            self.leave_header();
+        }
         self.region(body);
         let (latch, values) = self.edges.remove(&back).unwrap_or_default();
         for (hole, value) in holes.into_iter().zip(values) {

@@ -70,7 +70,8 @@ pub fn write(m: &Module) -> Result<(Vec<u32>, Vec<String>), Error> {
         return Err(Error::Unsupported(format!("the result would need more than {MAX_BOUND} ids")));
     }
     let dropped = m.debug.described - writer.described;
-    let warning = format!("the debug information of {dropped} local variables was dropped: they are no longer in memory");
+    let warning =
+        format!("the debug information of {dropped} local variables was dropped: they are no longer in memory");
     writer.error.map_or(Ok((writer.out, Vec::from_iter((dropped > 0).then_some(warning)))), Err)
 }
 
@@ -241,8 +242,9 @@ impl Writer<'_> {
             return;
         }
         let args: Ids = m.arg_list(global);
-        // A description whose variable is gone names a DebugInfoNone that was made after it.
-        args.iter().filter(|&&arg| m.debug_op(arg) == Some(DebugOp::DebugInfoNone)).for_each(|&arg| self.global(arg));
+        // What took the place of a specialization constant or of a described variable was made after its users.
+        let is_late = |arg: Id| m.is_constant(arg) || m.debug_op(arg) == Some(DebugOp::DebugInfoNone);
+        args.iter().filter(|&&arg| is_late(arg)).for_each(|&arg| self.global(arg));
         let ids: Words = args.iter().map(|&arg| self.ids[arg]).collect();
         self.instruction(global, self.ids[global], &ids);
     }

@@ -1,0 +1,62 @@
+//! About how long an instruction takes, in scalar operations.
+
+use crate::grammar::{Effect, Op};
+use crate::ir::{Id, Module};
+
+pub fn cost(m: &Module, inst: Id) -> u32 {
+    let lanes = |value| m.registers(m.ty(value)).max(1);
+    let op = m.op(inst);
+    let each = match op {
+        Op::CompositeExtract
+        | Op::CompositeConstruct
+        | Op::CompositeInsert
+        | Op::VectorShuffle
+        | Op::CopyObject
+        | Op::Bitcast
+        | Op::AccessChain
+        | Op::InBoundsAccessChain
+        | Op::SampledImage
+        | Op::Image
+        | Op::Variable
+        | Op::FNegate
+        | Op::FAbs
+        | Op::Jump
+        | Op::ArrayLength => 0,
+        Op::Load if m.effect(inst) <= Effect::Partial => 0,
+        Op::Dot | Op::Any | Op::All => return lanes(m.arg(inst, 0)),
+        Op::Length | Op::Distance | Op::Normalize => return 2 * lanes(m.arg(inst, 0)) + 4,
+        Op::Store => return 4 * lanes(m.arg(inst, 1)),
+        Op::UDiv | Op::SDiv | Op::UMod | Op::SRem | Op::SMod if m.is_constant(m.arg(inst, 1)) => 4,
+        Op::UDiv | Op::SDiv | Op::UMod | Op::SRem | Op::SMod => 16,
+        Op::Sin | Op::Cos | Op::Exp | Op::Exp2 | Op::Log | Op::Log2 => 8,
+        Op::Tan
+        | Op::Asin
+        | Op::Acos
+        | Op::Atan
+        | Op::Atan2
+        | Op::Sinh
+        | Op::Cosh
+        | Op::Tanh
+        | Op::Asinh
+        | Op::Acosh
+        | Op::Atanh
+        | Op::Pow
+        | Op::MatrixInverse
+        | Op::Determinant => 16,
+        Op::FDiv
+        | Op::FMod
+        | Op::FRem
+        | Op::Sqrt
+        | Op::InverseSqrt
+        | Op::SmoothStep
+        | Op::Refract
+        | Op::Reflect
+        | Op::MatrixTimesVector
+        | Op::VectorTimesMatrix
+        | Op::MatrixTimesMatrix => 4,
+        Op::FMix | Op::Cross | Op::FClamp | Op::UClamp | Op::SClamp => 2,
+        _ if op.effect() <= Effect::Partial => 1,
+        _ => 4,
+    };
+    each * lanes(inst)
+}

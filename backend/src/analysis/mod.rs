@@ -1,0 +1,41 @@
+//! What passes know about the code. Nothing here changes a module.
+
+mod alias;
+mod cost;
+mod induction;
+mod linear;
+mod locals;
+mod order;
+mod pressure;
+mod ranges;
+mod trips;
+mod uniform;
+mod writes;
+
+pub use alias::Aliasing;
+pub use cost::cost;
+pub use induction::{Counter, exits, is_finite};
+pub use linear::Linear;
+pub use locals::Locals;
+pub use order::Order;
+pub use pressure::pressure;
+pub use ranges::{Range, Ranges};
+pub use trips::{Trips, trips};
+pub use uniform::Uniformity;
+pub use writes::Writes;
+
+use crate::grammar::Op;
+use crate::ir::{Id, Module};
+
+/// The operands of a condition whose values follow from its own.
+pub fn implied(m: &Module, condition: Id, holds: bool) -> impl Iterator<Item = (Id, bool)> + use<> {
+    let [a, b, c] = [0, 1, 2].map(|index| m.arg(condition, index));
+    let pairs = match (m.op(condition), holds) {
+        (Op::LogicalNot, _) => [(a, !holds), (Id::NONE, false)],
+        (Op::LogicalAnd, true) | (Op::LogicalOr, false) => [(a, holds), (b, holds)],
+        (Op::Select, _) if m.bits(c) == Some(u64::from(!holds)) => [(a, true), (b, holds)],
+        (Op::Select, _) if m.bits(b) == Some(u64::from(!holds)) => [(a, false), (c, holds)],
+        _ => [(Id::NONE, false); 2],
+    };
+    pairs.into_iter().filter(|(value, _)| value.is_some())
+}

@@ -1,0 +1,36 @@
+//! An estimate of how many registers a loop needs.
+
+use rustc_hash::FxHashMap;
+
+use crate::ir::{Id, Module};
+
+/// Loops with more instructions are not measured.
+const MAX_SIZE: usize = 4096;
+
+/// The most registers that are live at once in a loop, for the values that it uses or makes. `None` for a huge loop.
+pub fn pressure(m: &Module, construct: Id) -> Option<u32> {
+    let size = m.size_within(construct, MAX_SIZE)?;
+    let insts = m.find_inside(construct, |_| true);
+    // The first and last place at which each value is live. One from outside is live all round the loop.
+    let mut lives: FxHashMap<Id, (usize, usize)> =
+        m.params(m.body(construct)).iter().map(|&param| (param, (0, 0))).collect();
+    for (place, &inst) in insts.iter().enumerate() {
+        for arg in m.args(inst).filter(|&arg| !m.is_global(arg)) {
+            let life = lives.entry(arg).or_insert((0, size));
+            life.1 = life.1.max(place);
+        }
+        let inner = m.regions(inst).iter().flat_map(|&region| m.params(region));
+        lives.extend(m.params(inst).iter().chain(inner).chain([&inst]).map(|&value| (value, (place, place))));
+    }
+    let mut changes = vec![0i64; size + 1];
+    for (&value, &(first, last)) in &lives {
+        let registers = i64::from(m.registers(m.ty(value)));
+        changes[first] += registers;
+        changes[last] -= registers;
+    }
+    let live = changes.into_iter().scan(0, |live, change| {
+        *live += change;
+        Some(*live)
+    });
+    live.max().map(|most| most as u32)
+}

@@ -1,0 +1,164 @@
+//! The range of a scalar integer, and how many of its low bits are zero.
+
+use super::Counter;
+use crate::grammar::Op;
+use crate::ir::{Id, Module, Scalar, Table};
+use spirv::{BuiltIn, Decoration};
+
+/// How many operations deep a range is worked out when it is not noted.
+const MAX_DEPTH: u32 = 5;
+
+/// Bounds on a value's bits, read as an unsigned number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Range {
+    pub low: u64,
+    pub high: u64,
+    /// At least this many low bits are zero.
+    pub zeros: u32,
+}
+
+impl Range {
+    pub fn full(scalar: Scalar) -> Range {
+        Range::new(0, scalar.mask())
+    }
+
+    pub fn new(low: u64, high: u64) -> Range {
+        Range { low, high, zeros: if low == high { low.trailing_zeros() } else { 0 } }
+    }
+
+    pub fn join(self, other: Range) -> Range {
+        Range { low: self.low.min(other.low), high: self.high.max(other.high), zeros: self.zeros.min(other.zeros) }
+    }
+
+    pub fn is_non_negative(self, scalar: Scalar) -> bool {
+        self.high <= scalar.mask() >> 1
+    }
+
+    /// The least and the greatest value, as a signed or an unsigned number.
+    pub fn read(self, scalar: Scalar, signed: bool) -> (i128, i128) {
+        let top = i128::from(scalar.mask() >> 1);
+        match (signed, scalar.signed(self.low), scalar.signed(self.high)) {
+            (false, ..) => (self.low.into(), self.high.into()),
+            (true, 0.., ..0) => (-top - 1, top),
+            (true, low, high) => (low.into(), high.into()),
+        }
+    }
+
+    /// The range of the numbers from `low` to `high` once they are cut to a width.
+    pub fn wrapped(scalar: Scalar, low: i128, high: i128) -> Range {
+        let cut = |number: i128| number as u64 & scalar.mask();
+        if low >> scalar.width() == high >> scalar.width() {
+            Range::new(cut(low), cut(high))
+        } else {
+            Range::full(scalar)
+        }
+    }
+
+    fn with_zeros(self, zeros: u32) -> Range {
+        Range { zeros: self.zeros.max(zeros).min(64), ..self }
+    }
+}
+
+/// Works out ranges on demand. A pass that walks the code can note what it knows.
+#[derive(Default)]
+pub struct Ranges {
+    pub noted: Table<Option<Range>>,
+}
+
+impl Ranges {
+    pub fn of(&self, m: &Module, value: Id) -> Range {
+        self.within(m, value, MAX_DEPTH)
+    }
+
+    fn within(&self, m: &Module, value: Id, depth: u32) -> Range {
+        let Some(scalar) = m.scalar(m.ty(value)).filter(|scalar| scalar.is_int()) else {
+            return Range::new(0, u64::MAX);
+        };
+        let known = m.int(value).map(|bits| Range::new(bits, bits)).or(self.noted[value]);
+        known.or_else(|| self.derive(m, value, scalar, depth.checked_sub(1)?)).unwrap_or(Range::full(scalar))
+    }
+
+    fn derive(&self, m: &Module, value: Id, scalar: Scalar, depth: u32) -> Option<Range> {
+        let arg = |index| self.within(m, m.arg(value, index), depth);
+        let from = m.scalar(m.ty(m.arg(value, 0))).filter(|from| from.is_int());
+        match m.op(value) {
+            Op::Param => self.param(m, value, depth),
+            Op::Load | Op::CompositeExtract => built_in(m, value),
+            Op::Select => Some(arg(1).join(arg(2))),
+            Op::CopyObject | Op::Bitcast | Op::UConvert if from.is_some() => {
+                Some(arg(0)).filter(|a| a.high <= scalar.mask())
+            }
+            Op::SConvert => {
+                Some(arg(0)).filter(|a| a.high <= scalar.mask() && from.is_some_and(|from| a.is_non_negative(from)))
+            }
+            Op::BitCount => Some(Range::new(0, from?.width().into())),
+            Op::BitFieldUExtract => Some(Range::new(0, 1u64.checked_shl(arg(2).high.try_into().ok()?)? - 1)),
+            Op::UClamp => binary(Op::UMin, scalar, binary(Op::UMax, scalar, arg(0), arg(1))?, arg(2)),
+            Op::SClamp => binary(Op::SMin, scalar, binary(Op::SMax, scalar, arg(0), arg(1))?, arg(2)),
+            op if from.is_some() && m.args(value).len() == 2 && scalar.width() <= 32 => {
+                binary(op, scalar, arg(0), arg(1))
+            }
+            _ => None,
+        }
+    }
+
+    fn param(&self, m: &Module, param: Id, depth: u32) -> Option<Range> {
+        let label = m.parent(param);
+        if m.op(label) != Op::Region {
+            let few = m.edges(label).nth(if depth + 1 == MAX_DEPTH { 64 } else { 4 }).is_none();
+            return few.then(|| m.sources(param).map(|source| self.within(m, source, depth)).reduce(Range::join))?;
+        }
+        let construct = Some(m.parent(label)).filter(|&owner| m.op(owner) == Op::Loop)?;
+        let counter = Counter::all(m, construct).find(|counter| counter.param == param)?;
+        let first = self.within(m, counter.first(m), depth);
+        let span = counter.span(first, self.within(m, counter.bound, depth));
+        let range = span.map_or(Range::full(counter.scalar), |(low, high)| Range::wrapped(counter.scalar, low, high));
+        Some(range.with_zeros(first.zeros.min(counter.step.trailing_zeros())))
+    }
+}
+
+fn binary(op: Op, scalar: Scalar, a: Range, b: Range) -> Option<Range> {
+    let wrapped = |low, high| Range::wrapped(scalar, low, high);
+    let ((a0, a1), (b0, b1)) = (a.read(scalar, false), b.read(scalar, false));
+    let (signed, shifts) = ([a, b].map(|range| range.read(scalar, true)), b.high < scalar.width().into());
+    let are_positive = a.is_non_negative(scalar) && b.is_non_negative(scalar);
+    let zeros = a.zeros.min(b.zeros);
+    Some(match op {
+        Op::IAdd => wrapped(a0 + b0, a1 + b1).with_zeros(zeros),
+        Op::ISub => wrapped(a0 - b1, a1 - b0).with_zeros(zeros),
+        Op::IMul if scalar.width() <= 32 => wrapped(a0 * b0, a1 * b1).with_zeros(a.zeros + b.zeros),
+        Op::ShiftLeftLogical if shifts => wrapped(a0 << b0, a1 << b1).with_zeros(a.zeros + b.low as u32),
+        Op::ShiftRightLogical if shifts => Range::new(a.low >> b.high, a.high >> b.low),
+        Op::ShiftRightArithmetic if shifts && are_positive => Range::new(a.low >> b.high, a.high >> b.low),
+        // A zero divisor is undefined behaviour, but shaders do divide by zero and then clamp the result.
+        Op::UDiv if b.low > 0 => Range::new(a.low / b.high, a.high / b.low),
+        Op::UMod if b.low > 0 => Range::new(0, a.high.min(b.high - 1)),
+        Op::SDiv if are_positive => binary(Op::UDiv, scalar, a, b)?,
+        Op::SRem | Op::SMod if are_positive => binary(Op::UMod, scalar, a, b)?,
+        Op::BitwiseAnd => Range::new(0, a.high.min(b.high)).with_zeros(a.zeros.max(b.zeros)),
+        Op::BitwiseOr | Op::BitwiseXor => {
+            Range::new(0, u64::MAX >> (a.high | b.high | 1).leading_zeros()).with_zeros(zeros)
+        }
+        Op::UMin => Range::new(a.low.min(b.low), a.high.min(b.high)).with_zeros(zeros),
+        Op::UMax => Range::new(a.low.max(b.low), a.high.max(b.high)).with_zeros(zeros),
+        Op::SMin => wrapped(signed[0].0.min(signed[1].0), signed[0].1.min(signed[1].1)),
+        Op::SMax => wrapped(signed[0].0.max(signed[1].0), signed[0].1.max(signed[1].1)),
+        _ => return None,
+    })
+}
+
+/// The range of an invocation's place in its workgroup, where the module fixes that group's size.
+fn built_in(m: &Module, value: Id) -> Option<Range> {
+    let (load, lane) = match m.op(value) {
+        Op::CompositeExtract => (m.arg(value, 0), Some(u64::from(m[value].lits[0]))),
+        _ => (value, m.int(m.arg(m.arg(value, 0), 1))),
+    };
+    let variable = Some(m.root(m.arg(load, 0))).filter(|_| m.op(load) == Op::Load)?;
+    let count = match BuiltIn::from_u32(m.decoration(variable, None, Decoration::BuiltIn)?)? {
+        BuiltIn::LocalInvocationId => *m.workgroup_size()?.get(lane? as usize)?,
+        BuiltIn::LocalInvocationIndex => m.workgroup_size()?.into_iter().try_fold(1, u64::checked_mul)?,
+        BuiltIn::SubgroupLocalInvocationId => 128,
+        _ => return None,
+    };
+    Some(Range::new(0, count.checked_sub(1).filter(|&last| last <= u32::MAX.into())?))
+}

@@ -1,0 +1,125 @@
+//! How often a loop repeats.
+//!
+//! The loop is run here on those of its parameters that start from constants, until an exit is known to be taken.
+//! That covers any comparison and any step, wrap-around and floats. Failing that, a counter's range gives a maximum.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::induction::Exit;
+use super::{Counter, Ranges, exits};
+use crate::grammar::{Effect, Op};
+use crate::ir::{Id, Module};
+use crate::rules::eval::{Value, evaluate_instruction};
+
+/// How many operations deep a condition or a step is evaluated.
+const MAX_DEPTH: u32 = 32;
+
+pub struct Trips {
+    /// The loop repeats at most this often: in the iteration after that, `exit` is taken.
+    pub repeats: u32,
+    pub exit: Exit,
+    /// Whether nothing else ends the loop, and that exit never does earlier.
+    pub is_exact: bool,
+    /// The parameters whose value is known in every iteration, and what is worked out from them.
+    pub known: FxHashSet<Id>,
+}
+
+/// `None` if the loop is not known to repeat at most `limit` times.
+pub fn trips(m: &Module, construct: Id, limit: u32) -> Option<Trips> {
+    simulate(m, construct, limit).or_else(|| {
+        let ranges = Ranges::default();
+        let bounded = Counter::all(m, construct).filter_map(|counter| {
+            let (low, high) = counter.span(ranges.of(m, counter.first(m)), ranges.of(m, counter.bound))?;
+            let repeats = u32::try_from((high - low) / i128::from(counter.step).abs()).ok().filter(|&n| n <= limit)?;
+            let known = m.is_constant(counter.first(m)).then_some(counter.param).into_iter().collect();
+            Some(Trips { repeats, exit: counter.exit, is_exact: false, known })
+        });
+        bounded.min_by_key(|trips| trips.repeats)
+    })
+}
+
+fn simulate(m: &Module, construct: Id, limit: u32) -> Option<Trips> {
+    let (params, back) = (m.params(m.body(construct)), m.back_edge(construct)?);
+    let mut tests: SmallVec<[Exit; 4]> = exits(m, construct).collect();
+    let mut is_exact = m.edges(construct).count() <= 1 && tests.len() == 1;
+    let starts = params.iter().zip(m.args(construct)).filter_map(|(&param, first)| Some((param, Value::of(m, first)?)));
+    let mut state: Vec<(Id, Value)> = starts.collect();
+    let mut run = Iteration { m, values: FxHashMap::default() };
+    for repeats in 0..=limit {
+        run.values.clear();
+        run.values.extend(state.iter().map(|(param, value)| (*param, Some(value.clone()))));
+        let mut taken = None;
+        // An unknown test is dropped, unless it joins several of which a known one may yet decide it.
+        tests.retain(|exit| {
+            let value = run.value(exit.condition, MAX_DEPTH).map(|value| value.lanes[0] != 0);
+            taken = taken.or((value == Some(exit.when)).then_some(*exit));
+            is_exact &= value.is_some();
+            value.is_some() || matches!(m.op(exit.condition), Op::Param | Op::Select | Op::LogicalAnd | Op::LogicalOr)
+        });
+        let next =
+            |(param, _): &(Id, Value)| Some((*param, run.value(m.edge_arg(back, m.param_index(*param)), MAX_DEPTH)?));
+        state = state.iter().filter_map(next).collect();
+        if let Some(exit) = taken {
+            let known = run.values.iter().filter(|(_, value)| value.is_some()).map(|(&id, _)| id).collect();
+            return Some(Trips { repeats, exit, is_exact, known });
+        }
+        if tests.is_empty() || state.is_empty() {
+            break;
+        }
+    }
+    None
+}
+
+struct Iteration<'m> {
+    m: &'m Module,
+    values: FxHashMap<Id, Option<Value>>,
+}
+
+impl Iteration<'_> {
+    fn value(&mut self, value: Id, depth: u32) -> Option<Value> {
+        if self.m.is_global(value) {
+            return Value::of(self.m, value);
+        }
+        if let Some(known) = self.values.get(&value) {
+            return known.clone();
+        }
+        let result = self.compute(value, depth.checked_sub(1)?);
+        self.values.insert(value, result.clone());
+        result
+    }
+
+    fn compute(&mut self, value: Id, depth: u32) -> Option<Value> {
+        let m = self.m;
+        let truth =
+            |value: Option<Value>| value.filter(|value| value.lanes.len() == 1).map(|value| value.lanes[0] != 0);
+        match m.op(value) {
+            Op::Param if m.op(m.parent(value)) == Op::If => {
+                let construct = m.parent(value);
+                let arm = m.arms(construct)[usize::from(!truth(self.value(m.arg(construct, 0), depth))?)];
+                m.falls_through(arm).then(|| self.value(m.edge_arg(m.terminator(arm), m.param_index(value)), depth))?
+            }
+            Op::Select if m.op(m.ty(m.arg(value, 0))) == Op::TypeBool => {
+                let chosen = if truth(self.value(m.arg(value, 0), depth))? { 1 } else { 2 };
+                self.value(m.arg(value, chosen), depth)
+            }
+            op @ (Op::LogicalAnd | Op::LogicalOr) if m.op(m.ty(value)) == Op::TypeBool => {
+                let [a, b] = [0, 1].map(|index| self.value(m.arg(value, index), depth));
+                let decides = |operand: &Option<Value>| truth(operand.clone()) == Some(op == Op::LogicalOr);
+                if decides(&a) {
+                    a
+                } else if decides(&b) {
+                    b
+                } else {
+                    a.and(b)
+                }
+            }
+            op if op.effect() <= Effect::Partial => {
+                let operands: SmallVec<[Value; 3]> =
+                    m.args(value).map(|arg| self.value(arg, depth)).collect::<Option<_>>()?;
+                evaluate_instruction(m, value, &operands)
+            }
+            _ => None,
+        }
+    }
+}

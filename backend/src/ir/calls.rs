@@ -1,0 +1,43 @@
+//! The call graph.
+
+use rustc_hash::FxHashMap;
+
+use super::{Id, Module};
+use crate::grammar::Op;
+
+impl Module {
+    /// The functions that a function names, once for each time that it does.
+    pub fn callees(&self, function: Id) -> Vec<Id> {
+        let mut callees = Vec::new();
+        self.for_each_inside(function, |inst| {
+            if self.op(inst).effect() == crate::grammar::Effect::Unknown {
+                callees.extend(self.args(inst).filter(|&arg| self.op(arg) == Op::Function));
+            }
+        });
+        callees
+    }
+
+    /// All functions with their callees, each after those. `None` if there is recursion.
+    pub fn callees_first(&self) -> Option<Vec<(Id, Vec<Id>)>> {
+        let mut order = Vec::with_capacity(self.functions.len());
+        let mut is_done = FxHashMap::default();
+        let mut stack = vec![(Id::NONE, self.functions.clone(), 0)];
+        while let Some((function, callees, next)) = stack.pop() {
+            let Some(&callee) = callees.get(next) else {
+                is_done.insert(function, true);
+                order.extend(function.get().map(|function| (function, callees)));
+                continue;
+            };
+            stack.push((function, callees, next + 1));
+            match is_done.get(&callee) {
+                Some(true) => {}
+                Some(false) => return None,
+                None => {
+                    is_done.insert(callee, false);
+                    stack.push((callee, self.callees(callee), 0));
+                }
+            }
+        }
+        Some(order)
+    }
+}

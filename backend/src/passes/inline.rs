@@ -1,0 +1,172 @@
+//! Puts the bodies of functions in place of their calls, within a budget, and removes functions that nothing calls.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use spirv::{Decoration, FunctionControl};
+
+use super::Context;
+use crate::Level;
+use crate::grammar::Op;
+use crate::ir::{Cloner, Flags, Id, Ids, Loc, Module};
+
+/// Everything is inlined if that leaves at most this many times the instructions, or at most `ALWAYS_FITS`.
+const GROWTH: usize = 10;
+const ALWAYS_FITS: usize = 5000;
+/// Otherwise, the small functions that fit this growth.
+const LIMITED_GROWTH: usize = 3;
+/// A callee is not inlined where its constructs would nest deeper than this.
+const MAX_DEPTH: usize = 900;
+
+struct Function {
+    id: Id,
+    callees: Vec<Id>,
+    size: usize,
+}
+
+pub fn inline(m: &mut Module, cx: &mut Context) -> bool {
+    let mut changed = remove_uncalled(m);
+    if m.functions.iter().all(|&function| m.uses(function) == 0) {
+        return changed;
+    }
+    let graph = m.callees_first().unwrap_or_default().into_iter();
+    let size = |id| m.size_within(id, usize::MAX).unwrap_or_default();
+    let functions: Vec<Function> = graph.map(|(id, callees)| Function { id, callees, size: size(id) }).collect();
+    let chosen = choose(m, &functions, cx);
+    // How many more times each chosen function is to be put somewhere. The last time, it can be moved.
+    let mut pending: FxHashMap<Id, usize> = FxHashMap::default();
+    for function in functions.iter().rev() {
+        let instances = if chosen.contains(&function.id) { pending.get(&function.id).copied().unwrap_or(0) } else { 1 };
+        function.callees.iter().for_each(|&callee| *pending.entry(callee).or_default() += instances);
+    }
+    for function in functions.iter().rev().filter(|function| !chosen.contains(&function.id)) {
+        let mut calls = m.find_inside(function.id, |inst| m.op(inst) == Op::FunctionCall);
+        while let Some(call) = calls.pop() {
+            let callee = m.arg(call, 0);
+            if chosen.contains(&callee) && m.ancestors(call).nth(MAX_DEPTH).is_none() {
+                let left = pending.entry(callee).or_default();
+                *left -= 1;
+                let source = if *left == 0 { callee } else { copy_function(m, callee) };
+                move_into_call(m, source, call, &mut calls);
+                changed = true;
+            }
+        }
+    }
+    // A function that was moved is empty, and the calls in one that was only copied are still there.
+    changed | remove_uncalled(m)
+}
+
+fn is_external(m: &Module, function: Id) -> bool {
+    m.decorations(function).iter().any(|decoration| decoration.kind() == Some(Decoration::LinkageAttributes))
+}
+
+fn remove_uncalled(m: &mut Module) -> bool {
+    let entries: FxHashSet<Id> = m.entry_points().collect();
+    let mut work = m.functions.clone();
+    while let Some(function) = work.pop() {
+        if m.uses(function) == 0 && !m.is_removed(function) && !entries.contains(&function) && !is_external(m, function)
+        {
+            work.extend(m.callees(function));
+            m.remove(function);
+        }
+    }
+    let (count, functions) = (m.functions.len(), std::mem::take(&mut m.functions));
+    m.functions = functions.into_iter().filter(|&function| !m.is_removed(function)).collect();
+    m.functions.len() < count
+}
+
+/// The functions to inline at all their calls.
+fn choose(m: &Module, functions: &[Function], cx: &mut Context) -> FxHashSet<Id> {
+    let hint = |function: Id, hint: FunctionControl| m[function].lits[0] & hint.bits() != 0;
+    let is_legalizing = cx.options.level == Level::Legalize;
+    let mut can_inline: FxHashSet<Id> = m.functions.iter().copied().filter(|&function| m.uses(function) > 0).collect();
+    m.entry_points().for_each(|entry| _ = can_inline.remove(&entry));
+    can_inline.retain(|&function| {
+        let returns = || m.find_inside(function, |inst| m.op(inst) == Op::ReturnValue).len();
+        let can_return = m.can_merge(m.ty(function)) || is_legalizing || returns() <= 1;
+        can_return && !is_external(m, function) && (is_legalizing || !hint(function, FunctionControl::DONT_INLINE))
+    });
+    // Functions that an instruction names without calling them stay.
+    for inst in m.find(|inst| m.op(inst).effect() == crate::grammar::Effect::Unknown && m.op(inst) != Op::FunctionCall)
+    {
+        m.args(inst).for_each(|arg| _ = can_inline.remove(&arg));
+    }
+    let plan = |largest: usize, hinted: usize| {
+        let (mut sizes, mut total) = (FxHashMap::<Id, usize>::default(), 0usize);
+        for function in functions {
+            let size = function
+                .callees
+                .iter()
+                .filter_map(|callee| sizes.get(callee))
+                .fold(function.size, |a, &b| a.saturating_add(b));
+            let limit = if hint(function.id, FunctionControl::INLINE) { hinted } else { largest };
+            if can_inline.contains(&function.id) && (size <= limit || m.uses(function.id) == 1) {
+                sizes.insert(function.id, size);
+            } else {
+                total = total.saturating_add(size);
+            }
+        }
+        (sizes, total)
+    };
+    let input: usize = functions.iter().map(|function| function.size).sum();
+    let (largest, budget) = (cx.target.inline_size as usize, (GROWTH * input).max(ALWAYS_FITS));
+    let (largest, budget) = if is_legalizing { (usize::MAX, 100 * budget) } else { (largest, budget) };
+    let limited = [4096, 1024, 256, 64, 16].map(|size| (size.min(largest), 4096, LIMITED_GROWTH * input));
+    let tries = [(largest, usize::MAX, budget)].into_iter().chain(limited);
+    let fitting = tries
+        .map(|(largest, hinted, budget)| (plan(largest, hinted), budget))
+        .find(|((_, total), budget)| total <= budget);
+    let chosen: FxHashSet<Id> = fitting.map_or_else(|| plan(0, 0), |(plan, _)| plan).0.into_keys().collect();
+    for function in
+        functions.iter().filter(|function| can_inline.contains(&function.id) && !chosen.contains(&function.id))
+    {
+        let name = m.name(function.id).unwrap_or_default();
+        let hinted = if hint(function.id, FunctionControl::INLINE) { ", despite its Inline hint" } else { "" };
+        let name = name.split('(').next().unwrap_or_default();
+        cx.missed(
+            m,
+            function.id,
+            format!("function {name} not inlined{hinted}: the module would grow past its budget"),
+        );
+    }
+    chosen
+}
+
+fn copy_function(m: &mut Module, function: Id) -> Id {
+    let copy = m.create(Op::Function, m.ty(function), &[], &[]);
+    let (body, mut cloner) = (m.add_region(copy), Cloner::default());
+    cloner.copy_params(m, body, m.body(function));
+    cloner.copy_region(m, body, m.body(function));
+    copy
+}
+
+/// Moves a function's body to one of its calls, and adds the calls in it to `calls`.
+fn move_into_call(m: &mut Module, function: Id, call: Id, calls: &mut Vec<Id>) {
+    let (block, body) = m.before(call).block();
+    let arguments: Ids = m.args(call).skip(1).collect();
+    m.bind_params(m.body(function), &arguments);
+    m.move_rest(body, m.first(m.body(function)));
+    if m.op(m.ty(call)) != Op::TypeVoid {
+        let result = m.add_param(block, m.ty(call));
+        m[result].attrs = m.attrs_with(call, Flags::NON_UNIFORM | Flags::RELAXED);
+        m.replace_uses(call, result);
+    }
+    for inst in m.find_inside(block, |_| true) {
+        if m.debug.set.is_some() && m[inst].loc != Loc::default() {
+            m[inst].loc = m.inlined_location(m[inst].loc, m[call].loc);
+        }
+        match m.op(inst) {
+            Op::FunctionCall => calls.push(inst),
+            Op::Return | Op::ReturnValue => _ = m.cut_with_jump(inst, block, &m.arg_list(inst)),
+            // The call may be in a loop, and each call starts afresh.
+            Op::Variable if m.arg(inst, 0).is_some() && !m[inst].flags.contains(Flags::NON_WRITABLE) => {
+                let (initializer, next) = (m.arg(inst, 0), m.next(inst));
+                m.before(next).store(inst, initializer);
+                m.set_args(inst, &[]);
+            }
+            _ => {}
+        }
+    }
+    m.remove(call);
+    if m.is_reached(block) {
+        m.unwrap_block(block, m.ancestors(block).count());
+    }
+}

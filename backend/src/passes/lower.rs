@@ -1,0 +1,177 @@
+//! Leaves only the constructs and jumps that SPIR-V has. Always runs last.
+//!
+//! Each loop gets a continue target. Every other block becomes if/else or a switch with only a default. A jump that
+//! leaves more constructs than SPIR-V allows breaks out of one at a time:
+//!
+//!     loop { loop { jump outer } }    =>    loop { flag = loop { break(true) }; jump outer if flag }
+
+use crate::grammar::Op;
+use crate::ir::{Flags, Id, Ids, Module};
+
+pub fn lower(m: &mut Module) {
+    for function in m.functions.clone() {
+        let body = m.body(function);
+        cut_unreached(m, body);
+        replace_blocks(m, body, 0);
+        Breaker { m, open: Vec::new() }.region(body);
+    }
+}
+
+fn cut_unreached(m: &mut Module, region: Id) {
+    let mut inst = m.first(region);
+    while inst.is_some() {
+        if m.op(inst).is_construct() {
+            for index in 0..m.regions(inst).len() {
+                cut_unreached(m, m.regions(inst)[index]);
+            }
+            if m.op(inst) == Op::Switch {
+                let dispatch = m.body(inst);
+                m.retain_regions(inst, |m, case| case == dispatch || m.is_reached(case));
+            }
+            if m.op(inst) == Op::Loop && m.back_edge(inst).is_none() {
+                m.loop_to_block(inst);
+            }
+            if !m.is_reached(inst) {
+                m.cut_after(inst);
+            }
+        } else if m.op(inst).is_access_chain() {
+            hide_negative_indices(m, inst);
+        }
+        inst = m.next(inst);
+    }
+}
+
+/// Folding can leave a negative index in code that never runs. Indices are read as signed either way, but only the
+/// unsigned spelling is valid.
+fn hide_negative_indices(m: &mut Module, chain: Id) {
+    for place in 1..m.arg_count(chain) {
+        let index = m.arg(chain, place);
+        let (Some(bits), Some(scalar)) = (m.int(index), m.scalar(m.ty(index))) else { continue };
+        if scalar.signed(bits) < 0 {
+            let unsigned = m.uint(scalar.signed(bits).max(i32::MIN.into()) as u32);
+            m.set_arg(chain, place, unsigned);
+        }
+    }
+}
+
+fn replace_blocks(m: &mut Module, region: Id, depth: usize) {
+    let mut inst = m.first(region);
+    while inst.is_some() {
+        if m.op(inst) == Op::Block {
+            if let Some(first) = m.unwrap_block(inst, depth) {
+                inst = first;
+                continue;
+            }
+            inst = block_to_switch(m, inst);
+        } else if m.op(inst) == Op::Loop {
+            mark_iteration(m, inst);
+        }
+        for index in 0..m.regions(inst).len() {
+            replace_blocks(m, m.regions(inst)[index], depth + 1);
+        }
+        inst = m.next(inst);
+    }
+}
+
+fn block_to_switch(m: &mut Module, block: Id) -> Id {
+    let (selector, body) = (m.uint(0), m.body(block));
+    m.set_args(block, &[selector]);
+    m[block].op = Op::Switch;
+    m[block].lits.push(0);
+    let case = m.add_region(block);
+    m.move_rest(case, m.first(body));
+    m.append_jump(body, case, &[]);
+    block
+}
+
+/// Chooses where a loop's continue construct starts: after the block that `continue` leaves, if nothing after that
+/// leaves the loop but its last jump.
+fn mark_iteration(m: &mut Module, construct: Id) {
+    let back = m.terminator(m.body(construct));
+    let counted = m.counted_parts(construct).filter(|_| m[construct].flags.contains(Flags::COUNTED));
+    let last = m.prev(back);
+    let tail = match counted {
+        Some((_, step)) => step,
+        None if m.op(last).is_conditional_jump() && m.target(last) == construct => last,
+        None => back,
+    };
+    let earlier = std::iter::successors(m.prev(tail).get(), |&inst| m.prev(inst).get());
+    let block = earlier.into_iter().find(|&inst| m.op(inst) == Op::Block || m.may_escape(inst));
+    let block = block.filter(|&block| m.op(block) == Op::Block).unwrap_or_else(|| {
+        let (block, body) = m.before(tail).block();
+        m.append_jump(body, block, &[]);
+        block
+    });
+    m[block].op = Op::Iteration;
+}
+
+struct Breaker<'m> {
+    m: &'m mut Module,
+    /// The loops, iterations and switches around the walk, each with the jumps that must stop at its end.
+    open: Vec<(Id, Vec<Id>)>,
+}
+
+impl Breaker<'_> {
+    fn region(&mut self, region: Id) {
+        let mut inst = self.m.first(region);
+        while inst.is_some() {
+            match self.m.op(inst) {
+                Op::If => self.m.arms(inst).into_iter().for_each(|arm| self.region(arm)),
+                Op::Loop | Op::Switch | Op::Iteration => {
+                    self.open.push((inst, Vec::new()));
+                    Ids::from_slice(self.m.regions(inst)).into_iter().for_each(|inner| self.region(inner));
+                    let (_, stopped) = self.open.pop().unwrap_or_default();
+                    relay(self.m, inst, stopped);
+                }
+                Op::Jump | Op::JumpIf | Op::JumpUnless => self.check(inst),
+                _ => {}
+            }
+            inst = self.m.next(inst);
+        }
+    }
+
+    fn check(&mut self, edge: Id) {
+        let (m, target) = (&*self.m, self.m.target(edge));
+        if matches!(m.op(target), Op::If | Op::Region) {
+            return;
+        }
+        let stops = |outer: Id| m.op(outer) == Op::Loop || (m.op(outer) == Op::Switch && m.op(target) == Op::Switch);
+        let mut between = self.open.iter_mut().rev().take_while(|(outer, _)| *outer != target);
+        if let Some((_, stopped)) = between.find(|(outer, _)| stops(*outer)) {
+            stopped.push(edge);
+        }
+    }
+}
+
+/// Sends `stopped` to the end of `construct`, and from there on to where they went.
+fn relay(m: &mut Module, construct: Id, mut stopped: Vec<Id>) {
+    stopped.sort_by_key(|&edge| m.target(edge));
+    let groups: Vec<&[Id]> = stopped.chunk_by(|&a, &b| m.target(a) == m.target(b)).collect();
+    for group in groups {
+        let (target, others, next) = (m.target(group[0]), m.edge_list(construct), m.next(construct));
+        let own = Ids::from_slice(m.params(construct));
+        let mut padding: Ids = own.into_iter().map(|result| m.undef(m.ty(result))).collect();
+        let mut passed = Ids::new();
+        for like in Ids::from_slice(m.params(target)) {
+            passed.push(m.add_param_like(construct, like));
+            let undefined = m.undef(m.ty(like));
+            others.iter().for_each(|&other| m.push_arg(other, undefined));
+        }
+        let mut taken = None;
+        if others.is_empty() {
+            m.cut_with_jump(next, target, &passed);
+        } else {
+            let (no, ty) = (m.boolean(false), m.bool_type());
+            let flag = m.add_param(construct, ty);
+            others.iter().for_each(|&other| m.push_arg(other, no));
+            m.before(next).jump_when(flag, true, target, &passed);
+            taken = Some(m.boolean(true));
+        }
+        let own = padding.len();
+        for &edge in group {
+            padding.truncate(own);
+            padding.extend(m.edge_args(edge).into_iter().chain(taken));
+            m.redirect(edge, construct, &padding);
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! Reuses the value that a load or a store last saw at an address, and removes stores that change nothing or are
+//! overwritten unread.
+
+use rustc_hash::FxHashMap;
+
+use super::Context;
+use crate::analysis::Writes;
+use crate::grammar::{Effect, Op};
+use crate::ir::{Flags, Id, Ids, Module};
+
+/// How many unread stores are kept in mind.
+const MAX_UNREAD: usize = 16;
+
+struct Forwarder<'m> {
+    m: &'m mut Module,
+    writes: Writes,
+    /// For a pointer, the latest access to it in each region around the walk, and in some that it has left.
+    latest: FxHashMap<Id, Ids>,
+    /// The loops around the walk, the outermost first.
+    loops: Vec<Id>,
+    changed: bool,
+}
+
+pub fn memory(m: &mut Module, cx: &mut Context) -> bool {
+    let writes = Writes::new(m, cx.aliasing());
+    let mut forwarder = Forwarder { m, writes, latest: FxHashMap::default(), loops: Vec::new(), changed: false };
+    forwarder.m.functions.clone().into_iter().for_each(|function| forwarder.region(forwarder.m.body(function)));
+    forwarder.changed
+}
+
+impl Forwarder<'_> {
+    fn region(&mut self, region: Id) {
+        let mut unread = Ids::new();
+        let mut inst = self.m.first(region);
+        while inst.is_some() {
+            let (op, next) = (self.m.op(inst), self.m.next(inst));
+            match if op.effect() <= Effect::Partial { op.effect() } else { self.m.effect(inst) } {
+                Effect::Speculatable | Effect::Partial => {}
+                effect @ (Effect::Reads | Effect::ReadOnly) if op == Op::Load => {
+                    if effect == Effect::ReadOnly || !self.m.is_plain_access(inst) || !self.load(inst) {
+                        let (m, aliasing) = (&*self.m, self.writes.aliasing);
+                        unread.retain(|store| !aliasing.may_overlap(m, m.arg(*store, 0), m.arg(inst, 0)));
+                    }
+                }
+                Effect::Writes if op == Op::Store => self.store(inst, &mut unread),
+                _ => unread.clear(),
+            }
+            if op.is_construct() {
+                self.loops.extend((op == Op::Loop).then_some(inst));
+                Ids::from_slice(self.m.regions(inst)).into_iter().for_each(|inner| self.region(inner));
+                self.loops.pop_if(|innermost| *innermost == inst);
+            }
+            inst = next;
+        }
+    }
+
+    /// The value that memory is known to hold at an access.
+    fn known(&mut self, access: Id) -> Option<Id> {
+        let (m, order) = (&*self.m, &self.writes.order);
+        let pointer = m.arg(access, 0);
+        let candidates = self.latest.get_mut(&pointer)?;
+        while candidates.last().is_some_and(|&last| m.is_removed(last) || !order.contains(m.parent(last), access)) {
+            candidates.pop();
+        }
+        let earlier = *candidates.last()?;
+        // In a loop that the earlier access is not in, the writes after this access come before it too.
+        let entered = self.loops.get(self.loops.partition_point(|&outer| order.start(outer) < order.start(earlier)));
+        let end = entered.map_or(order.start(access) - 1, |&outermost| order.end(outermost));
+        self.writes.between(m, pointer, order.start(earlier), end).filter(|writes| writes.is_empty())?;
+        Some(if m.op(earlier) == Op::Store { m.arg(earlier, 1) } else { earlier })
+    }
+
+    fn remember(&mut self, access: Id) {
+        self.latest.entry(self.m.arg(access, 0)).or_default().push(access);
+    }
+
+    /// Returns whether the load went.
+    fn load(&mut self, load: Id) -> bool {
+        // A conversion with a rounding mode may feed only stores, and a relaxed value is no stand-in for a precise one.
+        let known = self.known(load);
+        let m = &mut *self.m;
+        let loses_precision =
+            |value| m.op(value) == Op::Load && m.has(value, Flags::RELAXED) && !m.has(load, Flags::RELAXED);
+        match known.filter(|&value| m.ty(value) == m.ty(load) && !m.has(value, Flags::OTHER) && !loses_precision(value))
+        {
+            Some(value) => {
+                m.replace(load, value);
+                self.changed = true;
+                true
+            }
+            None => {
+                self.remember(load);
+                false
+            }
+        }
+    }
+
+    fn store(&mut self, store: Id, unread: &mut Ids) {
+        let pointer = self.m.arg(store, 0);
+        if self.known(store) == Some(self.m.arg(store, 1)) {
+            self.m.remove_with_operands(store);
+            self.changed = true;
+            return;
+        }
+        let is_overwritten = |earlier: Id| {
+            self.m.arg(earlier, 0) == pointer && self.m.ty(self.m.arg(earlier, 1)) == self.m.ty(self.m.arg(store, 1))
+        };
+        if let Some(index) = unread.iter().position(|&earlier| is_overwritten(earlier)) {
+            self.m.remove_with_operands(unread.remove(index));
+            self.changed = true;
+        }
+        if unread.len() == MAX_UNREAD {
+            unread.remove(0);
+        }
+        unread.push(store);
+        self.remember(store);
+    }
+}

@@ -1,0 +1,66 @@
+//! The passes. Each is a function that returns whether it changed anything, and none imports another.
+
+pub mod dce;
+pub mod hoist;
+pub mod inline;
+pub mod localize;
+pub mod lower;
+pub mod memory;
+pub mod promote;
+pub mod simplify;
+pub mod split;
+pub mod tables;
+pub mod unroll;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::analysis::Aliasing;
+use crate::ir::{Id, Module};
+use crate::target::Target;
+use crate::{Options, Remark};
+
+/// What a pass gets beside the module.
+pub struct Context<'a> {
+    pub options: &'a Options,
+    pub target: Target,
+    /// The pass that is running.
+    pub pass: &'static str,
+    /// Each remark, with its subject if it says that something was not done.
+    remarks: Vec<(Remark, Id)>,
+    /// The latest remark of each pass on each subject.
+    latest: FxHashMap<(&'static str, Id), usize>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(options: &'a Options, target: Target) -> Self {
+        Context { options, target, pass: "", remarks: Vec::new(), latest: FxHashMap::default() }
+    }
+
+    pub fn aliasing(&self) -> Aliasing {
+        Aliasing { assume_none: self.options.assume_no_alias }
+    }
+
+    /// Remarks on what was done to an instruction.
+    pub fn did(&mut self, m: &Module, subject: Id, message: impl Into<String>) {
+        self.latest.insert((self.pass, subject), self.remarks.len());
+        self.remarks.push((Remark { pass: self.pass, place: m.place(subject), message: message.into() }, Id::NONE));
+    }
+
+    /// Remarks on what was not done. It stands only if it is the pass's last word on an instruction that remains.
+    pub fn missed(&mut self, m: &Module, subject: Id, message: impl Into<String>) {
+        self.did(m, subject, message);
+        self.remarks.last_mut().into_iter().for_each(|(_, about)| *about = subject);
+    }
+
+    /// The remarks in order, without the repeats that copies of code give.
+    pub fn into_remarks(self, m: &Module) -> Vec<Remark> {
+        let mut seen = FxHashSet::default();
+        let stands = |index: usize, pass, subject: Id| {
+            subject.is_none() || (!m.is_removed(subject) && self.latest[&(pass, subject)] == index)
+        };
+        let standing =
+            self.remarks.iter().enumerate().filter(|(index, (remark, about))| stands(*index, remark.pass, *about));
+        let remarks = standing.map(|(_, (remark, _))| remark);
+        remarks.filter(|remark| seen.insert((&remark.place, &remark.message))).cloned().collect()
+    }
+}

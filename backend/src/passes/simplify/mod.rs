@@ -1,0 +1,137 @@
+//! One walk that folds constants, applies the algebraic rules, reuses equal values and removes dead branches.
+
+mod flow;
+mod results;
+
+use rustc_hash::FxHashMap;
+
+use super::Context;
+use crate::grammar::{Effect, Op};
+use crate::ir::{Id, Module, Table};
+use crate::rules;
+
+/// How many rules may follow one another on one instruction and on those that they make.
+const FUEL: u32 = 8;
+
+struct Simplifier<'m> {
+    m: &'m mut Module,
+    fast_math: bool,
+    /// The regions that the walk is in. What it has passed in them dominates where it is.
+    open: Table<bool>,
+    depth: usize,
+    /// The latest instruction or result with each hash.
+    values: FxHashMap<u64, Id>,
+    /// For a condition, the region in the rest of which its value is known, and that value.
+    facts: Table<(Id, bool)>,
+    changed: bool,
+}
+
+pub fn simplify(m: &mut Module, cx: &mut Context) -> bool {
+    let (open, facts, fast_math) = (m.table(), m.table(), cx.options.fast_math);
+    let values = FxHashMap::with_capacity_and_hasher(m.node_count() / 4, Default::default());
+    let mut simplifier = Simplifier { m, fast_math, open, depth: 0, values, facts, changed: false };
+    for function in simplifier.m.functions.clone() {
+        simplifier.region(simplifier.m.body(function));
+    }
+    simplifier.changed
+}
+
+impl Simplifier<'_> {
+    fn region(&mut self, region: Id) {
+        self.open[region] = true;
+        self.depth += 1;
+        let mut inst = self.m.first(region);
+        while inst.is_some() {
+            self.use_facts(inst);
+            inst = match self.m.op(inst).effect() {
+                Effect::Control => self.control(inst),
+                Effect::Writes | Effect::Synchronizes | Effect::Unknown => self.m.next(inst),
+                _ => {
+                    let next = self.m.next(inst);
+                    self.value(inst, FUEL);
+                    next
+                }
+            };
+        }
+        self.depth -= 1;
+        self.open[region] = false;
+    }
+
+    fn is_visible(&self, value: Id) -> bool {
+        self.m.is_global(value) || self.open[self.m.region_of(value)]
+    }
+
+    fn use_facts(&mut self, inst: Id) {
+        self.m.compress_args(inst);
+        for index in 0..self.m.arg_count(inst) {
+            let (region, holds) = self.facts[self.m.arg(inst, index)];
+            if self.open[region] {
+                let constant = self.m.boolean(holds);
+                self.m.set_arg(inst, index, constant);
+                self.changed = true;
+            }
+        }
+    }
+
+    /// Notes that a condition has this value in what the walk has yet to see of a region.
+    fn assume(&mut self, condition: Id, holds: bool, region: Id) {
+        let mut work = smallvec::SmallVec::<[(Id, bool); 4]>::from_slice(&[(condition, holds)]);
+        for _ in 0..16 {
+            let Some((condition, holds)) = work.pop() else { return };
+            if self.m.is_constant(condition) || self.m.op(condition) == Op::Undef || self.open[self.facts[condition].0]
+            {
+                continue;
+            }
+            self.facts[condition] = (region, holds);
+            work.extend(crate::analysis::implied(self.m, condition, holds));
+        }
+    }
+
+    fn value(&mut self, inst: Id, mut fuel: u32) {
+        if self.m.uses(inst) == 0 && self.m.effect(inst).is_removable() {
+            self.m.remove_with_operands(inst);
+            self.changed = true;
+            return;
+        }
+        while fuel > 0 {
+            fuel -= 1;
+            let made = self.m.node_count();
+            let Some(value) = rules::apply(self.m, inst, self.fast_math) else { break };
+            self.changed = true;
+            if value != inst {
+                self.m.replace(inst, value);
+            }
+            self.values_since(made, fuel);
+            if value != inst {
+                return;
+            }
+        }
+        self.number(inst);
+    }
+
+    /// Simplifies the instructions that were made since the module had this many nodes.
+    fn values_since(&mut self, count: usize, fuel: u32) {
+        for made in self.m.nodes_since(count) {
+            if !self.m.is_global(made) && self.m.op(made).effect() <= Effect::Partial {
+                self.value(made, fuel);
+            }
+        }
+    }
+
+    /// Replaces an instruction by an equal one that dominates it.
+    fn number(&mut self, inst: Id) {
+        let m = &mut *self.m;
+        let effect = m.effect(inst);
+        // The earlier derivative ran with at least the neighbours that this one has.
+        if !(effect.is_repeatable() || effect == Effect::Derivative) {
+            return;
+        }
+        let known = self.values.entry(m.value_hash(inst)).or_insert(inst);
+        if *known != inst && self.open[m.parent(*known)] && m.same_value(*known, inst) {
+            m.replace(inst, *known);
+            self.changed = true;
+        } else {
+            *known = inst;
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! Finds locals that only ever hold one constant, and makes it their initializer.
+//!
+//! Front ends copy a constant array into a fresh local before each read at a computed index. As a table it is filled
+//! once, and a read whose index becomes constant folds.
+
+use rustc_hash::FxHashMap;
+
+use super::Context;
+use crate::analysis::Locals;
+use crate::grammar::Op;
+use crate::ir::{Flags, Id, Ids, Module};
+
+pub fn tables(m: &mut Module, _: &mut Context) -> bool {
+    let locals = Locals::new(m);
+    let mut known: FxHashMap<(Id, Id), Id> = FxHashMap::default();
+    let mut changed = false;
+    for &variable in &locals.variables {
+        if !matches!(m.op(m.pointee(variable)), Op::TypeArray | Op::TypeMatrix | Op::TypeStruct) {
+            continue;
+        }
+        let Some(accesses) = locals.accesses(m, variable) else { continue };
+        let stores: Ids = accesses.into_iter().filter(|&access| m.op(access) == Op::Store).collect();
+        let mut values = stores.iter().map(|&store| m.arg(store, 1)).chain(m.args(variable));
+        let Some(contents) = values.next().filter(|&first| m.is_constant(first) && values.all(|value| value == first))
+        else {
+            continue;
+        };
+        drop(values);
+        if stores.iter().any(|&store| m.arg(store, 0) != variable) {
+            continue;
+        }
+        let function = m.ancestors(variable).last().unwrap_or_default();
+        let table = *known.entry((function, contents)).or_insert(variable);
+        if table == variable
+            && m[variable].flags.contains(Flags::NON_WRITABLE)
+            && m.parent(variable) == m.body(function)
+        {
+            continue;
+        }
+        stores.into_iter().for_each(|store| _ = m.remove(store));
+        if table == variable {
+            m.set_args(variable, &[contents]);
+            m[variable].flags |= Flags::NON_WRITABLE;
+            m.move_to_start(m.body(function), variable);
+        } else {
+            m.replace(variable, table);
+        }
+        changed = true;
+    }
+    changed
+}

@@ -1,0 +1,142 @@
+//! Replaces a loop that is known to repeat a few times by a copy of its body for each iteration.
+//!
+//!     for i in 0..2 { a(i); break if c(i) }    =>    block { a(0); break if c(0); a(1); break if c(1) }
+//!
+//! Invocations that go on meet before each copy and those that leave meet at the block's end, as they did in the loop.
+
+use rustc_hash::FxHashSet;
+use spirv::{LoopControl, StorageClass};
+
+use super::Context;
+use crate::analysis::{Trips, trips};
+use crate::grammar::{Effect, Op};
+use crate::ir::{Cloner, Flags, Id, Ids, Module};
+
+/// The most iterations, and the most instructions in all, that Unroll hints are honoured for.
+const HINTED_TRIPS: u32 = 1 << 16;
+const HINTED_SIZE: usize = 1 << 20;
+/// Without hints, unrolling may add this many instructions for each that the module has, beyond one forced loop's.
+const GROWTH: usize = 4;
+
+pub fn unroll(m: &mut Module, cx: &mut Context) -> bool {
+    let mut budget = GROWTH * m.node_count() + 4 * cx.target.forced_unroll_size as usize;
+    let mut hinted_budget = HINTED_SIZE.saturating_sub(m.node_count());
+    let mut changed = false;
+    for construct in m.loops() {
+        let hint = LoopControl::from_bits_truncate(m[construct].lits[0]);
+        let is_hinted = hint.contains(LoopControl::UNROLL) && !hint.contains(LoopControl::DONT_UNROLL);
+        if m[construct].flags.contains(Flags::UNROLLED) {
+            continue;
+        }
+        let budget = if is_hinted { &mut hinted_budget } else { &mut budget };
+        match decide(m, construct, hint, cx, budget) {
+            Ok((trips, reason)) => {
+                let (count, bound) = (iterations(m, construct, &trips), if trips.is_exact { "" } else { "at most " });
+                cx.did(m, construct, format!("loop of {bound}{count} iterations unrolled{reason}"));
+                expand(m, construct, &trips);
+                changed = true;
+            }
+            Err(reason) => {
+                let despite = if is_hinted { ", despite its Unroll hint" } else { "" };
+                cx.missed(m, construct, format!("loop not unrolled fully{despite}: {reason}"));
+            }
+        }
+    }
+    changed
+}
+
+/// How many times the bulk of the body runs: once more than the loop repeats if the exit stands late.
+fn iterations(m: &Module, construct: Id, trips: &Trips) -> u32 {
+    let before = m.insts(m.body(construct)).take_while(|&inst| inst != trips.exit.inst).count();
+    trips.repeats + u32::from(before > m.insts_from(trips.exit.inst).count())
+}
+
+fn decide(
+    m: &Module,
+    construct: Id,
+    hint: LoopControl,
+    cx: &Context,
+    budget: &mut usize,
+) -> Result<(Trips, &'static str), String> {
+    if hint.contains(LoopControl::DONT_UNROLL) {
+        return Err("it has a DontUnroll hint".into());
+    }
+    let (target, is_hinted) =
+        (&cx.target, hint.contains(LoopControl::UNROLL) && cx.options.level != crate::Level::Size);
+    let cap = if is_hinted { HINTED_TRIPS } else { target.unroll_trips };
+    let trips = trips(m, construct, cap).ok_or_else(|| format!("it is not known to end within {cap} iterations"))?;
+    if !m.params(construct).iter().all(|&result| m.can_merge(m.ty(result))) {
+        return Err("it passes on a value that no phi may hold".into());
+    }
+    let count = iterations(m, construct, &trips);
+    if trips.repeats == 0 || (count == 1 && trips.repeats == 1) {
+        return Ok((trips, ""));
+    }
+    let largest = if is_hinted { HINTED_SIZE } else { target.unroll_size.max(target.forced_unroll_size) as usize };
+    let too_large = |limit| format!("that would leave more than {limit} instructions");
+    let size = m.size_within(construct, largest).ok_or_else(|| too_large(largest))?;
+    // The counters, their tests and the jump back all fold away.
+    let total = size.saturating_sub(trips.known.len() + 1).max(1) * count as usize;
+    let has_loop = m.any_inside(construct, &mut |inst| m.op(inst) == Op::Loop);
+    let (limit, reason) = match () {
+        () if is_hinted => (HINTED_SIZE, ", as its hint asks"),
+        () if indexes_array(m, construct, &trips, count) => {
+            (target.forced_unroll_size as usize, ", because its counter indexes an array")
+        }
+        // Copies of a loop save only a small part of its time, and exits that remain keep their branches.
+        () if has_loop || !trips.is_exact => (target.unroll_size as usize / 4, ""),
+        () => (target.unroll_size as usize, ""),
+    };
+    if total > limit.max(size) {
+        return Err(too_large(limit));
+    }
+    *budget = budget.checked_sub(total).ok_or("the module has grown as much as it may")?;
+    Ok((trips, reason))
+}
+
+/// Whether a counter, or a value derived from one, indexes an array that is slow to index or that the loop covers.
+fn indexes_array(m: &Module, construct: Id, trips: &Trips, count: u32) -> bool {
+    let params = m.params(m.body(construct)).iter().copied();
+    let mut derived: FxHashSet<Id> = params.filter(|param| trips.known.contains(param)).collect();
+    m.any_inside(construct, &mut |inst| {
+        let op = m.op(inst);
+        if !m.args(inst).any(|arg| derived.contains(&arg)) {
+            return false;
+        }
+        if op == Op::Loop {
+            // The counter of a triangular nest's inner loop is known once this loop is unrolled.
+            let inner = m.params(m.body(inst)).iter().zip(m.args(inst)).filter(|(_, first)| derived.contains(first));
+            derived.extend(inner.map(|(&param, _)| param).collect::<Ids>());
+        } else if !op.is_access_chain() && op.effect() <= Effect::Partial && m.shape_of(inst).is_some() {
+            derived.insert(inst);
+        }
+        let is_slow = matches!(m.class_of(inst), Some(StorageClass::Function | StorageClass::Private));
+        let mut ty = m.pointee(m.arg(inst, 0));
+        op.is_access_chain()
+            && m.args(inst).skip(1).any(|index| {
+                let (is_array, length) = (matches!(m.op(ty), Op::TypeArray | Op::TypeMatrix), m.length(ty));
+                ty = m.element(ty, m.int(index).unwrap_or(0));
+                derived.contains(&index) && is_array && (length == Some(count.into()) || (is_slow && length.is_some()))
+            })
+    })
+}
+
+fn expand(m: &mut Module, construct: Id, trips: &Trips) {
+    m.lift_variables(construct);
+    let (body, exit) = (m.body(construct), trips.exit.inst);
+    let (params, back) = (Ids::from_slice(m.params(body)), m.terminator(body));
+    let (block, region) = m.block_in_place_of(construct);
+    m.append_unreachable(region);
+    let (end, mut values, mut cloner) = (m.terminator(region), m.arg_list(construct), Cloner::default());
+    cloner.map(construct, block);
+    for _ in 0..trips.repeats {
+        cloner.map_all(&params, &values);
+        cloner.copy_range(m, end, m.first(body), back);
+        values = cloner.get_all(&m.edge_args(back));
+    }
+    cloner.map_all(&params, &values);
+    cloner.copy_range(m, end, m.first(body), m.next(exit));
+    let taken = m.boolean(trips.exit.when);
+    m.set_arg(cloner.get(exit), 0, taken);
+    m.remove(construct);
+}

@@ -1,0 +1,86 @@
+//! Constant folding and algebra. Every rule is exact, NaN, infinity and signed zero included, but for `fast_math`'s.
+
+mod composite;
+pub mod eval;
+mod float;
+mod int;
+mod logic;
+mod pointer;
+
+use smallvec::SmallVec;
+
+use crate::grammar::Op;
+use crate::ir::{Flags, Id, Module};
+use eval::{Value, evaluate_instruction};
+
+/// What a rule needs of the instruction that it looks at.
+struct Site<'m> {
+    m: &'m mut Module,
+    inst: Id,
+    op: Op,
+    ty: Id,
+    /// The first three operands.
+    a: Id,
+    b: Id,
+    c: Id,
+}
+
+/// Applies one rule. Returns a value to put in the instruction's place, or the instruction itself if it was changed.
+/// Any instructions that this makes stand before it.
+pub fn apply(m: &mut Module, inst: Id, fast_math: bool) -> Option<Id> {
+    if m.has(inst, Flags::OTHER) {
+        return None;
+    }
+    let (op, ty, a, b, c) = (m.op(inst), m.ty(inst), m.arg(inst, 0), m.arg(inst, 1), m.arg(inst, 2));
+    if let Some(constant) = fold(m, inst) {
+        return Some(constant);
+    }
+    let site = &mut Site { m, inst, op, ty, a, b, c };
+    if op.is_commutative() && site.m.is_constant(a) && !site.m.is_constant(b) {
+        return site.turn_into(op, &[b, a]);
+    }
+    let value = pointer::apply(site)
+        .or_else(|| composite::apply(site))
+        .or_else(|| int::apply(site))
+        .or_else(|| logic::apply(site))
+        .or_else(|| float::apply(site, fast_math))?;
+    // Integer operations may differ from their operands in signedness.
+    Some(m.before(inst).cast(ty, value))
+}
+
+fn fold(m: &mut Module, inst: Id) -> Option<Id> {
+    if !m.args(inst).all(|arg| m.is_constant(arg)) || m.is_storage_only(m.ty(inst)) {
+        return None;
+    }
+    let operands: SmallVec<[Value; 3]> = m.args(inst).map(|arg| Value::of(m, arg)).collect::<Option<_>>()?;
+    let value = evaluate_instruction(m, inst, &operands)?;
+    Some(m.constant_lanes(m.ty(inst), &value.lanes))
+}
+
+impl Site<'_> {
+    fn turn_into(&mut self, op: Op, args: &[Id]) -> Option<Id> {
+        self.turn_into_with(op, args, &[])
+    }
+
+    fn turn_into_with(&mut self, op: Op, args: &[Id], lits: &[u32]) -> Option<Id> {
+        self.m.rewrite(self.inst, op, args, lits);
+        Some(self.inst)
+    }
+
+    /// Makes this an operation on `x` and a constant of its type.
+    fn turn_into_constant_form(&mut self, op: Op, x: Id, bits: u64) -> Option<Id> {
+        let constant = self.m.constant(self.m.ty(x), bits);
+        self.turn_into(op, &[x, constant])
+    }
+
+    fn constant(&mut self, bits: u64) -> Option<Id> {
+        Some(self.m.constant(self.ty, bits))
+    }
+
+    /// The first two operands of `value`, if it is this operation and a rule may look through it.
+    fn operands_of(&self, value: Id, op: Op) -> Option<(Id, Id)> {
+        let m = &*self.m;
+        (m.op(value) == op && !m.has(value, Flags::OTHER | Flags::NON_UNIFORM))
+            .then(|| (m.arg(value, 0), m.arg(value, 1)))
+    }
+}

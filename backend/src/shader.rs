@@ -1,0 +1,87 @@
+//! The run from words to words.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use crate::grammar::Op;
+use crate::ir::Module;
+use crate::{Error, Optimized, Options, pipeline, read};
+
+/// A module with at most this many merge instructions and calls nests too little to need a stack of its own.
+const SHALLOW: usize = 64;
+/// Enough for the deepest nesting that is read, in a build without optimization. Only touched pages cost memory.
+const STACK_BYTES: usize = 256 << 20;
+
+/// A module that is read once and optimized many times, from any thread: say, for each set of specialization constants.
+#[derive(Clone)]
+pub struct Shader {
+    words: Vec<u32>,
+    /// The module and the reader's warnings, or why the words can only be passed on.
+    parsed: Result<(Module, Vec<String>), Error>,
+}
+
+impl Shader {
+    /// Reads a SPIR-V module. Fails only with [`Error::Invalid`].
+    pub fn parse(words: &[u32]) -> Result<Shader, Error> {
+        match guarded(words, || read::read(words)) {
+            Err(error @ Error::Invalid(_)) => Err(error),
+            parsed => Ok(Shader { words: words.to_vec(), parsed }),
+        }
+    }
+
+    /// As [`optimize`], without reading the module again.
+    pub fn optimize(&self, options: &Options) -> Result<Optimized, Error> {
+        run(&self.words, options, || self.parsed.clone())
+    }
+}
+
+/// Optimizes a SPIR-V module.
+///
+/// The module must be valid for Vulkan, or be what [`Level::Legalize`](crate::Level::Legalize) takes. Only what the
+/// optimizer relies on is checked here.
+pub fn optimize(words: &[u32], options: &Options) -> Result<Optimized, Error> {
+    run(words, options, || read::read(words))
+}
+
+fn run(
+    words: &[u32],
+    options: &Options,
+    parse: impl FnOnce() -> Result<(Module, Vec<String>), Error> + Send,
+) -> Result<Optimized, Error> {
+    pipeline::check(options)?;
+    let result = guarded(words, || parse().and_then(|(module, warnings)| pipeline::run(module, warnings, options)));
+    // Passing the input on would ignore values that the caller has fixed, and so compute something else.
+    let fixes_values = !(options.spec_constants.is_empty() && options.spec_defaults.is_empty());
+    match result {
+        Err(error @ (Error::Unsupported(_) | Error::Internal(_))) if !options.strict && !fixes_values => {
+            let warnings = vec![format!("{error}; the module is unchanged")];
+            Ok(Optimized { words: words.to_vec(), warnings, ..Optimized::default() })
+        }
+        result => result,
+    }
+}
+
+/// Runs `work` on a stack that suits the module, and turns a panic into an error.
+fn guarded<T: Send>(words: &[u32], work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
+    let work = || {
+        catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+            let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+            Err(Error::Internal(text.unwrap_or("the optimizer panicked").into()))
+        })
+    };
+    if is_shallow(words) {
+        return work();
+    }
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        let thread = thread.map_err(|error| Error::Internal(format!("cannot start a thread: {error}")))?;
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+fn is_shallow(words: &[u32]) -> bool {
+    let nesting = [Op::BranchConditional, Op::Switch, Op::LoopMerge, Op::SelectionMerge, Op::FunctionCall];
+    let nesting = nesting.map(Op::number);
+    let starts = std::iter::successors(Some(5), |&at| Some(at + (*words.get(at)? as usize >> 16).max(1)));
+    words.len() < 1 << 14
+        && starts.filter_map(|at| words.get(at)).filter(|&word| nesting.contains(&(word & 0xffff))).count() <= SHALLOW
+}

@@ -1,0 +1,80 @@
+//! Every threshold of each target. Costs are in the units of `analysis::cost`: about one scalar operation each.
+
+use crate::{Error, Level, Options, TargetKind};
+
+/// A threshold that [`Options::tuning`] can set.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Knob {
+    /// Its name.
+    pub name: &'static str,
+    /// Values that are worth trying.
+    pub values: &'static [u32],
+}
+
+macro_rules! thresholds {
+    ($($(#[$doc:meta])* $name:ident: $by_target:expr, size $size:expr, try $values:expr;)*) => {
+        /// The cost model.
+        #[derive(Clone, Debug)]
+        pub struct Target {
+            $($(#[$doc])* pub $name: u32,)*
+        }
+
+        /// The thresholds that [`Options::tuning`] can set.
+        pub fn knobs() -> &'static [Knob] {
+            &[$(Knob { name: stringify!($name), values: &$values },)*]
+        }
+
+        impl Target {
+            /// The thresholds of one column of the table, or those for size.
+            fn column(column: Option<usize>) -> Target {
+                Target { $($name: column.map_or($size, |column| $by_target[column]),)* }
+            }
+
+            fn field(&mut self, name: &str) -> Option<&mut u32> {
+                match name {
+                    $(stringify!($name) => Some(&mut self.$name),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+// The columns are generic, cpu, amd and nvidia.
+thresholds! {
+    /// A function with several calls is inlined if it has at most this many instructions, and the budget allows.
+    inline_size: [1 << 16, 1 << 16, 1 << 16, 1 << 16], size 16, try [];
+    /// A loop is unrolled fully if that leaves at most this many instructions.
+    unroll_size: [200, 1200, 200, 200], size 0, try [0, 200, 1200, 4000];
+    /// The same, for a loop whose unrolling turns an array into values.
+    forced_unroll_size: [2000, 6000, 2000, 2000], size 0, try [0, 2000, 6000];
+    /// No loop with more iterations is unrolled fully, unless a hint asks for it.
+    unroll_trips: [32, 64, 32, 32], size 1, try [8, 32, 64, 128];
+    /// How many registers a loop may need before nothing more is hoisted out of it.
+    registers: [32, 256, 32, 32], size 0, try [32, 256];
+    /// Out of a loop with more instructions, only work that saves much for each register is hoisted. NIR's figure.
+    large_loop: [100, 1000, 100, 100], size 0, try [100, 1000];
+    /// Whether to hoist what GPUs get for free: reads of push constants, lanes and addresses.
+    hoist_free: [0, 1, 0, 0], size 0, try [0, 1];
+}
+
+impl Target {
+    pub fn new(options: &Options) -> Result<Target, Error> {
+        let column = match options.target {
+            TargetKind::Generic => 0,
+            TargetKind::Cpu => 1,
+            TargetKind::Amd => 2,
+            TargetKind::Nvidia => 3,
+        };
+        let mut target = Target::column((options.level != Level::Size).then_some(column));
+        for (name, value) in &options.tuning {
+            let Some(field) = target.field(name) else {
+                let names: Vec<_> = knobs().iter().map(|knob| knob.name).collect();
+                return Err(Error::Usage(format!("there is no threshold \"{name}\"; there are {}", names.join(", "))));
+            };
+            *field = (*value).min(1 << 16);
+        }
+        Ok(target)
+    }
+}
