@@ -24,6 +24,7 @@ pub mod stats;
 mod timing;
 mod tolerance;
 mod trial;
+pub mod tune;
 mod verdict;
 mod workload;
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use spvhone_backend::frontend::{self, SourceOptions, Validation};
 use spvhone_runtime::Job;
-use spvhone_runtime::job::{Resource, Shader};
+use spvhone_runtime::job::{Requirement, Resource, Shader};
 use spvhone_runtime::reflect::{self, BindingKind, ExecutionModel, Interface};
 
 use crate::inputs::{self, Inputs};
@@ -74,9 +74,18 @@ pub fn is_script(path: &Path) -> bool {
 impl Workload {
     /// The job of an AmberScript file, without its `EXPECT` lines; for any other file, as [`Self::from_shader`].
     pub fn load(path: &Path, options: &SourceOptions, inputs: &Inputs, executor: &mut Executor) -> Result<Self, Error> {
-        if !is_script(path) {
-            return Self::from_shader(path, options, inputs, executor);
-        }
+        let mut workload = match is_script(path) {
+            true => Self::from_script(path, inputs)?,
+            false => Self::from_shader(path, options, inputs, executor)?,
+        };
+        workload
+            .job
+            .requirements
+            .extend(inputs.robust_access.then(|| Requirement::Feature("robustBufferAccess".into())));
+        Ok(workload)
+    }
+
+    fn from_script(path: &Path, inputs: &Inputs) -> Result<Self, Error> {
         let mut workload = Self::from(script::load(path)?.job);
         let bytes = std::fs::read(path).map_err(|error| in_file(path, Error::Input(error.to_string())))?;
         let (described, tolerance) = inputs::from_comments(&String::from_utf8_lossy(&bytes), Path::new(""))

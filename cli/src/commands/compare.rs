@@ -83,7 +83,9 @@ pub fn run(args: &Args) -> Outcome {
 fn check(args: &Args, item: &Item) -> Result<Case, Error> {
     let mut executor = Executor::open(&item.setup)?;
     let source = args.source.options();
-    let mut workload = Workload::load(item.path, &source, &args.inputs, &mut executor)?;
+    let mut optimizer = args.optimizer.options();
+    optimizer.target = args.optimizer.target.unwrap_or(spvhone_hwtests::target_for(item.device));
+    let mut workload = Workload::load(item.path, &source, &args.inputs.assuming(&optimizer), &mut executor)?;
 
     let (peer, others): (Vec<_>, Vec<_>) = args.against.iter().partition(|path| *path == Path::new("spirv-opt"));
     let (mut candidates, mut target) = (Vec::new(), None);
@@ -91,8 +93,6 @@ fn check(args: &Args, item: &Item) -> Result<Case, Error> {
         candidates.push(workload.candidate(path, &source)?);
     }
     if others.is_empty() {
-        let mut optimizer = args.optimizer.options();
-        optimizer.target = args.optimizer.target.unwrap_or(spvhone_hwtests::target_for(item.device));
         target = Some(format!("{:?}", optimizer.target).to_lowercase());
         candidates.push(Candidate::Optimized(optimizer));
     }

@@ -7,6 +7,7 @@ mod opt;
 mod reduce;
 mod run;
 mod stats;
+mod tune;
 
 use crate::exit::Outcome;
 
@@ -20,6 +21,8 @@ pub enum Command {
     Devices(devices::Args),
     /// Run shaders or scripts before and after optimizing, and compare outputs and timings
     Compare(Box<compare::Args>),
+    /// Search for the optimizer's decisions that make a shader fastest on a device
+    Tune(Box<tune::Args>),
     /// Print a driver's register, size and occupancy statistics, before and after optimizing
     Stats(Box<stats::Args>),
     /// Look for faults of the optimizer with generated programs
@@ -35,6 +38,7 @@ impl Command {
             Self::Run(args) => run::run(&args),
             Self::Opt(args) => opt::run(&args),
             Self::Compare(args) => compare::run(&args),
+            Self::Tune(args) => tune::run(&args),
             Self::Stats(args) => stats::run(&args),
             Self::Fuzz(args) => fuzz::run(&args),
             Self::Reduce(args) => reduce::run(&args),

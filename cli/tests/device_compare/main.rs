@@ -1,10 +1,11 @@
-//! `spvhone compare` on a device, as a user runs it.
+//! `spvhone compare` and `spvhone tune` on a device, as a user runs it.
 
 mod bad_input;
 mod inputs;
 mod reports;
 #[cfg(target_os = "linux")]
 mod survival;
+mod tune;
 mod verdicts;
 
 use std::path::{Path, PathBuf};
@@ -26,6 +27,9 @@ void main() {
     /* more */
 }
 ";
+
+/// For [`DOUBLE`]: hundreds of times the work, with the same result.
+const SLOW: &str = "for (uint j = 0; j < count * 20; j++) result[i] = max(result[i], source[(i + j) % count]);";
 
 fn double_and(statement: &str) -> String {
     DOUBLE.replace("/* more */", statement)

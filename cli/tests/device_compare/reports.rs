@@ -1,13 +1,11 @@
 //! Timings, suites and the files for CI.
 
-use crate::{DOUBLE, Folder, assert_says, double_and, printed};
+use crate::{DOUBLE, Folder, SLOW, assert_says, double_and, printed};
 
 #[test]
 fn timings_have_every_figure_and_the_gate_fails_a_far_slower_shader() {
     let folder = Folder::new();
-    // Hundreds of times the work, with the same result.
-    let slow = "for (uint j = 0; j < count * 100; j++) result[i] = max(result[i], source[(i + j) % count]);";
-    folder.write("slow.comp", double_and(slow));
+    folder.write("slow.comp", double_and(SLOW));
     let flags = "--against slow.comp --against spirv-opt --time 50ms --processes 4 --fail-if-slower 10 --json out.json";
     let text = printed(folder.command(&format!("a.comp {flags}")).output().unwrap(), 1);
     assert_says(&text, "FAILED: slow.comp takes over 10% longer");

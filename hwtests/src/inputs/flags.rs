@@ -44,6 +44,9 @@ pub struct Inputs {
     /// Turn on the device's bounds checks [default: only where a length was guessed]
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     pub(super) robust: Option<bool>,
+    /// Whether the optimizer counts on `robustBufferAccess`.
+    #[arg(skip)]
+    pub(crate) robust_access: bool,
 }
 
 #[derive(Parser)]
@@ -85,7 +88,8 @@ impl FromStr for Inputs {
 impl Inputs {
     /// Adds flags that take precedence.
     pub(crate) fn refine(&mut self, later: &Self) {
-        let Self { groups, push, uniform, spec, buffer, image, size, seed, robust } = later.clone();
+        let Self { groups, push, uniform, spec, buffer, image, size, seed, robust, robust_access } = later.clone();
+        self.robust_access |= robust_access;
         self.push.extend(push);
         self.uniform.extend(uniform);
         self.spec.extend(spec);
@@ -95,9 +99,30 @@ impl Inputs {
         (self.seed, self.robust) = (seed.or(self.seed), robust.or(self.robust));
     }
 
+    /// With what the optimizer is told to assume, where these inputs do not say otherwise.
+    pub fn assuming(&self, options: &spvhone_backend::Options) -> Self {
+        let assign = |name: String, text: &str| {
+            Assignments(vec![(name, Setting::Values(text.split(',').map(|lane| lane.trim().into()).collect()))])
+        };
+        let spec = options.spec_defaults.iter().chain(&options.spec_constants);
+        let mut inputs = Self {
+            push: options.push_constants.iter().map(|(name, value)| assign(name.clone(), value)).collect(),
+            spec: spec.map(|(id, value)| assign(id.to_string(), value)).collect(),
+            robust_access: options.assume_robust_access,
+            ..Self::default()
+        };
+        inputs.refine(self);
+        inputs
+    }
+
+    /// The same inputs with other random values.
+    pub fn reseeded(&self) -> Self {
+        Self { seed: Some(!self.seed.unwrap_or(1)), ..self.clone() }
+    }
+
     /// Whether no flag is given.
     pub fn is_empty(&self) -> bool {
-        let Self { groups, push, uniform, spec, buffer, image, size, seed, robust } = self;
+        let Self { groups, push, uniform, spec, buffer, image, size, seed, robust, robust_access: _ } = self;
         push.len() + uniform.len() + spec.len() + buffer.len() + image.len() == 0
             && (groups, size, seed, robust) == (&None, &None, &None, &None)
     }
