@@ -14,6 +14,7 @@ mod error;
 mod format;
 pub mod job;
 mod prepared;
+mod reconvergence;
 pub mod reflect;
 mod vulkan;
 

@@ -48,7 +48,8 @@ pub fn check(script: &Script, setup: &Setup, optimizer: Option<&Options>) -> Res
     let passed = |notes: &[String]| {
         let count = script.expectations();
         let met = format!("{count} expectation{} met", if count == 1 { "" } else { "s" });
-        Case::new(Status::Passed, notes.iter().fold(met, |text, note| text + "\nwarning: " + note.as_str()))
+        let notes = script.warnings.iter().map(Problem::to_string).chain(notes.iter().cloned());
+        Case::new(Status::Passed, notes.fold(met, |text, note| text + "\nwarning: " + note.as_str()))
     };
     let Some(options) = optimizer else {
         return Ok(faults(script, setup)?.map_or_else(|| passed(&[]), |faults| Case::new(Status::Failed, faults)));
@@ -60,19 +61,28 @@ pub fn check(script: &Script, setup: &Setup, optimizer: Option<&Options>) -> Res
             Ok(job) => job,
             Err(problem) => return Ok(Case::new(Status::Failed, format!("the optimizer failed on {problem}"))),
         };
-    let (status, symptom) = match faults(&optimized, setup) {
+    let (ran, symptom) = match faults(&optimized, setup) {
         Ok(None) => return Ok(passed(&warnings)),
-        Ok(Some(faults)) => (Status::Failed, faults),
-        Err(Error::CouldNotRun(cause)) => (Status::CouldNotRun, cause),
-        Err(other) => return Err(other),
+        Ok(Some(faults)) => (true, faults),
+        Err(Error::Interrupted) => return Err(Error::Interrupted),
+        // Even a missing feature is the optimizer's fault, unless the original misses one too.
+        Err(error) => (false, error.to_string()),
     };
     if let Some(faults) = faults(script, setup).map_err(|error| error.during("the original shaders"))? {
         return Ok(Case::new(Status::Failed, format!("the original shaders fail too\n{faults}")));
     }
     // Each step of the search could cost a whole timeout.
-    let guilty = if status == Status::Failed { guilty_pass(script, setup, options)? } else { None };
+    let guilty = if ran { guilty_pass(script, setup, options)? } else { None };
     let guilty = guilty.map(|guilty| format!("; {guilty}")).unwrap_or_default();
     Ok(Case::new(Status::Failed, format!("only the optimized shaders fail{guilty}\n{symptom}")))
+}
+
+/// Whether a variant of a script that passes does not.
+fn goes_wrong(script: &Script, setup: &Setup) -> Result<bool, Error> {
+    match faults(script, setup) {
+        Err(Error::Interrupted) => Err(Error::Interrupted),
+        outcome => Ok(outcome != Ok(None)),
+    }
 }
 
 /// The first shader whose optimized form alone fails the script, with the first pass that makes it so.
@@ -82,7 +92,7 @@ fn guilty_pass(script: &Script, setup: &Setup, options: &Options) -> Result<Opti
         let mut is_wrong = |words: &[u32]| {
             let mut changed = script.clone();
             changed.job.shaders[index].words = words.to_vec();
-            Ok(invalidity(words)?.is_some() || faults(&changed, setup)?.is_some())
+            Ok(invalidity(words)?.is_some() || goes_wrong(&changed, setup)?)
         };
         if optimize(options).map_or(Ok(true), |whole| is_wrong(&whole.words))?
             && let Some(found) = blame(options, &optimize, &mut is_wrong)?

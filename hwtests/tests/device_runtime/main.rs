@@ -1,5 +1,6 @@
 //! The executor and AmberScript on a device, under the validation layer.
 
+mod features;
 mod jobs;
 
 use spvhone_runtime::{Device, DeviceOptions};

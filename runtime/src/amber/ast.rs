@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::Source;
 use super::expect::Test;
 use super::lexer::Parsed;
 use super::types::DataType;
+use super::{Problem, Source};
 use crate::Format;
 use crate::check::ensure;
 use crate::job::{self, DescriptorKind, ImageKind, Requirement, Topology};
@@ -21,6 +21,7 @@ pub struct Ast {
     pub pipelines: Vec<Pipeline>,
     pub statements: Vec<Statement>,
     pub budget: Budget,
+    pub warnings: Vec<Problem>,
 }
 
 /// Counts memory before it is allocated, since a few words of a script can ask for any amount.

@@ -55,7 +55,7 @@ pub struct Source {
     pub stage: Option<StageKind>,
     /// Its language.
     pub language: Language,
-    /// Its `TARGET_ENV`.
+    /// Its `TARGET_ENV`, as given or implied.
     pub target_env: Option<String>,
     /// Its text or binary.
     pub bytes: Vec<u8>,
@@ -103,6 +103,8 @@ pub trait Host {
 pub struct Script {
     /// Its work. The shaders may be replaced by optimized ones.
     pub job: Job,
+    /// What is wrong with it, but is let through as Amber lets it through.
+    pub warnings: Vec<Problem>,
     /// What must hold at each checkpoint of the job.
     checkpoints: Vec<Vec<Expectation>>,
 }

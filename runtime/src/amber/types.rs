@@ -174,7 +174,10 @@ pub fn encode(field: &Field, value: Value) -> Parsed<u64> {
         let range = -(1i128 << (field.bits - 1))..1 << field.bits;
         ensure!(whole.is_some_and(|whole| range.contains(&whole)), "{value} is not an integer of {} bits", field.bits);
     }
-    Ok(field.encode(value))
+    let raw = field.encode(value);
+    // Amber rounds half floats towards zero, and scripts expect the results of that.
+    let rounded_away = field.bits == 16 && field.decode(raw).as_f64().abs() > (value.as_f64() as f32).abs().into();
+    Ok(raw - u64::from(field.numeric == Numeric::Float && rounded_away))
 }
 
 #[cfg(test)]
@@ -195,6 +198,13 @@ mod tests {
         assert_eq!(of("float", Layout::Std140), (vec![0], 4));
         assert_eq!(of("int16[]", Layout::Std140), (vec![0], 16));
         assert_eq!(of("R8G8B8_SNORM", Layout::Std430), (vec![0, 1, 2], 4));
+    }
+
+    #[test]
+    fn half_floats_round_towards_zero() {
+        let field = DataType::named("float16", Layout::Std430).unwrap().element.fields[0];
+        let halves = [0.3, -0.3, 0.5, 0.0, f64::INFINITY].map(|value| encode(&field, Value::Float(value)).unwrap());
+        assert_eq!(halves, [0x34cc, 0xb4cc, 0x3800, 0, 0x7c00]);
     }
 
     #[test]

@@ -8,7 +8,7 @@ use spirv::{Capability, ExecutionMode, Op, StorageClass};
 
 use crate::job::*;
 use crate::vulkan::{Enabled, Physical};
-use crate::{Error, Format};
+use crate::{Error, Format, reconvergence, reflect};
 
 struct Needs<'a> {
     device: &'a Physical,
@@ -30,7 +30,7 @@ pub(crate) fn of(job: &Job, device: &Physical) -> Result<Enabled, Error> {
     for pipeline in &job.pipelines {
         for stage in &pipeline.stages {
             if seen.insert((stage.shader, stage.kind)) {
-                needs.module(&job.shaders[stage.shader].words, stage.kind)?;
+                needs.module(&reconvergence::module_for(device, &job.shaders[stage.shader].words), stage.kind)?;
             }
             needs.subgroups(stage)?;
         }
@@ -84,14 +84,8 @@ impl Needs<'_> {
             (4, _) => self.require(&Requirement::Extension("VK_KHR_spirv_1_4".into()))?,
             _ => return Err(Error::Unsupported(format!("SPIR-V 1.{minor}"))),
         }
-        // Reflection has read the module, so its instructions are whole.
-        let mut rest = &words[5..];
-        while let Some(&first) = rest.first() {
-            let (instruction, after) = rest.split_at(first as usize >> 16);
-            rest = after;
-            if let Some(op) = Op::from_u32(first & 0xffff) {
-                self.instruction(op, &instruction[1..], stage)?;
-            }
+        for (op, operands) in reflect::instructions(words) {
+            op.map_or(Ok(()), |op| self.instruction(op, operands, stage))?;
         }
         match stage {
             StageKind::Compute => {}
@@ -143,6 +137,13 @@ impl Needs<'_> {
         }
         match capability {
             Capability::GroupNonUniform => self.allow(&["shaderSubgroupExtendedTypes", "subgroupBroadcastDynamicId"]),
+            // The validator lets narrow types into blocks without the capabilities for that.
+            Capability::Int16 | Capability::Float16 => {
+                self.allow(&["storageBuffer16BitAccess", "uniformAndStorageBuffer16BitAccess", "storagePushConstant16"])
+            }
+            Capability::Int8 => {
+                self.allow(&["storageBuffer8BitAccess", "uniformAndStorageBuffer8BitAccess", "storagePushConstant8"])
+            }
             Capability::VulkanMemoryModel => self.allow(&["vulkanMemoryModelDeviceScope"]),
             Capability::WorkgroupMemoryExplicitLayoutKHR => {
                 self.allow(&["workgroupMemoryExplicitLayoutScalarBlockLayout"])
@@ -228,6 +229,10 @@ impl Needs<'_> {
             self.feature_if(needed, name)?;
         }
         self.allow(&["fullDrawIndexUint32", "independentBlend"]);
+        if state.topology == PointList || state.polygon_mode == PolygonMode::Point {
+            // Gives points a size where the shader does not.
+            self.allow(&["maintenance5"]);
+        }
         for range in state.viewport.map(|viewport| viewport.depth_range).iter().chain(&state.depth.bounds) {
             self.depths(range)?;
         }

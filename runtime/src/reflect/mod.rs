@@ -277,3 +277,14 @@ fn varyings(module: &Module, var: &Variable) -> Vec<Varying> {
         (None, _) => Vec::new(),
     }
 }
+
+/// Each instruction after the header with its operands, up to the first that is cut off.
+pub(crate) fn instructions(words: &[u32]) -> impl Iterator<Item = (Option<spirv::Op>, &[u32])> {
+    let mut rest = words.get(5..).unwrap_or_default();
+    std::iter::from_fn(move || {
+        let first = *rest.first()?;
+        let operands = rest.get(1..first as usize >> 16)?;
+        rest = &rest[operands.len() + 1..];
+        Some((spirv::Op::from_u32(first & 0xffff), operands))
+    })
+}

@@ -9,7 +9,7 @@ use ash::vk;
 use super::descriptors::Layout;
 use super::logical::Owned;
 use super::{Logical, graphics};
-use crate::{Error, Job, job};
+use crate::{Error, Job, job, reconvergence};
 
 /// What a `VkPipelineShaderStageCreateInfo` points at.
 struct Stage<'a> {
@@ -22,7 +22,8 @@ struct Stage<'a> {
 
 impl<'a> Stage<'a> {
     fn new(device: &Arc<Logical>, job: &Job, stage: &'a job::Stage) -> Result<Stage<'a>, Error> {
-        let info = vk::ShaderModuleCreateInfo::default().code(&job.shaders[stage.shader].words);
+        let words = reconvergence::module_for(&device.physical, &job.shaders[stage.shader].words);
+        let info = vk::ShaderModuleCreateInfo::default().code(&words);
         // SAFETY: a job's modules are valid, and the device has enabled what they need.
         let module = device.own(unsafe { device.raw.create_shader_module(&info, None) })?;
         let entry =

@@ -60,7 +60,8 @@ pub fn lower(mut ast: Ast, host: &mut dyn Host) -> Result<Script, Problem> {
         .and_then(|()| lowering.compile_shaders(host))
         .and_then(|()| lowering.block(&statements, 1))
         .map_err(|message| Problem { line: lowering.line, message })?;
-    Ok(Script { job: Job { commands, ..lowering.job }, checkpoints: lowering.checkpoints })
+    let Lowering { job, ast, checkpoints, .. } = lowering;
+    Ok(Script { job: Job { commands, ..job }, warnings: ast.warnings, checkpoints })
 }
 
 impl Lowering {
@@ -192,7 +193,12 @@ impl Lowering {
         if let Variant::Rectangle(topology) | Variant::Array(topology) = variant {
             self.graphics(&mut pipeline, topology, variant == Variant::Rectangle(topology))?;
         }
-        check::pipeline(&self.job, &pipeline)?;
+        let [width, ..] = check::pipeline(&self.job, &pipeline)?[0].workgroup_size;
+        // Some conformance scripts ask for this, which Vulkan forbids on every device.
+        if width % 2 == 1 && std::mem::take(&mut pipeline.stages[0].full_subgroups) {
+            let message = format!("FULLY_POPULATED is ignored: no subgroup size divides a workgroup {width} wide");
+            self.ast.warnings.push(Problem { line: self.ast.pipelines[index].line, message });
+        }
         self.variants.insert((index, variant), self.job.pipelines.len());
         self.job.pipelines.push(pipeline);
         Ok(self.job.pipelines.len() - 1)

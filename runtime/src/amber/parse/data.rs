@@ -1,10 +1,10 @@
 //! `STRUCT`, `BUFFER` and `IMAGE`, with their initializers.
 
 use super::Parser;
-use crate::amber::MAX_SCRIPT_SIZE;
-use crate::amber::ast::{Budget, Data};
+use crate::amber::ast::{Ast, Data};
 use crate::amber::lexer::{Lexer, Parsed, number, unexpected};
 use crate::amber::types::{DataType, Layout, Placement, encode};
+use crate::amber::{MAX_SCRIPT_SIZE, Problem};
 use crate::check::ensure;
 use crate::job::ImageKind;
 use crate::{Format, Numeric, Value};
@@ -118,7 +118,7 @@ impl<'a> Parser<'a> {
             None => {}
             Some("DATA") => {
                 let start = self.lexer.line;
-                read_values(&mut data, &mut self.ast.budget, || self.lexer.next_in_block(start))?;
+                read_values(&mut data, &mut self.ast, || self.lexer.next_in_block(start))?;
                 ensure!(
                     declared == 0 || declared == data.count,
                     "it has {} elements of DATA for {declared}",
@@ -150,7 +150,7 @@ impl<'a> Parser<'a> {
                 let bytes = self.host.read(name, MAX_SCRIPT_SIZE as u64)?;
                 let text = String::from_utf8_lossy(&bytes);
                 let mut lexer = Lexer::new(&text);
-                read_values(data, &mut self.ast.budget, || Ok(lexer.next_anywhere().filter(|&word| word != "END")))
+                read_values(data, &mut self.ast, || Ok(lexer.next_anywhere().filter(|&word| word != "END")))
                     .map_err(|why| format!("{name}:{}: {why}", lexer.line))?;
             }
             Some("BINARY") => {
@@ -194,14 +194,23 @@ fn in_each_layout(
     if let [Err(_), Err(why)] = types { Err(why.clone()) } else { Ok(()) }
 }
 
-fn read_values<'a>(data: &mut Data, budget: &mut Budget, mut next: impl FnMut() -> Parsed<Option<&'a str>>) -> Parsed {
+fn read_values<'a>(data: &mut Data, ast: &mut Ast, mut next: impl FnMut() -> Parsed<Option<&'a str>>) -> Parsed {
     let (paid, element) = (data.count, &data.ty.element);
     let (mut values, per_element) = (0, element.fields.len());
+    let mut first_cut = None;
     while let Some(word) = next()? {
         let (index, field) = (values / per_element, &element.fields[values % per_element]);
-        let raw = encode(field, number(word).ok_or_else(|| unexpected(Some(word), "a number or END"))?)?;
+        let value = number(word).ok_or_else(|| unexpected(Some(word), "a number or END"))?;
+        let raw = match encode(field, value) {
+            // As in Amber. A conformance script depends on it.
+            Err(why) if matches!(value, Value::Int(_)) => {
+                first_cut.get_or_insert(why);
+                field.encode(value)
+            }
+            raw => raw?,
+        };
         if values % per_element == 0 {
-            budget.spend(if index as u64 >= paid { element.stride as u64 } else { 0 })?;
+            ast.budget.spend(if index as u64 >= paid { element.stride as u64 } else { 0 })?;
             data.bytes.resize((index + 1) * element.stride, 0);
         }
         field.set_raw(&mut data.bytes[index * element.stride..], raw);
@@ -209,6 +218,9 @@ fn read_values<'a>(data: &mut Data, budget: &mut Budget, mut next: impl FnMut() 
     }
     ensure!(values % per_element == 0, "{values} values do not make whole elements of {per_element}");
     data.count = (values / per_element) as u64;
+    if let Some(why) = first_cut {
+        ast.warnings.push(Problem { line: data.line, message: format!("{why}; {} keeps its low bits", data.name) });
+    }
     Ok(())
 }
 

@@ -254,7 +254,11 @@ impl<'a> Parser<'a> {
         }
         self.ast.budget.spend(bytes.len() as u64)?;
         self.shaders.indices.insert(name, self.ast.shaders.len());
-        let target_env = target_env.map(String::from);
+        // The conformance tests state the version of their assembly only in this way.
+        let implied = language == Language::Assembly
+            && self.ast.requirements.contains(&Requirement::Extension("VK_KHR_spirv_1_4".into()))
+            && form != Form::Passthrough;
+        let target_env = target_env.or(implied.then_some("spv1.4")).map(String::from);
         self.ast.shaders.push((line, Source { name: name.into(), stage, language, target_env, bytes, origin }));
         Ok(())
     }
