@@ -86,7 +86,9 @@ impl Workload {
     }
 
     fn from_script(path: &Path, inputs: &Inputs) -> Result<Self, Error> {
-        let mut workload = Self::from(script::load(path)?.job);
+        let script = script::load(path)?;
+        let mut workload = Self::from(script.job);
+        workload.warnings.extend(script.warnings.iter().map(ToString::to_string));
         let bytes = std::fs::read(path).map_err(|error| in_file(path, Error::Input(error.to_string())))?;
         let (described, tolerance) = inputs::from_comments(&String::from_utf8_lossy(&bytes), Path::new(""))
             .map_err(|error| in_file(path, error))?;

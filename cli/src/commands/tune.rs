@@ -100,7 +100,7 @@ fn describe(shader: &Path, workload: &Workload, tuned: &Tuned) -> String {
     workload.warnings.iter().for_each(|warning| say("warning", warning));
     say("target", &format!("{:?}", tuned.tuning.target).to_lowercase());
     let end = if tuned.exhausted { "no new one turned up" } else { "the budget was spent" };
-    say("tried", &format!("{} variants, until {end}", tuned.variants));
+    say("variants", &format!("{} tried, until {end}", tuned.variants));
     tuned
         .rejected
         .iter()
