@@ -21,6 +21,17 @@ const PASSES: &[(&str, Pass)] = &[
     ("memory", passes::memory::memory),
     ("hoist", passes::hoist::hoist),
     ("unroll", passes::unroll::unroll),
+    ("recover-loops", passes::recover::recover_loops),
+    ("unbound", passes::unbound::unbound),
+    ("remove-continues", passes::continues::remove_continues),
+    ("gcm", passes::gcm::gcm),
+    ("ranges", passes::ranges::ranges),
+    ("select-arrays", passes::select_arrays::select_arrays),
+    ("flatten", passes::flatten::flatten),
+    ("divide", passes::divide::divide),
+    ("unswitch", passes::unswitch::unswitch),
+    ("partial-unroll", passes::partial::partial_unroll),
+    ("merge-loads", passes::merge_loads::merge_loads),
 ];
 
 /// Unrolling one level of a nest makes the next level's count known. This many levels are followed.
@@ -41,7 +52,8 @@ pub fn check(options: &Options) -> Result<(), Error> {
     }
 }
 
-pub fn run(m: Module, mut warnings: Vec<String>, options: &Options) -> Result<Optimized, Error> {
+pub fn run(mut m: Module, mut warnings: Vec<String>, options: &Options) -> Result<Optimized, Error> {
+    passes::specialize::specialize(&mut m, options, &mut warnings)?;
     let mut runner = Runner { m, cx: Context::new(options, Target::new(options)?), runs: Vec::new(), fault: None };
     match (&options.passes, options.level) {
         (Some(names), _) => names.iter().for_each(|name| _ = runner.pass(name)),
@@ -51,6 +63,7 @@ pub fn run(m: Module, mut warnings: Vec<String>, options: &Options) -> Result<Op
     let Runner { mut m, cx, runs, fault } = runner;
     let (ir, remarks) = (options.print_ir.then(|| ir::print(&m)), cx.into_remarks(&m));
     fault.map_or(Ok(()), Err)?;
+    passes::strip::strip(&mut m, options);
     passes::lower::lower(&mut m);
     ir::verify(&m).map_err(Error::Internal)?;
     let (words, dropped) = write::write(&m)?;
@@ -71,14 +84,44 @@ impl Runner<'_> {
         self.make_values();
         self.settle();
         if self.has_loops() {
+            if self.any(&["recover-loops", "remove-continues"]) {
+                self.clean();
+            }
+            if self.pass("unbound") {
+                self.clean();
+            }
             self.unroll();
         }
-        if self.pass("memory") {
+        if self.cx.target.select_array > 0 && self.pass("select-arrays") {
+            self.make_values();
+            self.clean();
+        }
+        if self.any(&["memory", "ranges"]) {
             self.clean();
         }
         if self.has_loops() && self.pass("hoist") {
             self.pass("promote");
             self.clean();
+        }
+        if self.any(&["divide", "flatten"]) {
+            self.clean();
+        }
+        self.pass("gcm");
+        if self.has_loops() {
+            if self.pass("unswitch") {
+                self.clean();
+            }
+            if self.pass("partial-unroll") {
+                self.clean();
+                self.unroll();
+                self.any(&["memory", "gcm"]);
+            }
+        }
+        if self.pass("merge-loads") {
+            self.clean();
+        }
+        if self.has_loops() {
+            self.pass("recover-loops");
         }
     }
 

@@ -57,6 +57,32 @@ thresholds! {
     large_loop: [100, 1000, 100, 100], size 0, try [100, 1000];
     /// Whether to hoist what GPUs get for free: reads of push constants, lanes and addresses.
     hoist_free: [0, 1, 0, 0], size 0, try [0, 1];
+    /// Whether equal values in different branches become one before both, even if that runs it more often.
+    merge_across: [0, 0, 0, 0], size 1, try [0, 1];
+    /// A loop with at most this many `continue` paths has them turned into if/else.
+    continues: [4, 8, 4, 4], size 0, try [0, 8];
+    /// An if whose arms cost at most this together becomes selects.
+    flatten_cost: [4, 24, 4, 4], size 16, try [0, 4, 24, 64];
+    /// The same, if its condition is uniform.
+    flatten_uniform_cost: [2, 12, 2, 2], size 16, try [0, 12, 32];
+    /// Two jumps to one place become one if what stands between them costs less than this.
+    join_cost: [0, 8, 0, 0], size 0, try [0, 8];
+    /// A local array of at most this many registers is indexed by selects.
+    select_array: [0, 16, 0, 0], size 0, try [0, 16, 64];
+    /// Whether division by a value that a loop does not change becomes multiplication.
+    divide_invariant: [1, 1, 1, 1], size 0, try [0, 1];
+    /// Whether division by a uniform value does, outside loops too.
+    divide_uniform: [0, 1, 0, 0], size 0, try [0, 1];
+    /// A loop of at most this many instructions is copied for each side of a uniform condition.
+    unswitch_size: [40, 200, 40, 40], size 0, try [0, 200];
+    /// How many iterations of a counted loop one trip does.
+    partial_factor: [1, 4, 1, 1], size 1, try [1, 2, 4, 8];
+    /// How many iterations of a loop that only computes one trip does.
+    predicated_factor: [1, 8, 1, 1], size 1, try [1, 2, 4, 8];
+    /// The most that one such trip may cost.
+    partial_cost: [100, 300, 100, 100], size 0, try [150, 300, 1000];
+    /// Whether adjacent words of a buffer are read as one vector.
+    vector_loads: [0, 1, 0, 0], size 0, try [0, 1];
 }
 
 impl Target {

@@ -18,10 +18,14 @@ pub struct Linear {
 impl Linear {
     pub fn of(m: &Module, value: Id) -> Linear {
         let mut sum = Linear::default();
-        sum.add(m, value, 1, &mut { FUEL });
-        sum.terms.retain(|(_, factor)| *factor != 0);
-        sum.terms.sort_unstable();
+        sum.add_multiple(m, value, 1);
         sum
+    }
+
+    pub fn add_multiple(&mut self, m: &Module, value: Id, factor: u32) {
+        self.add(m, value, factor, &mut { FUEL });
+        self.terms.retain(|(_, factor)| *factor != 0);
+        self.terms.sort_unstable();
     }
 
     /// `self - other`, if that is a constant.

@@ -1,6 +1,7 @@
 //! What passes know about the code. Nothing here changes a module.
 
 mod alias;
+mod bounds;
 mod cost;
 mod induction;
 mod linear;
@@ -13,6 +14,7 @@ mod uniform;
 mod writes;
 
 pub use alias::Aliasing;
+pub use bounds::{Bounds, bounds};
 pub use cost::cost;
 pub use induction::{Counter, exits, is_finite};
 pub use linear::Linear;

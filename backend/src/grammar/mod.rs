@@ -63,6 +63,7 @@ static SYNTAX: LazyLock<Vec<Option<Syntax>>> = LazyLock::new(|| {
         let (has_type, has_result) = (has(OperandKind::IdResultType), has(OperandKind::IdResult));
         table[instruction.opcode as usize] = Some(Syntax { instruction, has_type, has_result });
     }
+    Op::NEWER.iter().for_each(|(op, _)| table[usize::from(op.0)] = table[usize::from(Op::FmaKHR.0)]);
     table
 });
 
@@ -88,6 +89,9 @@ impl Op {
     }
 
     pub fn name(self) -> &'static str {
+        if let Some((_, name)) = Op::NEWER.iter().find(|(op, _)| *op == self) {
+            return name;
+        }
         match (Op::core(self.number()), self.glsl_number()) {
             (Some((_, syntax)), _) => syntax.instruction.opname,
             (_, Some(number)) => GLSL_STD_450_INSTRUCTION_TABLE.lookup_opcode(number).map_or("?", |i| i.opname),

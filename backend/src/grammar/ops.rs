@@ -33,6 +33,11 @@ macro_rules! ops {
             $($(table[Op::$core.0 as usize] = Effect::$core_effect;)*)*
             $($(table[Op::$glsl.0 as usize] = Effect::$glsl_effect;)*)*
             $(table[Op::$ir.0 as usize] = Effect::$ir_effect;)*
+            let mut newer = 0;
+            while newer < Op::NEWER.len() {
+                table[Op::NEWER[newer].0.0 as usize] = Effect::Speculatable;
+                newer += 1;
+            }
             table
         };
     };
@@ -42,6 +47,10 @@ impl Op {
     pub(super) const GLSL_BASE: u16 = 7168;
     pub(super) const IR_BASE: u16 = Op::GLSL_BASE + 128;
     const END: u16 = Op::IR_BASE + 16;
+
+    /// Opcodes that rspirv's grammar does not have yet. Each is a pure function of three ids.
+    pub(super) const NEWER: [(Op, &str); 3] =
+        [(Op(6916), "FDot2MixAcc32VALVE"), (Op(6917), "FDot2MixAcc16VALVE"), (Op(6918), "FDot4MixAcc32VALVE")];
 
     /// The effect that the opcode alone implies. `Module::effect` refines it by the operands.
     pub fn effect(self) -> Effect {

@@ -173,10 +173,6 @@ impl Module {
         self[id].args[index] = arg;
     }
 
-    pub fn set_edge_arg(&mut self, edge: Id, index: usize, arg: Id) {
-        self.set_arg(edge, self.first_edge_arg(edge) + index, arg);
-    }
-
     /// Shortens the way from an instruction to its operands, which replacements lengthen.
     pub fn compress_args(&mut self, id: Id) {
         for index in 0..self[id].args.len() {

@@ -79,6 +79,12 @@ impl Module {
         }
     }
 
+    /// Drops all that refers to the debug instruction set. OpLine stays.
+    pub fn forget_debug_descriptions(&mut self) {
+        self.debug.locations.iter_mut().for_each(|location| (location.debug_line, location.scope) = (None, None));
+        self.debug = Debug { locations: std::mem::take(&mut self.debug.locations), ..Debug::default() };
+    }
+
     /// The file and line that an instruction came from.
     pub fn place(&self, inst: Id) -> Option<(String, u32)> {
         let location = self.location(self[inst].loc);

@@ -21,10 +21,12 @@ mod verify;
 mod walk;
 
 pub use attrs::{Attrs, Decoration, Flags};
+pub use build::Builder;
 pub use clone::Cloner;
 pub use constants::Lanes;
 pub use location::{DebugOp, Loc, Location};
 pub use module::{Directive, Id, Ids, Lits, Module, Name, Node, decode_string, encode_string};
+pub use nest::MAX_GUARD_DEPTH;
 pub use print::print;
 pub use types::{Scalar, Shape};
 pub use verify::{MAX_NESTING, verify};

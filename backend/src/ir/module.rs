@@ -363,6 +363,11 @@ impl Module {
         (start != 0).then(|| decode_string(&self.names[start as usize..]))
     }
 
+    pub fn member_name(&self, ty: Id, member: u32) -> Option<String> {
+        let &(_, Name(start)) = self.member_names.get(&ty)?.iter().find(|&&(index, _)| index == member)?;
+        Some(decode_string(&self.names[start as usize..]))
+    }
+
     /// A hash of all that decides an instruction's value.
     pub fn value_hash(&self, id: Id) -> u64 {
         let node = &self[id];

@@ -18,12 +18,12 @@ struct Nesting {
 
 /// Each guard nests what follows it one deeper, so only this many of a block's are nested, and only this far down.
 const MAX_GUARDS: usize = 32;
-const MAX_DEPTH: usize = 512;
+pub const MAX_GUARD_DEPTH: usize = 512;
 
 impl Module {
     /// Replaces a block at this depth by its contents where that is possible, and returns the first of them.
     pub fn unwrap_block(&mut self, block: Id, depth: usize) -> Option<Id> {
-        self.nest_guards(block, if depth < MAX_DEPTH { MAX_GUARDS } else { 1 })
+        self.nest_guards(block, if depth < MAX_GUARD_DEPTH { MAX_GUARDS } else { 1 })
     }
 
     /// Replaces a block by its contents if at most `max_jumps` jumps go to its end and that takes no flag and no copy.

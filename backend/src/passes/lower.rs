@@ -6,9 +6,11 @@
 //!     loop { loop { jump outer } }    =>    loop { flag = loop { break(true) }; jump outer if flag }
 
 use crate::grammar::Op;
-use crate::ir::{Flags, Id, Ids, Module};
+use crate::ir::{Flags, Id, Ids, Module, encode_string};
 
 pub fn lower(m: &mut Module) {
+    // Passes may have brought in its instructions. It is written only if it is used.
+    m.intern(Op::ExtInstImport, Id::NONE, &[], &encode_string("GLSL.std.450"));
     for function in m.functions.clone() {
         let body = m.body(function);
         cut_unreached(m, body);

@@ -1,16 +1,29 @@
 //! The passes. Each is a function that returns whether it changed anything, and none imports another.
 
+pub mod continues;
 pub mod dce;
+pub mod divide;
+pub mod flatten;
+pub mod gcm;
 pub mod hoist;
 pub mod inline;
 pub mod localize;
 pub mod lower;
 pub mod memory;
+pub mod merge_loads;
+pub mod partial;
 pub mod promote;
+pub mod ranges;
+pub mod recover;
+pub mod select_arrays;
 pub mod simplify;
+pub mod specialize;
 pub mod split;
+pub mod strip;
 pub mod tables;
+pub mod unbound;
 pub mod unroll;
+pub mod unswitch;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -3,8 +3,9 @@
 use rustc_hash::FxHashMap;
 use spirv::StorageClass;
 
+use crate::analysis::{Bounds, bounds};
 use crate::grammar::{Effect, Op};
-use crate::ir::{Cloner, Flags, Id, Ids, Module, Scalar};
+use crate::ir::{Cloner, Flags, Id, Ids, Module};
 
 /// How many instructions may stand before the tests that are copied in front of a loop.
 const MAX_PREFIX: usize = 32;
@@ -65,21 +66,12 @@ impl Entry {
         if matches!(m.class_of(root), Some(StorageClass::Function | StorageClass::Private)) {
             return m.is_static_pointer(pointer).then_some(Certainty::Runs(0));
         }
-        if m.effect(inst) != Effect::ReadOnly || !m.is_buffer(root) || m.op(m.pointee(root)) != Op::TypeStruct {
-            return None;
+        match bounds(m, pointer) {
+            _ if m.effect(inst) != Effect::ReadOnly => None,
+            Bounds::Declared | Bounds::Checked(_) if is_robust => Some(Certainty::Runs(0)),
+            Bounds::Checked(place) => Some(Certainty::InBounds(place)),
+            _ => None,
         }
-        let (mut ty, mut checked) = (m.pointee(root), None);
-        for (place, &index) in path.iter().enumerate() {
-            match m.int(index) {
-                _ if m.op(ty) == Op::TypeRuntimeArray && m.scalar(m.ty(index)) == Some(Scalar::Int(32)) => {
-                    checked = Some(place)
-                }
-                Some(constant) if Some(constant) < m.length(ty) => {}
-                _ => return None,
-            }
-            ty = m.element(ty, m.int(index).unwrap_or(0));
-        }
-        if is_robust { Some(Certainty::Runs(0)) } else { checked.map(Certainty::InBounds) }
     }
 
     /// Opens the ifs that stand for the first `count` exits, with their conditions worked out before the loop and

@@ -1,0 +1,126 @@
+//! Runs both arms of a cheap if and selects the results, and joins tests that follow one another into one.
+//!
+//!     if a { x = f() } else { x = g() }        x = select(a, f(), g())
+//!     break if a; t = f(); break if t    =>    break if a || f()
+
+use spirv::SelectionControl;
+
+use super::Context;
+use crate::analysis::{Bounds, Uniformity, bounds, cost};
+use crate::grammar::{Effect, Op};
+use crate::ir::{Id, Ids, Module};
+
+/// A Flatten hint is honoured up to this cost.
+const HINTED_COST: u32 = 4096;
+
+struct Flattener<'a, 'c> {
+    m: &'a mut Module,
+    cx: &'a mut Context<'c>,
+    uniformity: Uniformity,
+    changed: bool,
+}
+
+pub fn flatten(m: &mut Module, cx: &mut Context) -> bool {
+    let mut flattener = Flattener { m, cx, uniformity: Uniformity::default(), changed: false };
+    flattener.m.functions.clone().into_iter().for_each(|function| flattener.region(flattener.m.body(function)));
+    flattener.changed
+}
+
+impl Flattener<'_, '_> {
+    fn region(&mut self, region: Id) {
+        let mut inst = self.m.first(region);
+        while inst.is_some() {
+            let next = self.m.next(inst);
+            Ids::from_slice(self.m.regions(inst)).into_iter().for_each(|inner| self.region(inner));
+            self.changed |= match self.m.op(inst) {
+                Op::If => self.branch(inst),
+                Op::JumpIf | Op::JumpUnless => self.join_jumps(inst),
+                _ => false,
+            };
+            inst = next;
+        }
+    }
+
+    fn is_safe(&self, inst: Id) -> bool {
+        let m = &*self.m;
+        let is_robust = |pointer| self.cx.options.assume_robust_access && bounds(m, pointer) != Bounds::Unknown;
+        match m.effect(inst) {
+            Effect::Speculatable => true,
+            Effect::Partial => m.op(inst).is_access_chain() && is_robust(inst),
+            Effect::ReadOnly => m.op(inst) == Op::Load && is_robust(m.arg(inst, 0)),
+            _ => false,
+        }
+    }
+
+    /// The cost of the instructions from `from` up to `until`, if all are safe to run and it is within `limit`.
+    fn safe_cost(&self, from: Id, until: Id, limit: u32) -> Option<u32> {
+        let mut insts = self.m.insts_from(from).take_while(|&inst| inst != until).enumerate();
+        insts.try_fold(0, |total, (count, inst)| {
+            Some(total + cost(self.m, inst))
+                .filter(|&total| total <= limit && count <= 8 * (limit as usize + 1) && self.is_safe(inst))
+        })
+    }
+
+    fn speculate(&mut self, mut from: Id, until: Id) {
+        while from != until {
+            self.m.drop_assertions(from);
+            from = self.m.next(from);
+        }
+    }
+
+    fn branch(&mut self, construct: Id) -> bool {
+        let (m, target) = (&*self.m, &self.cx.target);
+        let (hint, arms) = (SelectionControl::from_bits_truncate(m[construct].lits[0]), m.arms(construct));
+        let limit = match hint {
+            SelectionControl::FLATTEN => HINTED_COST,
+            // A uniform branch skips the work of its other arm.
+            _ if hint.is_empty() && self.uniformity.holds(m, m.arg(construct, 0)) => target.flatten_uniform_cost,
+            _ if hint.is_empty() => target.flatten_cost,
+            _ => return false,
+        };
+        let costs =
+            arms.map(|arm| self.safe_cost(m.first(arm), m.terminator(arm), limit).filter(|_| m.falls_through(arm)));
+        let can_select = m.params(construct).iter().all(|&result| m.can_select(m.ty(result)));
+        if !matches!(costs, [Some(yes), Some(no)] if yes + no <= limit && can_select) {
+            if hint == SelectionControl::FLATTEN {
+                self.cx.missed(
+                    m,
+                    construct,
+                    "if not flattened, despite its Flatten hint: an arm is not safe to run always",
+                );
+            }
+            return false;
+        }
+        arms.into_iter().for_each(|arm| self.speculate(self.m.first(arm), self.m.terminator(arm)));
+        self.m.branch_to_selects(construct);
+        true
+    }
+
+    /// Folds a conditional jump into the next one, if that goes to the same place.
+    fn join_jumps(&mut self, first: Id) -> bool {
+        let (m, limit) = (&*self.m, self.cx.target.join_cost);
+        let between = m.next(first);
+        let Some(second) = m.insts_from(between).take(8 * limit as usize).find(|&inst| !self.is_safe(inst)) else {
+            return false;
+        };
+        let are_alike = m.op(second).is_conditional_jump() && m.target(second) == m.target(first);
+        let can_select = || m.params(m.target(first)).iter().all(|&param| m.can_select(m.ty(param)));
+        // A loop's own test stays alone, so that its counter can be found.
+        let ends_loop = m.op(m.target(first)) == Op::Loop;
+        if !are_alike || ends_loop || !can_select() || self.safe_cost(between, second, limit).is_none() {
+            return false;
+        }
+        self.speculate(between, second);
+        let m = &mut *self.m;
+        let (condition, when, decided) =
+            (m.arg(first, 0), m.op(first) == Op::JumpIf, m.boolean(m.op(second) == Op::JumpIf));
+        let taken: Ids = std::iter::once(decided).chain(m.edge_args(first)).collect();
+        for (index, (early, late)) in taken.into_iter().zip(m.arg_list(second)).enumerate() {
+            let (yes, no) = if when { (early, late) } else { (late, early) };
+            let chosen = m.before(second).select(condition, yes, no);
+            m.set_arg(second, index, chosen);
+        }
+        m.remove(first);
+        true
+    }
+}

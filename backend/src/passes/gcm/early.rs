@@ -1,0 +1,171 @@
+//! Numbers values across branches, and hoists them out of loops.
+
+use rustc_hash::FxHashMap;
+
+use crate::analysis::{cost, pressure, trips};
+use crate::grammar::{Effect, Op};
+use crate::ir::{Id, Ids, Module, Table};
+use crate::passes::Context;
+
+/// Out of a large loop, work must save this much in each iteration for each register that it holds.
+const COST_PER_REGISTER: u32 = 4;
+/// An invariant expression is hoisted in pieces of at most this many instructions.
+const MAX_PENDING: u32 = 64;
+
+#[derive(Clone, Copy, Default)]
+struct Place {
+    /// How many loops are around the value.
+    depth: u32,
+    /// How many would be if it were hoisted as far as its operands allow.
+    floor: u32,
+    /// The cost and the number of the instructions that would be hoisted with it.
+    cost: u32,
+    count: u32,
+    was_hoisted: bool,
+}
+
+struct Loop {
+    construct: Id,
+    /// Whether it is large, and how many more registers it may use. Worked out when first needed.
+    room: Option<(bool, u32)>,
+    hoisted: u32,
+}
+
+struct Scheduler<'a, 'c> {
+    m: &'a mut Module,
+    cx: &'a mut Context<'c>,
+    places: Table<Place>,
+    open: Table<bool>,
+    loops: Vec<Loop>,
+    values: FxHashMap<u64, Id>,
+    changed: bool,
+}
+
+pub fn schedule(m: &mut Module, cx: &mut Context) -> bool {
+    let (places, open, values) = (m.table(), m.table(), FxHashMap::default());
+    let mut scheduler = Scheduler { m, cx, places, open, loops: Vec::new(), values, changed: false };
+    scheduler.m.functions.clone().into_iter().for_each(|function| scheduler.region(scheduler.m.body(function)));
+    scheduler.changed
+}
+
+impl Scheduler<'_, '_> {
+    fn pin(&mut self, value: Id) {
+        let depth = self.loops.len() as u32;
+        self.places[value] = Place { depth, floor: depth, ..Place::default() };
+    }
+
+    fn pin_params(&mut self, label: Id) {
+        (0..self.m.params(label).len()).for_each(|index| self.pin(self.m.params(label)[index]));
+    }
+
+    fn region(&mut self, region: Id) {
+        self.open[region] = true;
+        self.pin_params(region);
+        let mut inst = self.m.first(region);
+        while inst.is_some() {
+            let next = self.m.next(inst);
+            self.pin(inst);
+            if self.m.op(inst).is_construct() {
+                self.construct(inst);
+            } else if self.m.effect(inst) == Effect::Speculatable && !self.merge(inst) {
+                self.consider(inst);
+            }
+            inst = next;
+        }
+        self.open[region] = false;
+    }
+
+    fn construct(&mut self, construct: Id) {
+        if self.m.op(construct) == Op::Loop {
+            self.loops.push(Loop { construct, room: None, hoisted: 0 });
+        }
+        Ids::from_slice(self.m.regions(construct)).into_iter().for_each(|region| self.region(region));
+        if let Some(Loop { hoisted: count @ 1.., .. }) = self.loops.pop_if(|innermost| innermost.construct == construct)
+        {
+            self.cx.did(self.m, construct, format!("invariant arithmetic hoisted out of the loop ({count} in all)"));
+        }
+        self.pin_params(construct);
+    }
+
+    /// Replaces an instruction by an equal one, which moves up to where it dominates both if that adds no work.
+    fn merge(&mut self, inst: Id) -> bool {
+        let m = &mut *self.m;
+        let known = self.values.entry(m.value_hash(inst)).or_insert(inst);
+        let earlier = std::mem::replace(known, inst);
+        if earlier == inst || !m.same_value(earlier, inst) {
+            return false;
+        }
+        if !self.open[m.parent(earlier)] {
+            let Some(above) = m.ancestors(earlier).take(8).find(|&outer| self.open[m.parent(outer)]) else {
+                return false;
+            };
+            let is_other_arm =
+                m.op(above) == Op::If && [earlier, inst].iter().all(|&arm| m.parent(m.parent(arm)) == above);
+            if !is_other_arm && self.cx.target.merge_across == 0 {
+                return false;
+            }
+            m.move_before(above, earlier);
+            m.drop_assertions(earlier);
+            self.places[earlier].depth = self.places[above].depth;
+        }
+        *known = earlier;
+        m.replace_uses(inst, earlier);
+        m.remove(inst);
+        self.changed = true;
+        true
+    }
+
+    fn consider(&mut self, inst: Id) {
+        let (m, depth) = (&*self.m, self.loops.len() as u32);
+        let mut place = Place { depth, floor: 0, cost: cost(m, inst), count: 1, was_hoisted: false };
+        let mut freed = 0;
+        for arg in m.args(inst) {
+            let operand = self.places[arg];
+            let is_pending = operand.floor < operand.depth && place.count + operand.count <= MAX_PENDING;
+            place.floor = place.floor.max(if is_pending { operand.floor } else { operand.depth });
+            if is_pending {
+                (place.cost, place.count) = (place.cost + operand.cost, place.count + operand.count);
+            }
+            freed += if operand.was_hoisted && m.uses(arg) == 1 { m.registers(m.ty(arg)) } else { 0 };
+        }
+        self.places[inst] = place;
+        if place.floor < depth && (place.cost > 0 || self.cx.target.hoist_free > 0) {
+            let registers = m.registers(m.ty(inst)).saturating_sub(freed);
+            if let Some(level) =
+                [place.floor, depth - 1].into_iter().find(|&level| self.pays(level, place.cost, registers))
+            {
+                self.lift(inst, level);
+            }
+        }
+    }
+
+    /// Whether hoisting out of the loop at this level is worth its registers, which are then spent.
+    fn pays(&mut self, level: u32, cost: u32, registers: u32) -> bool {
+        let (m, target) = (&*self.m, &self.cx.target);
+        let Loop { construct, room, .. } = &mut self.loops[level as usize];
+        let (is_large, spare) = room.get_or_insert_with(|| {
+            let runs_once = m.back_edge(*construct).is_none() || trips(m, *construct, 1).is_some();
+            let used = if runs_once { None } else { pressure(m, *construct) };
+            let is_large = m.size_within(*construct, target.large_loop as usize).is_none();
+            (is_large, used.map_or(0, |used| 1 + target.registers.saturating_sub(used)))
+        });
+        // One register is held back, so that none to spare differs from no hoisting at all.
+        let pays = registers < *spare && !(*is_large && cost < COST_PER_REGISTER * registers);
+        *spare -= if pays { registers } else { 0 };
+        pays
+    }
+
+    fn lift(&mut self, inst: Id, level: u32) {
+        for arg in self.m.arg_list(inst) {
+            if self.places[arg].depth > level {
+                self.lift(arg, level);
+            }
+        }
+        let around = &mut self.loops[level as usize];
+        around.hoisted += u32::from(cost(self.m, inst) > 0);
+        self.m.move_before(around.construct, inst);
+        self.m.drop_assertions(inst);
+        let place = &mut self.places[inst];
+        (place.depth, place.was_hoisted, self.changed) = (level, true, true);
+    }
+}

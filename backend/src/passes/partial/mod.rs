@@ -1,0 +1,62 @@
+//! Does several iterations of an innermost loop in each trip, where its count is known only at run time.
+
+mod counted;
+mod predicated;
+
+use spirv::LoopControl;
+
+use super::Context;
+use crate::analysis::{Uniformity, cost};
+use crate::grammar::Op;
+use crate::ir::{Flags, Id, Module};
+
+pub fn partial_unroll(m: &mut Module, cx: &mut Context) -> bool {
+    let (mut uniformity, mut changed) = (Uniformity::default(), false);
+    for construct in m.loops() {
+        let (target, hint) = (&cx.target, LoopControl::from_bits_truncate(m[construct].lits[0]));
+        let Some(cost) = body_cost(m, construct, target.partial_cost) else { continue };
+        if hint.contains(LoopControl::DONT_UNROLL) || m[construct].flags.contains(Flags::UNROLLED) {
+            continue;
+        }
+        // The largest power of two that both limits allow.
+        let factor =
+            |most: u32| most.min(target.partial_cost / cost.max(1)).checked_ilog2().map_or(0, |bits| 1 << bits);
+        let (counted, predicated) = (factor(target.partial_factor), factor(target.predicated_factor));
+        if counted > 1 && counted::unroll(m, construct, counted, target.vector_loads > 0, &mut uniformity) {
+            cx.did(m, construct, format!("loop unrolled by {counted}, with a second loop for the rest"));
+        } else if predicated > 1 && predicated::unroll(m, construct, predicated) {
+            cx.did(m, construct, format!("loop unrolled by {predicated}, with its exits turned into selects"));
+        } else {
+            continue;
+        }
+        changed = true;
+    }
+    changed
+}
+
+/// The cost of one iteration, if the loop may be unrolled. Two loops in place of one would split the invocations that
+/// run a subgroup operation or a barrier together.
+fn body_cost(m: &Module, construct: Id, limit: u32) -> Option<u32> {
+    m.back_edge(construct)?;
+    let (mut total, mut count) = (0, 0);
+    let is_unfit = m.any_inside(construct, &mut |inst| {
+        (total, count) = (total + cost(m, inst), count + 1);
+        total > limit || count > 4 * limit || m.op(inst) == Op::Loop || m.is_convergent(inst)
+    });
+    let can_carry = |label| m.params(label).iter().all(|&param| m.can_merge(m.ty(param)));
+    (!is_unfit && can_carry(construct) && can_carry(m.body(construct))).then_some(total)
+}
+
+/// An empty loop before another, with the same parameters and first values. It has none of the other's hints and
+/// assertions, which the other now loses too.
+fn loop_like(m: &mut Module, construct: Id) -> (Id, Id) {
+    let first = m.arg_list(construct);
+    let copy = m.before(construct).with_lits(Op::Loop, Id::NONE, &first, &[0]);
+    let body = m.add_region(copy);
+    for index in 0..first.len() {
+        m.add_param_like(body, m.params(m.body(construct))[index]);
+    }
+    m[copy].flags |= Flags::UNROLLED;
+    m[construct].lits = m[copy].lits.clone();
+    (copy, body)
+}

@@ -1,0 +1,49 @@
+//! A loop that only computes does several iterations with no branch, and keeps the results of the first exit taken.
+//!
+//!     loop { a; break(x) if c }    =>    loop { a; a'; break(c ? x : x') if c || c' }
+//!
+//! The iterations past that exit are harmless, and nothing depends on them.
+
+use crate::grammar::Effect;
+use crate::ir::{Cloner, Id, Ids, Module};
+
+pub fn unroll(m: &mut Module, construct: Id, factor: u32) -> bool {
+    let body = m.body(construct);
+    let back = m.terminator(body);
+    let insts: Vec<Id> = m.insts(body).take_while(|&inst| inst != back).collect();
+    let is_exit = |m: &Module, inst: Id| m.op(inst).is_conditional_jump() && m.target(inst) == construct;
+    let only_computes = insts.iter().all(|&inst| is_exit(m, inst) || m.effect(inst) == Effect::Speculatable);
+    let results = Ids::from_slice(m.params(construct));
+    if !only_computes || !m.is_reached(construct) || !results.iter().all(|&result| m.can_select(m.ty(result))) {
+        return false;
+    }
+    let (main, region) = super::loop_like(m, construct);
+    let (params, mut values) = (Ids::from_slice(m.params(body)), Ids::from_slice(m.params(region)));
+    let end = m.append_jump(region, region, &[]);
+    m[end].loc = m[construct].loc;
+    let (mut cloner, mut outcome, never) = (Cloner::default(), Ids::new(), m.boolean(false));
+    let mut goes_on = m.boolean(true);
+    for _ in 0..factor {
+        cloner.map_all(&params, &values);
+        for &inst in &insts {
+            if !is_exit(m, inst) {
+                let copy = cloner.copy_before(m, end, inst);
+                m.drop_assertions(copy);
+                continue;
+            }
+            let (condition, passed) = (cloner.get(m.arg(inst, 0)), cloner.get_all(&m.edge_args(inst)));
+            let (when, mut build) = (m.op(inst) == crate::grammar::Op::JumpIf, m.before(end));
+            let earlier = if outcome.is_empty() { &passed } else { &outcome };
+            outcome = passed.iter().zip(earlier).map(|(&now, &earlier)| build.select(goes_on, now, earlier)).collect();
+            let stays = if when { build.not(condition) } else { condition };
+            goes_on = build.select(goes_on, stays, never);
+        }
+        values = cloner.get_all(&m.edge_args(back));
+    }
+    m.set_args(end, &values);
+    let joined: Ids = results.iter().map(|&result| m.add_param_like(main, result)).collect();
+    m.before(end).jump_when(goes_on, false, main, &outcome);
+    results.into_iter().zip(joined).for_each(|(old, new)| m.replace_uses(old, new));
+    m.remove(construct);
+    true
+}

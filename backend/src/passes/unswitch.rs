@@ -1,0 +1,53 @@
+//! Takes an if on an invariant, uniform condition out of its loop.
+//!
+//!     loop { a; if u { b } else { c } }    =>    if u { loop { a; b } } else { loop { a; c } }
+//!
+//! All invocations take the same copy, so subgroup operations and barriers in it see the same ones as before.
+
+use spirv::SelectionControl;
+
+use super::Context;
+use crate::analysis::Uniformity;
+use crate::grammar::Op;
+use crate::ir::{Cloner, Id, Ids, Module};
+
+pub fn unswitch(m: &mut Module, cx: &mut Context) -> bool {
+    let (mut uniformity, mut changed) = (Uniformity::default(), false);
+    for construct in m.loops() {
+        let is_small = m.size_within(construct, cx.target.unswitch_size as usize).is_some();
+        if !is_small || !m.params(construct).iter().all(|&result| m.can_merge(m.ty(result))) {
+            continue;
+        }
+        // The driver removes a branch on a specialization constant.
+        let is_switch = |inst: Id| {
+            let condition = m.arg(inst, 0);
+            m.op(inst) == Op::If
+                && m[inst].lits[0] & SelectionControl::FLATTEN.bits() == 0
+                && !m.is_global(condition)
+                && m.is_invariant(construct, condition)
+                && uniformity.holds(m, condition)
+        };
+        if let Some(&branch) = m.find_inside(construct, is_switch).first() {
+            cx.did(m, construct, "loop copied for each side of a uniform condition");
+            copy_for_each_side(m, construct, branch);
+            changed = true;
+        }
+    }
+    changed
+}
+
+fn copy_for_each_side(m: &mut Module, construct: Id, branch: Id) {
+    m.lift_variables(construct);
+    let condition = Cloner::default().copy_expression(m, construct, m.body(construct), m.arg(branch, 0));
+    let (outer, ends) = m.before(construct).empty_branch(condition);
+    let results = Ids::from_slice(m.params(construct));
+    for (end, holds) in ends.into_iter().zip([true, false]) {
+        let (mut cloner, constant) = (Cloner::default(), m.boolean(holds));
+        cloner.copy_before(m, end, construct);
+        m.set_arg(cloner.get(branch), 0, constant);
+        m.set_args(end, &cloner.get_all(&results));
+    }
+    let joined: Ids = results.iter().map(|&result| m.add_param_like(outer, result)).collect();
+    results.into_iter().zip(joined).for_each(|(old, new)| m.replace_uses(old, new));
+    m.remove(construct);
+}
