@@ -44,6 +44,9 @@ pub fn compile(name: &Path, text: &str, language: Language, options: &SourceOpti
     })?;
     let mut compiled =
         Compiled { includes: files.read, warnings: messages(name, &log), ..Compiled::new(words, language) };
+    if hlsl {
+        registers::lay_out_counters(&mut compiled.words);
+    }
     if hlsl && !text.contains("vk::binding") {
         let moves = registers::separate(&mut compiled.words);
         compiled.warnings.extend(moves.iter().map(|message| format!("{}: {message}", name.display())));

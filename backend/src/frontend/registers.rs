@@ -1,10 +1,13 @@
-//! Gives HLSL resources bindings of their own.
+//! Mends the resources of glslang's HLSL output, above all by giving each a binding of its own.
 //!
 //! Direct3D numbers `b`, `t` and `u` registers apart, and glslang maps `b0`, `t0` and `u0` all to binding 0.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use spirv::{Decoration, Op};
+
+/// How the names of hidden counters end.
+const COUNTER: &str = "@count";
 
 /// The offset, opcode and operands of each instruction of glslang's output.
 fn instructions(words: &[u32]) -> impl Iterator<Item = (usize, Option<Op>, &[u32])> {
@@ -16,6 +19,28 @@ fn instructions(words: &[u32]) -> impl Iterator<Item = (usize, Option<Op>, &[u32
     })
 }
 
+fn string(words: &[u32]) -> String {
+    let bytes: Vec<_> = words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect();
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
+/// Adds the offset that glslang leaves off the hidden counter of a RWStructuredBuffer that is passed to a function.
+pub fn lay_out_counters(words: &mut Vec<u32>) {
+    let (mut bare, mut place) = (BTreeSet::new(), None);
+    for (at, op, operands) in instructions(words) {
+        match (op, operands) {
+            (Some(Op::MemberName), [id, 0, name @ ..]) if string(name) == COUNTER => _ = bare.insert(*id),
+            (Some(Op::MemberDecorate), [id, 0, kind, _]) if *kind == Decoration::Offset as u32 => _ = bare.remove(id),
+            (Some(Op::Decorate), _) => place = Some(at),
+            _ => {}
+        }
+    }
+    if let Some(at) = place {
+        let offset = |id| [5 << 16 | Op::MemberDecorate as u32, id, 0, Decoration::Offset as u32, 0];
+        words.splice(at..at, bare.into_iter().flat_map(offset));
+    }
+}
+
 /// Moves each resource whose binding an earlier one has to the lowest free binding of its set, and says so.
 ///
 /// Resources in use come before unused ones. Samplers stay: one that shares a texture's number is combined with it.
@@ -24,10 +49,7 @@ pub fn separate(words: &mut [u32]) -> Vec<String> {
     let (mut samplers, mut used, mut variables) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
     for (at, op, operands) in instructions(words) {
         match (op, operands) {
-            (Some(Op::Name), [id, name @ ..]) => {
-                let bytes: Vec<_> = name.iter().flat_map(|word| word.to_le_bytes()).take_while(|&b| b != 0).collect();
-                names.insert(*id, String::from_utf8_lossy(&bytes).into_owned());
-            }
+            (Some(Op::Name), [id, name @ ..]) => _ = names.insert(*id, string(name)),
             (Some(Op::Decorate), &[id, kind, set]) if kind == Decoration::DescriptorSet as u32 => {
                 _ = sets.insert(id, set)
             }
@@ -51,7 +73,9 @@ pub fn separate(words: &mut [u32]) -> Vec<String> {
             (Some(Op::Load | Op::AccessChain | Op::ArrayLength | Op::ImageTexelPointer), &[_, _, base, ..]) => {
                 used.insert(base);
             }
-            (Some(Op::FunctionCall), [_, _, arguments @ ..]) => used.extend(arguments),
+            (Some(Op::FunctionCall), [_, _, arguments @ ..]) => {
+                used.extend(arguments.iter().filter(|id| !names.get(id).is_some_and(|name| name.ends_with(COUNTER))));
+            }
             _ => {}
         }
     }
