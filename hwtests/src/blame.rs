@@ -44,7 +44,9 @@ pub fn blame(
             }
             Ok(after) => (after.runs.last().map(|run| run.name), after.ir.unwrap_or_default()),
             Err(error) => {
-                (run.checked_sub(1).map(|i| *names.get(i).unwrap_or(&"a pass that fails")), error.to_string())
+                let name =
+                    |index| names.get(index).copied().or_else(|| failing_pass(&options, &before, optimize, &error));
+                (run.checked_sub(1).map(|index| name(index).unwrap_or("a pass that fails")), error.to_string())
             }
         };
         return Ok(Some(Blame {
@@ -55,4 +57,18 @@ pub fn blame(
         }));
     }
     Ok(None)
+}
+
+/// A failed run names no passes, so each is tried as the next after those that gave `before`.
+fn failing_pass(
+    options: &Options,
+    before: &Optimized,
+    optimize: &dyn Fn(&Options) -> Result<Optimized, spvhone_backend::Error>,
+    error: &spvhone_backend::Error,
+) -> Option<&'static str> {
+    let mut options = options.clone();
+    spvhone_backend::pass_names().into_iter().find(|&name| {
+        options.passes = Some(before.runs.iter().map(|run| run.name).chain([name]).map(String::from).collect());
+        optimize(&options).is_err_and(|found| found == *error)
+    })
 }

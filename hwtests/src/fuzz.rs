@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 
 use spvhone_backend::{Level, Options, TargetKind};
+use spvhone_runtime::Job;
+use spvhone_runtime::job::Requirement;
 
 use crate::generate::{self, Dice};
 use crate::trial::Trial;
@@ -14,7 +16,7 @@ use crate::{Blame, Error, Executor, Optimizer, Symptom, Tolerance, Workload};
 pub struct Case {
     /// The program, to be compared exactly.
     pub workload: Workload,
-    /// The level, the target and the order of passes.
+    /// The level, the target with its thresholds, the order of passes and the promises.
     pub options: Options,
 }
 
@@ -40,6 +42,25 @@ pub enum Finding {
     Skipped(String),
 }
 
+/// Makes some of the promises that are true of a generated job.
+fn promise(job: &mut Job, options: &mut Options, dice: &mut Dice) {
+    let pipeline = &job.pipelines[0];
+    let word = |bytes: &[u8]| bytes.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte)).to_string();
+    let pushed = generate::PUSH_NAMES.iter().zip(pipeline.push_constants.chunks(4));
+    options.push_constants =
+        pushed.filter(|_| dice.chance(25)).map(|(&name, bytes)| (name.into(), word(bytes))).collect();
+    let specialized = pipeline.stages[0].specialization.iter();
+    options.spec_constants = specialized.filter(|_| dice.chance(40)).map(|(id, bytes)| (*id, word(bytes))).collect();
+    let overlaps = pipeline.bindings.windows(2).any(|pair| pair[0].descriptors == pair[1].descriptors);
+    options.assume_no_alias = !overlaps && dice.chance(70);
+    // The floats of these programs are exact in any order.
+    options.fast_math = dice.chance(50);
+    options.assume_robust_access = dice.chance(40);
+    if options.assume_robust_access {
+        job.requirements.push(Requirement::Feature("robustBufferAccess".into()));
+    }
+}
+
 impl Case {
     /// The case of a seed. `size` is about the program's number of statements.
     pub fn new(seed: u64, size: u32) -> Self {
@@ -56,6 +77,16 @@ impl Case {
             0..=2 => options.passes = Some(some_passes(count)),
             3 | 4 => options.without = some_passes(1 + count % 3),
             _ => {}
+        }
+        if dice.chance(30) {
+            let knobs = spvhone_backend::knobs().iter();
+            let setting = |knob: &spvhone_backend::Knob| {
+                Some((knob.name.into(), dice.any(knob.values).filter(|_| dice.chance(40))?))
+            };
+            options.tuning = knobs.filter_map(setting).collect();
+        }
+        if dice.chance(30) {
+            promise(&mut workload.job, &mut options, &mut dice);
         }
         Self { workload, options }
     }

@@ -14,6 +14,7 @@ use crate::suite::SuiteFlags;
 use crate::{files, flags};
 
 #[derive(clap::Args)]
+#[command(mut_arg("timeout", |timeout| timeout.default_value("10")))]
 pub struct Args {
     /// The first program's seed; the next has the seed after it
     #[arg(long, value_name = "S", default_value_t = 0)]

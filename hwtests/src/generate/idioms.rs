@@ -56,6 +56,19 @@ impl Generator {
             self.jump_if(Some(escapes));
         }
         self.accumulation();
+        if self.dice.chance(40) {
+            self.recurrence();
+        }
+    }
+
+    /// A step of Fibonacci's: two variables trade places, so that in a loop their phis feed each other.
+    fn recurrence(&mut self) {
+        let Some(other) = self.writable(Ty::is_integer) else { return };
+        let (first, second) = if self.dice.chance(50) { (0, other) } else { (other, 0) };
+        let [a, b] = [self.read(first), self.read(second)];
+        let (sum, copy) = (self.pure(Op::IAdd, a.ty, &[a, b]), self.cast(a, b.ty));
+        self.write(first, sum);
+        self.write(second, copy);
     }
 
     /// An insertion sort of a private array: a triangular nest whose inner exit depends on the data.

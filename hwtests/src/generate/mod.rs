@@ -30,6 +30,7 @@ pub(crate) use dice::Dice;
 use flow::{Scope, Target};
 use functions::Callee;
 use interface::Interface;
+pub(crate) use interface::PUSH_NAMES;
 
 /// The most loop iterations that an invocation may run. lavapipe 22.3 stops looping after about 65,535, and the
 /// optimizer's own one-trip loops count there too.

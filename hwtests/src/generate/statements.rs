@@ -101,7 +101,7 @@ impl Generator {
     }
 
     /// Any slot but the first that may be written.
-    fn writable(&mut self, suits: impl Fn(Ty) -> bool) -> Option<usize> {
+    pub(super) fn writable(&mut self, suits: impl Fn(Ty) -> bool) -> Option<usize> {
         let slots = self.function.slots.iter().enumerate().skip(1);
         self.dice.recent(slots.filter(|(_, slot)| !slot.locked && suits(slot.ty)).map(|(index, _)| index))
     }
