@@ -1,9 +1,11 @@
 //! Flags that several commands share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use spvhone_backend::frontend::{DebugInfo, Language, SourceOptions, Stage, TargetEnv};
 use spvhone_backend::{Level, Options, TargetKind};
+use spvhone_hwtests::tune::Tuning;
+use spvhone_runtime::DeviceInfo;
 
 /// How sources are compiled.
 #[derive(Clone, Debug, clap::Args)]
@@ -74,6 +76,24 @@ pub struct OptimizerFlags {
     /// The cost model: generic, cpu, amd or nvidia
     #[arg(long, value_parser = target)]
     pub target: Option<TargetKind>,
+    /// Take the target and its thresholds from a file that `spvhone tune` wrote
+    #[arg(long, value_name = "FILE", value_parser = tuning, conflicts_with = "target")]
+    tuning: Option<(PathBuf, Tuning)>,
+    /// Set one threshold of the target
+    #[arg(long, value_name = "NAME=N", value_delimiter = ',', value_parser = threshold)]
+    threshold: Vec<(String, u32)>,
+    /// Rely on a promise about how the shader is used
+    #[arg(long, value_name = "PROMISE", value_delimiter = ',', ignore_case = true)]
+    assume: Vec<Assumption>,
+    /// Rely on a push constant always having this value
+    #[arg(long, value_name = "NAME=VALUE", value_parser = push_constant)]
+    assume_push: Vec<(String, String)>,
+    /// Rely on a spec constant always having this value, which makes it a plain constant
+    #[arg(long, value_name = "ID=VALUE", value_delimiter = ',', value_parser = |text: &str| spec_constant(text, '='))]
+    assume_spec: Vec<(u32, String)>,
+    /// Allow float rewrites that change rounding, and that ignore NaN, infinity and the sign of zero
+    #[arg(long)]
+    fast_math: bool,
     /// Run exactly these passes, in this order
     #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = pass)]
     passes: Option<Vec<String>>,
@@ -88,8 +108,34 @@ pub struct OptimizerFlags {
     opengl_safe_loops: bool,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+enum Assumption {
+    /// No two bindings overlap in memory
+    NoAlias,
+    /// The device has robustBufferAccess enabled, so that a load out of bounds is harmless
+    RobustAccess,
+}
+
 impl OptimizerFlags {
-    /// The options, with the generic target unless `--target` is given.
+    /// Whether `-O` or `-Os` is given.
+    pub fn names_a_level(&self) -> bool {
+        self.speed || self.size
+    }
+
+    pub fn tuning_file(&self) -> Option<&Path> {
+        self.tuning.as_ref().map(|(path, _)| path.as_path())
+    }
+
+    /// The options, with the target that suits the device unless the flags choose one.
+    pub fn options_on(&self, device: &DeviceInfo) -> Options {
+        let mut options = self.options();
+        if self.target.is_none() && self.tuning.is_none() {
+            options.target = spvhone_hwtests::target_for(device);
+        }
+        options
+    }
+
+    /// The options, with the generic target unless the flags choose one.
     pub fn options(&self) -> Options {
         let mut options = Options::default();
         options.level = if self.size { Level::Size } else { Level::Speed };
@@ -98,6 +144,15 @@ impl OptimizerFlags {
         options.without = self.without.clone();
         options.strict = self.strict;
         options.opengl_safe_loops = self.opengl_safe_loops;
+        options.assume_no_alias = self.assume.contains(&Assumption::NoAlias);
+        options.assume_robust_access = self.assume.contains(&Assumption::RobustAccess);
+        options.push_constants = self.assume_push.clone();
+        options.spec_constants = self.assume_spec.clone();
+        options.fast_math = self.fast_math;
+        if let Some((_, tuning)) = &self.tuning {
+            tuning.apply(&mut options);
+        }
+        options.tuning.extend(self.threshold.iter().cloned());
         options
     }
 }
@@ -109,7 +164,40 @@ pub fn spelling(options: &Options) -> String {
     words.extend(options.passes.iter().map(|passes| format!("--passes {}", passes.join(","))));
     words.extend(options.without.iter().map(|pass| format!("--without {pass}")));
     words.extend(options.opengl_safe_loops.then(|| "--opengl-safe-loops".into()));
+    words.extend(options.assume_no_alias.then(|| "--assume no-alias".into()));
+    words.extend(options.assume_robust_access.then(|| "--assume robust-access".into()));
+    words.extend(options.push_constants.iter().map(|(name, value)| format!("--assume-push {name}={value}")));
+    words.extend(options.spec_constants.iter().map(|(id, value)| format!("--assume-spec {id}={value}")));
+    words.extend(options.tuning.iter().map(|(name, value)| format!("--threshold {name}={value}")));
+    words.extend(options.fast_math.then(|| "--fast-math".into()));
     words.join(" ")
+}
+
+/// The two sides of `NAME=VALUE`, neither of them empty.
+fn assignment(text: &str, separator: char) -> Option<(String, String)> {
+    let (name, value) = text.split_once(separator).map(|(name, value)| (name.trim(), value.trim()))?;
+    (!name.is_empty() && !value.is_empty()).then(|| (name.into(), value.into()))
+}
+
+pub fn spec_constant(text: &str, separator: char) -> Result<(u32, String), String> {
+    let pair = assignment(text, separator).and_then(|(id, value)| Some((id.parse().ok()?, value)));
+    pair.ok_or_else(|| format!("expected a constant's id and a value, such as 0{separator}64"))
+}
+
+fn threshold(text: &str) -> Result<(String, u32), String> {
+    let names: Vec<_> = spvhone_backend::knobs().iter().map(|knob| knob.name).collect();
+    let pair = assignment(&text.to_ascii_lowercase().replace('-', "_"), '=');
+    pair.and_then(|(name, value)| Some((name, value.parse().ok()?)))
+        .filter(|(name, _)| names.contains(&name.as_str()))
+        .ok_or_else(|| format!("expected a whole number for one of {}", names.join(", ")))
+}
+
+fn push_constant(text: &str) -> Result<(String, String), String> {
+    assignment(text, '=').ok_or_else(|| "expected a member's name and a value, such as count=4096".into())
+}
+
+fn tuning(path: &str) -> Result<(PathBuf, Tuning), String> {
+    Tuning::load(path.as_ref()).map(|tuning| (path.into(), tuning)).map_err(|error| error.to_string())
 }
 
 fn target(name: &str) -> Result<TargetKind, String> {
@@ -126,9 +214,4 @@ fn target(name: &str) -> Result<TargetKind, String> {
 pub fn pass(name: &str) -> Result<String, String> {
     let (name, names) = (name.trim().to_ascii_lowercase(), spvhone_backend::pass_names());
     if names.contains(&name.as_str()) { Ok(name) } else { Err(format!("the passes are {}", names.join(", "))) }
-}
-
-/// The program's arguments, with `-Os` spelled as clap can parse it.
-pub fn arguments() -> impl Iterator<Item = std::ffi::OsString> {
-    std::env::args_os().map(|argument| if argument == "-Os" { "--Os".into() } else { argument })
 }

@@ -83,8 +83,7 @@ pub fn run(args: &Args) -> Outcome {
 fn check(args: &Args, item: &Item) -> Result<Case, Error> {
     let mut executor = Executor::open(&item.setup)?;
     let source = args.source.options();
-    let mut optimizer = args.optimizer.options();
-    optimizer.target = args.optimizer.target.unwrap_or(spvhone_hwtests::target_for(item.device));
+    let optimizer = args.optimizer.options_on(item.device);
     let mut workload = Workload::load(item.path, &source, &args.inputs.assuming(&optimizer), &mut executor)?;
 
     let (peer, others): (Vec<_>, Vec<_>) = args.against.iter().partition(|path| *path == Path::new("spirv-opt"));

@@ -1,9 +1,10 @@
 //! One file for each subcommand, with its `Args` and its `run`.
 
 mod compare;
+mod completions;
 mod devices;
 mod fuzz;
-mod opt;
+pub mod opt;
 mod reduce;
 mod run;
 mod stats;
@@ -29,6 +30,8 @@ pub enum Command {
     Fuzz(fuzz::Args),
     /// Shrink a shader that the optimizer gets wrong to a small AmberScript file
     Reduce(Box<reduce::Args>),
+    /// Print a shell's completion script
+    Completions(completions::Args),
 }
 
 impl Command {
@@ -42,6 +45,7 @@ impl Command {
             Self::Stats(args) => stats::run(&args),
             Self::Fuzz(args) => fuzz::run(&args),
             Self::Reduce(args) => reduce::run(&args),
+            Self::Completions(args) => completions::run(&args),
         }
     }
 }

@@ -45,12 +45,12 @@ pub fn run(args: &Args) -> Outcome {
     setup.isolation.env.push(("MESA_SHADER_CACHE_DISABLE".into(), "true".into()));
     isolate::catch_interrupts().map_err(Failure::could_not_run)?;
     let mut executor = Executor::open(&setup)?;
-    let mut workload = Workload::from_shader(&args.input, &args.source.options(), &args.inputs, &mut executor)?;
+    let options = args.optimizer.options_on(executor.info());
+    let mut workload =
+        Workload::load(&args.input, &args.source.options(), &args.inputs.assuming(&options), &mut executor)?;
     if args.tolerance != Tolerance::default() {
         workload.tolerance = args.tolerance.clone();
     }
-    let mut options = args.optimizer.options();
-    options.target = args.optimizer.target.unwrap_or(spvhone_hwtests::target_for(executor.info()));
     let Some(fault) = Fault::find(&mut executor, &workload, &options, &spvhone_backend::optimize)? else {
         let cause = format!(
             "nothing to reduce: with {} the outputs agree on {}",

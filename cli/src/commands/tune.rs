@@ -52,8 +52,7 @@ pub fn run(args: &Args) -> Outcome {
     (setup.device, setup.isolation) = (args.device.clone(), suite::isolation(args.timeout)?);
     let mut executor = Executor::open(&setup)?;
     let mut options = TuneOptions::default();
-    options.optimizer = args.optimizer.options();
-    options.optimizer.target = args.optimizer.target.unwrap_or(spvhone_hwtests::target_for(executor.info()));
+    options.optimizer = args.optimizer.options_on(executor.info());
     options.tolerance = Some(args.tolerance.clone()).filter(|given| *given != Tolerance::default());
     options.budget = args.budget;
     let inputs = args.inputs.assuming(&options.optimizer);

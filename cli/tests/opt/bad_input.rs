@@ -38,8 +38,56 @@ fn a_bad_file_is_refused(#[case] name: &str, #[case] contents: &[u8], #[case] ca
 #[case(&["a.spvasm", "--target-env", "opengl4.5"], "choose from vulkan1.0")]
 #[case(&["a.spvasm", "--target", "toaster"], "choose from generic")]
 #[case(&["a.spvasm", "-D=1"], "NAME=VALUE")]
+#[case(&["a.spvasm", "--loop-fission=4"], "--loop-fission is not implemented")]
+#[case(&["a.spvasm", "--loop-unroll-partial=4"], "--loop-unroll-partial=4 is not implemented")]
+#[case(&["a.spvasm", "-Oconfig=absent"], "absent: No such file")]
+#[case(&["a.spvasm", "-Oconfig=/dev/zero"], "at most 1 MiB")]
+#[case(&["a.spvasm", "--spec", "size=4"], "a constant's id")]
+#[case(&["a.spvasm", "--assume", "luck"], "no-alias, robust-access")]
+#[case(&["a.spvasm", "--assume-push", "count"], "count=4096")]
+#[case(&["a.spvasm", "--threshold", "luck=7"], "a whole number for one of")]
+#[case(&["a.spvasm", "--tuning", "a.spvasm"], "--tuning")]
 fn a_bad_flag_is_refused(#[case] arguments: &[&str], #[case] cause: &str) {
     refused(Folder::new().write("a.spvasm", ASSEMBLY), arguments, cause);
+}
+
+#[rstest]
+#[case::four_billion_ids(|words: &mut Vec<u32>| words[3] = u32::MAX)]
+#[case::ids_above_the_bound(|words: &mut Vec<u32>| words[3] = 3)]
+#[case::only_a_header(|words: &mut Vec<u32>| words.truncate(5))]
+#[case::no_end_of_the_function(|words: &mut Vec<u32>| words.truncate(words.len() - 1))]
+#[case::cut_inside_an_instruction(|words: &mut Vec<u32>| words.truncate(words.len() - 3))]
+#[case::an_instruction_of_no_words(|words: &mut Vec<u32>| words[5] &= 0xffff)]
+#[case::an_instruction_past_the_end(|words: &mut Vec<u32>| words[5] |= 0xffff_0000)]
+#[case::a_store_of_nothing(|words: &mut Vec<u32>| *words.iter_mut().nth_back(2).unwrap() = 0)]
+fn a_damaged_module_is_refused(#[case] damage: fn(&mut Vec<u32>)) {
+    let folder = Folder::new();
+    let mut words: Vec<_> = folder.binary().as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
+    damage(&mut words);
+    let bytes: Vec<_> = words.into_iter().flat_map(u32::to_le_bytes).collect();
+    refused(folder.write("a.spv", bytes), &["a.spv"], "a.spv: invalid SPIR-V");
+}
+
+#[test]
+fn control_flow_may_nest_as_deeply_as_spirv_allows() {
+    let nested = |depth: u32| {
+        let open = |i| format!("OpSelectionMerge %m{i} None\nOpBranchConditional %flag %t{i} %m{i}\n%t{i} = OpLabel\n");
+        let close = |i| format!("OpBranch %m{i}\n%m{i} = OpLabel\n");
+        let store = "OpStore %member %sum\n";
+        let code = (0..depth).map(open).chain([store.into()]).chain((0..depth).rev().map(close)).collect::<String>();
+        let declared = "%bool = OpTypeBool\n%flag = OpSpecConstantTrue %bool\n%zero =";
+        ASSEMBLY.replace(store, &code).replace("%zero =", declared)
+    };
+    let folder = Folder::new();
+    folder.write("a.spvasm", nested(1023)).opt(&["a.spvasm", "-o", "a.spv"], 0);
+    refused(folder.write("a.spvasm", nested(20_000)), &["a.spvasm"], "nest");
+}
+
+#[test]
+fn a_module_that_is_too_new_for_the_environment_is_refused() {
+    let mut module = Folder::new().binary();
+    module[5] = 5;
+    refused(Folder::new().write("a.spv", module), &["a.spv", "--target-env=vulkan1.1"], "SPIR-V 1.5, which vulkan1.1");
 }
 
 #[test]
@@ -54,6 +102,15 @@ fn files_past_the_limits_are_refused() {
     std::fs::File::create(folder.path("huge.spv")).unwrap().set_len(8 << 30).unwrap();
     refused(&folder, &["huge.spv"], "at most 256 MiB");
     refused(folder.write("huge.comp", ";".repeat(17 << 20)), &["huge.comp"], "at most 16 MiB");
+}
+
+#[rstest]
+fn a_source_that_nests_too_deeply_is_refused(
+    #[values("a.comp", "a.hlsl", "a.wgsl")] name: &str,
+    #[values("(", "{", "~", "f(v, v) + ", "if (v) { v; } else ")] level: &str,
+) {
+    let text = format!("// numthreads\n{}", level.repeat(100_000));
+    refused(Folder::new().write(name, text), &[name], &format!("{name}:2: brackets, operators and else-ifs nest too"));
 }
 
 #[test]

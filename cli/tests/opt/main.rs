@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod corpus;
+mod drop_in;
 mod sources;
 
 use std::path::PathBuf;

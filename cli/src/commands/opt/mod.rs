@@ -1,5 +1,7 @@
 //! `spvhone opt`: optimizes a shader, or a folder of shaders.
 
+mod flags;
+
 use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
@@ -7,13 +9,15 @@ use std::time::Duration;
 
 use rayon::prelude::*;
 use spvhone_backend::frontend::{self, Compiled, DebugInfo, Language, Validation};
-use spvhone_backend::{Optimized, PassRun};
+use spvhone_backend::{Error, Optimized, Options, PassRun};
 
 use crate::exit::{Failure, Outcome, Status};
 use crate::files;
-use crate::flags::{self, OptimizerFlags, SourceFlags};
+use crate::flags::{OptimizerFlags, SourceFlags};
+use flags::{ModuleFlags, ValidationFlags};
 
 #[derive(clap::Args)]
+#[command(args_override_self = true, mut_arg("assume_spec", |flag| flag.visible_alias("spec")))]
 pub struct Args {
     /// A shader, a folder of shaders, or - for standard input
     #[arg(value_name = "IN")]
@@ -24,6 +28,9 @@ pub struct Args {
     /// What to write [default: asm if OUT ends in .spvasm, else spv]
     #[arg(long, value_enum, ignore_case = true)]
     emit: Option<Emit>,
+    /// Write a Make rule that lists the files that each output was made from
+    #[arg(long, value_name = "FILE")]
+    depfile: Option<PathBuf>,
     /// Print the IR to standard error after each run of these passes, or of `all`
     #[arg(long, value_name = "PASS", value_delimiter = ',', value_parser = pass_or_all)]
     print_after: Vec<String>,
@@ -36,29 +43,11 @@ pub struct Args {
     #[command(flatten)]
     optimizer: OptimizerFlags,
     #[command(flatten)]
+    module: ModuleFlags,
+    #[command(flatten)]
     source: SourceFlags,
     #[command(flatten)]
     validation: ValidationFlags,
-}
-
-#[derive(clap::Args)]
-#[command(next_help_heading = "Validation")]
-struct ValidationFlags {
-    /// Check input and output with spirv-val, for --target-env (by default vulkan1.3)
-    #[arg(long)]
-    validate: bool,
-    /// Allow the layouts of VK_KHR_relaxed_block_layout
-    #[arg(long)]
-    relax_block_layout: bool,
-    /// Allow the layouts of VK_KHR_uniform_buffer_standard_layout
-    #[arg(long)]
-    uniform_buffer_standard_layout: bool,
-    /// Allow the layouts of VK_EXT_scalar_block_layout
-    #[arg(long)]
-    scalar_block_layout: bool,
-    /// Do not check block layouts
-    #[arg(long)]
-    skip_block_layout: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -72,7 +61,7 @@ enum Emit {
 }
 
 fn pass_or_all(name: &str) -> Result<String, String> {
-    if name == "all" { Ok(name.into()) } else { flags::pass(name) }
+    if name == "all" { Ok(name.into()) } else { crate::flags::pass(name) }
 }
 
 pub fn run(args: &Args) -> Outcome {
@@ -102,11 +91,14 @@ pub fn run(args: &Args) -> Outcome {
     };
     progress.finish_and_clear();
     if args.time_passes {
-        print_times(results.iter().flatten().flatten());
+        print_times(results.iter().flatten().flat_map(|done| &done.runs));
     }
     let failures: Vec<_> = results.iter().filter_map(|result| result.as_ref().err()).collect();
     if args.input.is_dir() {
         eprintln!("{} optimized, {} failed", results.len() - failures.len(), failures.len());
+    }
+    if let Some(path) = args.depfile.as_ref().filter(|_| failures.is_empty()) {
+        files::write(path, results.iter().flatten().map(|done| &done.rule[..]).collect::<String>().as_bytes())?;
     }
     Ok(failures.iter().fold(Status::Fine, |status, failure| status.and(failure.status)))
 }
@@ -119,6 +111,9 @@ fn jobs(args: &Args, emit: Emit) -> Result<Vec<(PathBuf, PathBuf)>, Failure> {
         None if emit != Emit::Spv && !input.is_dir() => stream,
         None => return Err(Failure::bad_input("give the output with -o OUT, or -o - for standard output")),
     };
+    if args.depfile.is_some() && output == stream {
+        return Err(Failure::bad_input("--depfile needs an output file; give one with -o"));
+    }
     if !input.is_dir() {
         let into_folder = input.file_name().filter(|_| output.is_dir() && input != stream);
         let output = into_folder.map_or(output.to_owned(), |name| output_name(&output.join(name), emit));
@@ -159,8 +154,20 @@ fn output_name(path: &Path, emit: Emit) -> PathBuf {
     }
 }
 
+/// What is left of a shader once it is written.
+struct Done {
+    runs: Vec<PassRun>,
+    /// Its line of the depfile.
+    rule: String,
+}
+
+/// A path as Make and Ninja read it.
+fn escaped(path: &Path) -> String {
+    path.to_string_lossy().replace(' ', "\\ ").replace('#', "\\#").replace(':', "\\:").replace('$', "$$")
+}
+
 /// Optimizes one shader, adding what is to be said of it to `notes`.
-fn optimize(args: &Args, emit: Emit, input: &Path, output: &Path, notes: &mut String) -> Result<Vec<PassRun>, Failure> {
+fn optimize(args: &Args, emit: Emit, input: &Path, output: &Path, notes: &mut String) -> Result<Done, Failure> {
     let mut source = args.source.options();
     if args.remarks && source.debug == DebugInfo::None {
         source.debug = DebugInfo::Lines;
@@ -184,30 +191,36 @@ fn optimize(args: &Args, emit: Emit, input: &Path, output: &Path, notes: &mut St
         }
     };
     files::write(output, &bytes)?;
-    Ok(optimized.runs)
+    let sources = compiled.includes.iter().map(PathBuf::as_path).chain(args.optimizer.tuning_file());
+    let sources = [input].into_iter().filter(|&input| input == name).chain(sources);
+    let rule = sources.fold(escaped(output) + ":", |rule, source| format!("{rule} {}", escaped(source))) + "\n";
+    Ok(Done { runs: optimized.runs, rule })
 }
 
 fn checked_optimize(args: &Args, emit: Emit, compiled: &Compiled) -> Result<Optimized, Failure> {
-    let flags = &args.validation;
-    let mut validation = Validation::default();
-    validation.target_env = args.source.options().target_env;
-    validation.relax_block_layout = flags.relax_block_layout;
-    validation.uniform_buffer_standard_layout = flags.uniform_buffer_standard_layout;
-    validation.scalar_block_layout = flags.scalar_block_layout;
-    validation.skip_block_layout = flags.skip_block_layout;
-    if flags.validate {
+    let (flags, target_env) = (&args.validation, args.source.options().target_env);
+    let version = (compiled.words[1] >> 8) as u8;
+    if let Some(env) = target_env.filter(|env| env.minor_versions().1 < version) {
+        return Err(Failure::bad_input(format!("the module is SPIR-V 1.{version}, which {env} does not take")));
+    }
+    let validation = flags.rules(target_env);
+    if flags.validate && !flags.skip_validation {
         let mut before = validation.clone();
-        before.before_hlsl_legalization = compiled.may_need_legalization();
+        before.before_hlsl_legalization |= compiled.may_need_legalization() || args.module.legalize_hlsl;
         frontend::validate(&compiled.words, &before)?;
     }
-    let mut options = args.optimizer.options();
+    let mut options = args.module.options(&args.optimizer);
     options.print_ir = emit == Emit::Ir;
     options.print_after = if args.print_after.iter().any(|name| name == "all") {
         spvhone_backend::pass_names().into_iter().map(String::from).collect()
     } else {
         args.print_after.clone()
     };
-    let optimized = spvhone_backend::optimize(&compiled.words, &options)?;
+    let optimized = optimize_or_refuse(&compiled.words, options)?;
+    if let Some(limit) = args.module.max_id_bound.filter(|&limit| optimized.words[3] > limit) {
+        let cause = format!("the output's id bound is {}, above --max-id-bound={limit}", optimized.words[3]);
+        return Err(Failure::new(Status::Failed, cause));
+    }
     if flags.validate {
         frontend::validate(&optimized.words, &validation).map_err(|error| match error {
             frontend::Error::Input(cause) => Failure::new(Status::Failed, format!("the output is {cause}")),
@@ -215,6 +228,24 @@ fn checked_optimize(args: &Args, emit: Emit, compiled: &Compiled) -> Result<Opti
         })?;
     }
     Ok(optimized)
+}
+
+/// Where the optimizer gives up, an invalid input is the likeliest cause, and spirv-val can name it.
+fn optimize_or_refuse(words: &[u32], mut options: Options) -> Result<Optimized, Failure> {
+    let strict = std::mem::replace(&mut options.strict, true);
+    let gave_up = match spvhone_backend::optimize(words, &options) {
+        Err(error @ (Error::Internal(_) | Error::Unsupported(_))) => error,
+        result => return Ok(result?),
+    };
+    let mut lenient = Validation::permissive();
+    (lenient.skip_block_layout, lenient.before_hlsl_legalization) = (true, true);
+    options.strict = false;
+    match frontend::validate(words, &lenient) {
+        // What is unknown to the optimizer may be too new for the installed validator too.
+        Err(invalid @ frontend::Error::Input(_)) if matches!(gave_up, Error::Internal(_)) => Err(invalid.into()),
+        _ if strict => Err(gave_up.into()),
+        _ => Ok(spvhone_backend::optimize(words, &options)?),
+    }
 }
 
 fn describe(args: &Args, name: &Path, optimized: &Optimized, notes: &mut String) {
