@@ -94,7 +94,10 @@ impl std::fmt::Display for ShaderBlame {
             Some(pass) => {
                 write!(f, "the first pass that changes the result is {pass} (run {}, in {shader})", blame.run)
             }
-            None => write!(f, "the result changes before any pass, when {shader} is read and written again"),
+            None => write!(
+                f,
+                "the result changes before any pass, when {shader} is read, given any assumed values, and written"
+            ),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! `spvhone compare` and `spvhone tune` on a device, as a user runs it.
 
 mod bad_input;
+mod blame;
 mod inputs;
 mod reports;
 #[cfg(target_os = "linux")]
