@@ -23,8 +23,7 @@ pub fn run(args: &Args) -> Outcome {
 }
 
 fn check(args: &Args, item: &Item) -> Result<Case, Error> {
-    let mut options = args.optimizer.options();
-    options.target = args.optimizer.target.unwrap_or(spvhone_hwtests::target_for(item.device));
+    let options = args.optimizer.options_on(item.device);
     let optimizer = Some(&options).filter(|_| args.optimize);
     let mut case = script::check(&script::load(item.path)?, &item.setup, optimizer)?;
     case.target = optimizer.map(|options| format!("{:?}", options.target).to_lowercase());
