@@ -7,6 +7,7 @@ mod script;
 mod shrink;
 mod tidy;
 
+use std::mem::take;
 use std::ops::ControlFlow;
 
 use spvhone_backend::Options;
@@ -33,6 +34,29 @@ pub struct Fault {
     pub symptom: Symptom,
     /// The first pass after which it does.
     pub blame: Option<Blame>,
+}
+
+/// The options with one promise, threshold or named pass less, in each way.
+fn plainer(options: &Options) -> Vec<Options> {
+    fn remove<T>(list: &mut Vec<T>, index: usize) -> bool {
+        (index < list.len()).then(|| list.remove(index)).is_some()
+    }
+    let removals: [fn(&mut Options, usize) -> bool; 9] = [
+        |options, index| remove(&mut options.push_constants, index),
+        |options, index| remove(&mut options.spec_constants, index),
+        |options, index| remove(&mut options.tuning, index),
+        |options, index| remove(&mut options.without, index),
+        |options, index| options.passes.as_mut().is_some_and(|passes| passes.len() > 1 && remove(passes, index)),
+        |options, index| index == 0 && take(&mut options.fast_math),
+        |options, index| index == 0 && take(&mut options.assume_no_alias),
+        |options, index| index == 0 && take(&mut options.assume_robust_access),
+        |options, index| index == 0 && take(&mut options.opengl_safe_loops),
+    ];
+    let without = |removal: fn(&mut Options, usize) -> bool, index| {
+        let mut plainer = options.clone();
+        removal(&mut plainer, index).then_some(plainer)
+    };
+    removals.into_iter().flat_map(|removal| (0..).map_while(move |index| without(removal, index))).collect()
 }
 
 impl Fault {
@@ -63,8 +87,9 @@ impl Fault {
         shrink::instructions(&self.workload.job.shaders[self.shader].words)
     }
 
-    /// Makes the shader smaller while it stays valid, its original stays repeatable, and the same pass brings about the
-    /// same kind of symptom. `progress` is called before each attempt, and may end the search; so does Ctrl-C.
+    /// Makes the options plainer and the shader smaller while it stays valid, its original stays repeatable, and the same
+    /// pass brings about the same kind of symptom. `progress` is called before each edit of the shader, and may end the
+    /// search; so does Ctrl-C.
     pub fn reduce(
         &mut self,
         executor: &mut Executor,
@@ -77,14 +102,18 @@ impl Fault {
                 *groups = [1; 3];
             }
         }
-        self.adopt(executor, one_group, optimizer)?;
+        self.adopt(executor, one_group, self.options.clone(), optimizer)?;
+        let mut kept = 0;
+        while let Some(options) = plainer(&self.options).into_iter().nth(kept) {
+            kept += usize::from(!self.adopt(executor, self.workload.clone(), options, optimizer)?);
+        }
 
         let (start, mut failure) = (self.workload.job.shaders[self.shader].words.clone(), None);
         let searched = shrink::shrink(&start, &mut |words| {
             progress(self).continue_value().filter(|()| !isolate::interrupted())?;
             let mut candidate = self.workload.clone();
             candidate.job.shaders[self.shader].words = words.to_vec();
-            self.adopt(executor, candidate, optimizer).map_err(|error| failure = Some(error)).ok()
+            self.adopt(executor, candidate, self.options.clone(), optimizer).map_err(|error| failure = Some(error)).ok()
         });
         searched.map_err(|cause| Error::Unsupported(format!("the reducer cannot read this module: {cause}")))?;
         match failure {
@@ -114,13 +143,19 @@ impl Fault {
         script::write(job, comment, &expected)
     }
 
-    /// Takes the candidate as the workload if it has this fault.
-    fn adopt(&mut self, executor: &mut Executor, candidate: Workload, optimizer: Optimizer) -> Result<bool, Error> {
+    /// Takes the candidate and the options if they have this fault.
+    fn adopt(
+        &mut self,
+        executor: &mut Executor,
+        candidate: Workload,
+        options: Options,
+        optimizer: Optimizer,
+    ) -> Result<bool, Error> {
         if invalidity(&candidate.job.shaders[self.shader].words)?.is_some() {
             return Ok(false);
         }
-        match self.recurs(executor, &mut Trial::new(&candidate, self.shader, optimizer)) {
-            Ok(Some(symptom)) => (self.workload, self.symptom) = (candidate, symptom),
+        match self.recurs(executor, &mut Trial::new(&candidate, self.shader, optimizer), &options) {
+            Ok(Some(symptom)) => (self.workload, self.options, self.symptom) = (candidate, options, symptom),
             Err(Error::Interrupted) => return Err(Error::Interrupted),
             // The edit may have made the original hang, or differ from run to run.
             Ok(None) | Err(_) => return Ok(false),
@@ -128,8 +163,8 @@ impl Fault {
         Ok(true)
     }
 
-    fn recurs(&self, executor: &mut Executor, trial: &mut Trial) -> Result<Option<Symptom>, Error> {
-        let result = trial.optimize(&self.options);
+    fn recurs(&self, executor: &mut Executor, trial: &mut Trial, options: &Options) -> Result<Option<Symptom>, Error> {
+        let result = trial.optimize(options);
         let pass = self.blame.as_ref().and_then(|blame| blame.pass.as_deref()).filter(|_| self.symptom.is_on_device());
         let runs = result.iter().flat_map(|optimized| optimized.runs.iter().enumerate());
         let suspects: Vec<_> =
@@ -146,7 +181,7 @@ impl Fault {
         }
         // A difference that another pass brings about is another fault, or undefined behaviour that an edit let in.
         let mut is_wrong_after = |runs| {
-            let mut options = self.options.clone();
+            let mut options = options.clone();
             options.pass_limit = Some(runs);
             Ok::<_, Error>(trial.examine(executor, &trial.optimize(&options))?.is_some())
         };
