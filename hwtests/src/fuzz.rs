@@ -10,6 +10,11 @@ use crate::generate::{self, Dice};
 use crate::trial::Trial;
 use crate::{Blame, Error, Executor, Optimizer, Symptom, Tolerance, Workload};
 
+/// How many programs the quick run has, from seed 0.
+pub const QUICK_COUNT: u32 = 200;
+/// About how many statements each of them has.
+pub const QUICK_SIZE: u32 = 12;
+
 /// A program with the options that it is optimized under.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -68,8 +73,10 @@ impl Case {
         workload.tolerance = Tolerance::exact();
         let (mut dice, mut options, names) = (Dice(!seed), Options::default(), spvhone_backend::pass_names());
         options.strict = true;
-        options.target = dice.pick(&[TargetKind::Generic, TargetKind::Cpu, TargetKind::Amd, TargetKind::Nvidia]);
-        options.level = dice.weighted(&[(5, Level::Speed), (1, Level::Size)]);
+        // The cost model for software drivers lets the most passes fire.
+        let targets = [(2, TargetKind::Generic), (5, TargetKind::Cpu), (1, TargetKind::Amd), (1, TargetKind::Nvidia)];
+        options.target = dice.weighted(&targets);
+        options.level = dice.weighted(&[(7, Level::Speed), (1, Level::Size)]);
         options.opengl_safe_loops = dice.chance(5);
         let (kind, count) = (dice.below(10), 1 + dice.below(2 * names.len() as u32 + 1));
         let mut some_passes = |count| (0..count).filter_map(|_| dice.any(&names)).map(String::from).collect();

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use spvhone_hwtests::fuzz::{Case, Finding, Outcome as Checked};
+use spvhone_hwtests::fuzz::{Case, Finding, Outcome as Checked, QUICK_COUNT, QUICK_SIZE};
 use spvhone_hwtests::reduce::Fault;
 use spvhone_hwtests::{Error, Executor, Setup, isolate};
 
@@ -20,10 +20,10 @@ pub struct Args {
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
     /// How many programs
-    #[arg(long, value_name = "N", default_value_t = 200, value_parser = clap::value_parser!(u32).range(1..=10_000_000))]
+    #[arg(long, value_name = "N", default_value_t = QUICK_COUNT, value_parser = clap::value_parser!(u32).range(1..=10_000_000))]
     count: u32,
     /// About how many statements a program has
-    #[arg(long, value_name = "N", default_value_t = 14, value_parser = clap::value_parser!(u32).range(1..=500))]
+    #[arg(long, value_name = "N", default_value_t = QUICK_SIZE, value_parser = clap::value_parser!(u32).range(1..=500))]
     size: u32,
     /// An index, or part of a name [default: a real GPU where there is one]
     #[arg(long)]

@@ -109,13 +109,13 @@ fn simulate(
 }
 
 impl Generator {
-    /// Chooses how to count at most `limit` trips, which is at least 2, and emits the start and the bound.
-    pub(super) fn plan(&mut self, test: Test, limit: u32) -> Plan {
+    /// Chooses how to count at most `limit` trips, which is at least 2, and emits the start and the bound. With the
+    /// chance `varies`, one of those is known only at run time, as in a triangular nest.
+    pub(super) fn plan(&mut self, test: Test, limit: u32, varies: u32) -> Plan {
         let sized = self.style.widths && self.dice.chance(50);
         let ty = if sized { self.sized_type() } else { self.dice.pick(&[Ty::Uint, Ty::Int]) };
-        // A start or a bound that is known only at run time, as in a triangular nest.
-        let end = self.dice.pick(&[4, 8, 8, 20]).min(limit);
-        let varying = self.dice.chance(40).then(|| self.count(end));
+        let end = self.dice.pick(&[4, 8, 20, 20]).min(limit);
+        let varying = self.dice.chance(varies).then(|| self.count(end));
         loop {
             let (step, comparison, ends) = match varying {
                 None if ty.bits() <= 32 && self.dice.chance(40) => self.unusual_count(ty),
@@ -181,8 +181,8 @@ impl Generator {
 
     /// A run-time value below `end`.
     fn count(&mut self, end: u32) -> Value {
-        if self.dice.chance(50) {
-            let (member, spec) = (self.dice.below(3), self.interface.specs[0].0);
+        if self.dice.chance(65) {
+            let (member, spec) = (if end < 20 { self.dice.below(3) } else { 2 }, self.interface.specs[0].0);
             let value = if self.dice.chance(80) { self.push_constant(member) } else { spec };
             if value.max < end {
                 return value;

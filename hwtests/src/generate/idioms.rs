@@ -3,7 +3,7 @@
 use spirv::{Op, StorageClass};
 
 use super::builder::Ty;
-use super::counting::{Plan, Step};
+use super::counting::{Plan, Step, Test};
 use super::interface::{INPUT, INVOCATIONS};
 use super::{Generator, Value};
 
@@ -55,20 +55,38 @@ impl Generator {
             let escapes = self.pure(Op::IEqual, Ty::Bool, &[low, zero]);
             self.jump_if(Some(escapes));
         }
-        self.accumulation();
-        if self.dice.chance(40) {
-            self.recurrence();
+        match self.dice.below(8) {
+            0 | 1 => {
+                let member = self.dice.below(3);
+                let (mode, bits) = (self.push_constant(member), self.dice.below(8));
+                let (limit, both) = (self.uint(bits), self.dice.chance(50));
+                let is_on = self.pure(Op::ULessThan, Ty::Bool, &[mode, limit]);
+                self.branch(is_on, both, |this, _| this.accumulation());
+            }
+            2 => {
+                let term = self.plain_leaf();
+                self.observe(term);
+            }
+            _ => self.accumulation(),
         }
     }
 
-    /// A step of Fibonacci's: two variables trade places, so that in a loop their phis feed each other.
-    fn recurrence(&mut self) {
-        let Some(other) = self.writable(Ty::is_integer) else { return };
-        let (first, second) = if self.dice.chance(50) { (0, other) } else { (other, 0) };
-        let [a, b] = [self.read(first), self.read(second)];
-        let (sum, copy) = (self.pure(Op::IAdd, a.ty, &[a, b]), self.cast(a, b.ty));
-        self.write(first, sum);
-        self.write(second, copy);
+    /// A loop such as Fibonacci's, in which two variables trade places, so that their phis feed each other.
+    pub(super) fn recurrence(&mut self) {
+        if self.trip_limit() < 2 {
+            return self.simple_statement();
+        }
+        let (starts, in_order) = ([self.unsigned(0), self.unsigned(0)], self.dice.chance(50));
+        let plan = self.plan(Test::BeforeBody, self.trip_limit(), 50);
+        let slots = self.function.slots.len();
+        let (first, second) = if in_order { (slots + 1, slots + 2) } else { (slots + 2, slots + 1) };
+        let last = self.loop_over(plan, &starts, |this, _, _| {
+            let [a, b] = [this.read(first), this.read(second)];
+            let sum = this.pure(Op::IAdd, Ty::Uint, &[a, b]);
+            this.write(first, sum);
+            this.write(second, a);
+        });
+        last.into_iter().for_each(|value| self.observe(value));
     }
 
     /// An insertion sort of a private array: a triangular nest whose inner exit depends on the data.
@@ -86,10 +104,10 @@ impl Generator {
             Plan { start, bound, step, comparison, trips: length - 1, max: length - 1 }
         };
         let [zero, one, end] = [0, 1, length].map(|bits| self.uint(bits));
-        self.loop_over(plan(one, end, Op::IAdd, Op::ULessThan), |this, outer, _| {
+        self.loop_over(plan(one, end, Op::IAdd, Op::ULessThan), &[], |this, outer, _| {
             let place = element(this, outer);
             let key = this.load(place);
-            let hole = this.loop_over(plan(outer, zero, Op::ISub, Op::UGreaterThan), |this, inner, merge| {
+            let hole = this.loop_over(plan(outer, zero, Op::ISub, Op::UGreaterThan), &[], |this, inner, merge| {
                 let before = this.with(Op::ISub, inner, 1);
                 let [from, to] = [element(this, before), element(this, inner)];
                 let other = this.load(from);
@@ -97,7 +115,7 @@ impl Generator {
                 this.branch(in_order, false, |this, _| this.go(merge));
                 this.store(to, other);
             });
-            let place = element(this, hole);
+            let place = element(this, hole[0]);
             this.store(place, key);
         });
         let sorted = self.load(array);

@@ -41,12 +41,19 @@ impl Generator {
         (MAX_WEIGHT.min(MAX_ITERATIONS.saturating_sub(self.function.iterations) / 2) / self.function.weight).min(40)
     }
 
-    /// A plain `for` loop, whose body is given the counter and where to break to. Returns the counter's last value.
-    pub(super) fn loop_over(&mut self, plan: Plan, body: impl FnOnce(&mut Self, Value, Label)) -> Value {
+    /// A plain `for` loop, whose body is given the counter and where to break to. It may change the slots after
+    /// the counter's, which start as `carried`. Returns the last values of the counter and of those.
+    pub(super) fn loop_over(
+        &mut self,
+        plan: Plan,
+        carried: &[Value],
+        body: impl FnOnce(&mut Self, Value, Label),
+    ) -> Vec<Value> {
         let weight = self.function.weight;
-        self.function.weight *= plan.trips;
+        self.function.weight *= plan.trips.max(1);
         self.function.iterations += self.function.weight + weight;
         let counter = self.local(plan.start);
+        carried.iter().for_each(|&value| _ = self.local(value));
         let outside = self.function.slots.clone();
         let built = self.header(plan, counter, false);
         self.top(&built, Shape::For, None);
@@ -58,7 +65,7 @@ impl Generator {
         self.continuing(&built, Shape::For, Test::BeforeBody, None);
         self.enter(built.merge);
         (self.function.slots, self.function.weight) = (outside, weight);
-        let last = self.read(counter);
+        let last = (counter..=counter + carried.len()).map(|slot| self.read(slot)).collect();
         self.forget(counter);
         last
     }
@@ -81,7 +88,8 @@ impl Generator {
             DoWhile | SingleBlock => self.dice.pick(&[Test::AfterStep, Test::BeforeStep]),
             _ => Test::BeforeBody,
         };
-        let plan = self.sometimes_uniform(|this| this.plan(test, limit));
+        let is_tight = self.dice.chance(if self.function.reads_tile { 60 } else { 30 });
+        let plan = self.sometimes_uniform(|this| this.plan(test, limit, if is_tight { 75 } else { 40 }));
         let together = self.function.lockstep && plan.start.uniform && plan.bound.uniform && self.dice.chance(70);
         self.function.weight *= plan.trips.max(1);
         self.function.iterations += self.function.weight + weight;
@@ -101,7 +109,7 @@ impl Generator {
             SingleBlock => self.single_block(&built, test),
             _ => {
                 self.top(&built, shape, naga);
-                self.body(&built, shape);
+                self.body(&built, shape, is_tight);
                 self.continuing(&built, shape, test, derived);
             }
         }
@@ -226,10 +234,10 @@ impl Generator {
         self.function.slots[built.counter] = unknown;
     }
 
-    fn body(&mut self, built: &Loop, shape: Shape) {
+    fn body(&mut self, built: &Loop, shape: Shape, is_tight: bool) {
         let step = (shape == Shape::Translated).then_some((built.counter, built.plan.step));
         self.counting(built, Construct::Loop { merge: built.merge, next: built.next, step }, |this| {
-            if this.dice.chance(if this.function.reads_tile { 60 } else { 25 }) {
+            if is_tight {
                 return this.tight_body();
             }
             this.function.fuel += 1;

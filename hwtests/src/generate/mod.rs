@@ -41,16 +41,18 @@ pub fn program(seed: u64, size: u32) -> Job {
     let mut dice = Dice(seed);
     let mut module = Builder::new(dice.weighted(&[(1, 0), (4, 3), (2, 5)]));
     let interface = Interface::declare(&mut module, &mut dice);
+    // A program with joins keeps to what every driver computes alike, so that a second one can judge the first.
+    let joins = dice.chance(12);
     let style = Style {
         registers: dice.pick(&[0, 0, 50, 100]),
         odd_flow: dice.chance(50),
-        joins: dice.chance(12),
-        mixed_signs: dice.chance(12),
+        joins,
+        mixed_signs: !joins && dice.chance(12),
         lines: dice.chance(15),
-        subgroups: module.version >= 3 && dice.chance(35),
+        subgroups: !joins && module.version >= 3 && dice.chance(40),
         shared: dice.chance(30),
         floats: dice.chance(35),
-        widths: dice.chance(10),
+        widths: !joins && dice.chance(10),
     };
     let mut generator = Generator {
         dice,

@@ -32,7 +32,7 @@ impl Generator {
         }
         let nests = u32::from(self.function.fuel > 0 && self.function.scopes.len() < MAX_DEPTH);
         let in_loop = self.function.weight > 1;
-        let kinds: [Kind; 10] = [
+        let kinds: [Kind; 12] = [
             (36, Self::simple_statement),
             (nests * if in_loop { 9 } else { 22 }, Self::counted_loop),
             (nests * 11, Self::selection),
@@ -42,6 +42,8 @@ impl Generator {
             (7 * u32::from(!self.callees.is_empty()), Self::call),
             (2, Self::guarded),
             (nests, Self::sort),
+            (nests * 3, Self::recurrence),
+            (8 * u32::from(self.style.subgroups && !self.function.loose), Self::partial_subgroup_operation),
             (nests * 5 * u32::from(self.may_exchange()), Self::tile_phase),
         ];
         self.dice.weighted(&kinds)(self);
@@ -49,7 +51,8 @@ impl Generator {
 
     /// A statement that stays within one block.
     pub(super) fn simple_statement(&mut self) {
-        let kinds: [Kind; 11] = [
+        let kinds: [Kind; 12] = [
+            (8, Self::arithmetic),
             (3, Self::accumulation),
             (12, Self::observation),
             (12, Self::assignment),
@@ -57,7 +60,7 @@ impl Generator {
             (3, Self::rotation),
             (10, Self::buffer_store),
             (4, Self::reload),
-            (2, Self::adjacent_accesses),
+            (3, Self::adjacent_accesses),
             (2, Self::atomic),
             (12 * u32::from(self.may_exchange()), Self::exchange),
             (12 * u32::from(self.style.subgroups && !self.function.loose), Self::subgroup_operation),
@@ -85,6 +88,16 @@ impl Generator {
         self.observe(value);
     }
 
+    /// A few operations on words of the input, none of which can be lost under a mask or in a dead variable.
+    fn arithmetic(&mut self) {
+        let inputs = [self.input(), self.input()].map(|input| self.cast(input, Ty::Int));
+        for _ in 0..4 {
+            let value =
+                self.operation(|this| if this.dice.chance(75) { this.dice.pick(&inputs) } else { this.integer(0) });
+            self.observe(value);
+        }
+    }
+
     fn conditional_jump(&mut self) {
         let condition = self.branch_condition();
         self.jump_if(Some(condition));
@@ -101,7 +114,7 @@ impl Generator {
     }
 
     /// Any slot but the first that may be written.
-    pub(super) fn writable(&mut self, suits: impl Fn(Ty) -> bool) -> Option<usize> {
+    fn writable(&mut self, suits: impl Fn(Ty) -> bool) -> Option<usize> {
         let slots = self.function.slots.iter().enumerate().skip(1);
         self.dice.recent(slots.filter(|(_, slot)| !slot.locked && suits(slot.ty)).map(|(index, _)| index))
     }
@@ -164,7 +177,7 @@ impl Generator {
     }
 
     fn adjacent_accesses(&mut self) {
-        let (group, count) = (self.index(SLICE / 4), 2 + self.dice.below(3));
+        let (group, count) = (self.index(SLICE / 4), self.dice.pick(&[2, 3, 4, 4, 4]));
         let start = self.with(Op::IMul, group, 4);
         let (loads, stores) = self.dice.pick(&[(true, false), (true, true), (false, true)]);
         for offset in 0..count {
@@ -255,6 +268,14 @@ impl Generator {
         self.barrier();
         self.share(value);
         self.observe(value);
+    }
+
+    /// A small arm that only some invocations take, and that invites speculation.
+    fn partial_subgroup_operation(&mut self) {
+        let (lane, first) =
+            (self.with(Op::BitwiseAnd, Value::any(self.function.invocation, Ty::Uint), 3), self.uint(0));
+        let takes_part = self.pure(Op::INotEqual, Ty::Bool, &[lane, first]);
+        self.branch(takes_part, false, |this, _| this.subgroup_operation());
     }
 
     fn subgroup_operation(&mut self) {

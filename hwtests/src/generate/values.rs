@@ -91,7 +91,7 @@ impl Generator {
     }
 
     /// An integer that needs no index.
-    fn plain_leaf(&mut self) -> Value {
+    pub(super) fn plain_leaf(&mut self) -> Value {
         let found = match self.dice.below(10) {
             0..=4 => self.slot(|slot| slot.ty.is_integer()).map(|slot| self.read(slot)),
             5..=7 => self.earlier(|value| value.ty.is_integer()),
@@ -206,7 +206,7 @@ impl Generator {
         self.remember(value)
     }
 
-    fn operation(&mut self, mut operand: impl FnMut(&mut Self) -> Value) -> Value {
+    pub(super) fn operation(&mut self, mut operand: impl FnMut(&mut Self) -> Value) -> Value {
         let a = operand(self);
         let ty = a.ty;
         let mut second = |this: &mut Self| {
