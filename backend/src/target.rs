@@ -51,6 +51,11 @@ thresholds! {
     forced_unroll_size: [2000, 6000, 2000, 2000], size 0, try [0, 2000, 6000];
     /// No loop with more iterations is unrolled fully, unless a hint asks for it.
     unroll_trips: [32, 64, 32, 32], size 1, try [8, 32, 64, 128];
+    /// Unless it turns an array into values, full unrolling may leave reads of at most this many registers.
+    unroll_loads: [32, 1 << 16, 32, 32], size 32, try [32, 1 << 16];
+    /// Unrolling leaves at most this many if/else statements in a loop. The time that SwiftShader takes to compile a
+    /// loop doubles with each: 16 are free, and 24 take 4 s.
+    loop_diamonds: [16, 16, 1 << 16, 1 << 16], size 16, try [];
     /// How many registers a loop may need before nothing more is hoisted out of it.
     registers: [32, 256, 32, 32], size 0, try [32, 256];
     /// Out of a loop with more instructions, only work that saves much for each register is hoisted. NIR's figure.
@@ -79,7 +84,9 @@ thresholds! {
     partial_factor: [1, 4, 1, 1], size 1, try [1, 2, 4, 8];
     /// How many iterations of a loop that only computes one trip does.
     predicated_factor: [1, 8, 1, 1], size 1, try [1, 2, 4, 8];
-    /// The most that one such trip may cost.
+    /// The most that one trip of such a loop may cost: those past the exit are wasted.
+    predicated_cost: [100, 150, 100, 100], size 0, try [150, 400];
+    /// The most that one trip of a counted loop may cost.
     partial_cost: [100, 300, 100, 100], size 0, try [150, 300, 1000];
     /// Whether adjacent words of a buffer are read as one vector.
     vector_loads: [0, 1, 0, 0], size 0, try [0, 1];

@@ -60,3 +60,21 @@ pub fn cost(m: &Module, inst: Id) -> u32 {
     };
     each * lanes(inst)
 }
+
+/// Whether `copies` of a loop's body keep the if/else statements in any loop around it, or in the loop itself if it
+/// `remains`, within `limit`.
+pub fn diamonds_fit(m: &Module, construct: Id, copies: u32, remains: bool, limit: u32) -> bool {
+    let count = |construct| {
+        let mut count = 0;
+        m.any_inside(construct, &mut |inst| {
+            let joins = m.regions(inst).iter().filter(|&&region| !m.is_bare(region) && m.falls_through(region)).count();
+            count += u32::from(matches!(m.op(inst), Op::If | Op::Switch) && joins > 1);
+            count > limit
+        });
+        count
+    };
+    let added = count(construct).saturating_mul(copies.saturating_sub(1));
+    let outermost =
+        || m.ancestors(construct).filter(|&outer| m.op(outer) == Op::Loop).last().or(remains.then_some(construct));
+    added == 0 || outermost().is_none_or(|outermost| count(outermost).saturating_add(added) <= limit)
+}

@@ -108,7 +108,7 @@ impl Counter {
     }
 }
 
-/// Whether a loop is proven to end, if the loops in it do. It then ends within 2^32 iterations, or has a 64-bit counter.
+/// Whether a loop is proven to end, if the loops in it do.
 pub fn is_finite(m: &Module, construct: Id) -> bool {
     let ranges = super::Ranges::default();
     let ends = |counter: Counter| match counter.test {

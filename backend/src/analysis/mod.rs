@@ -15,7 +15,7 @@ mod writes;
 
 pub use alias::Aliasing;
 pub use bounds::{Bounds, bounds};
-pub use cost::cost;
+pub use cost::{cost, diamonds_fit};
 pub use induction::{Counter, exits, is_finite};
 pub use linear::Linear;
 pub use locals::Locals;

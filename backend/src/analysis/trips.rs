@@ -21,6 +21,8 @@ pub struct Trips {
     pub exit: Exit,
     /// Whether nothing else ends the loop, and that exit never does earlier.
     pub is_exact: bool,
+    /// Whether that exit tests constants, rather than a bound of which only the range is known.
+    pub is_stated: bool,
     /// The parameters whose value is known in every iteration, and what is worked out from them.
     pub known: FxHashSet<Id>,
 }
@@ -33,7 +35,7 @@ pub fn trips(m: &Module, construct: Id, limit: u32) -> Option<Trips> {
             let (low, high) = counter.span(ranges.of(m, counter.first(m)), ranges.of(m, counter.bound))?;
             let repeats = u32::try_from((high - low) / i128::from(counter.step).abs()).ok().filter(|&n| n <= limit)?;
             let known = m.is_constant(counter.first(m)).then_some(counter.param).into_iter().collect();
-            Some(Trips { repeats, exit: counter.exit, is_exact: false, known })
+            Some(Trips { repeats, exit: counter.exit, is_exact: false, is_stated: false, known })
         });
         bounded.min_by_key(|trips| trips.repeats)
     })
@@ -62,7 +64,7 @@ fn simulate(m: &Module, construct: Id, limit: u32) -> Option<Trips> {
         state = state.iter().filter_map(next).collect();
         if let Some(exit) = taken {
             let known = run.values.iter().filter(|(_, value)| value.is_some()).map(|(&id, _)| id).collect();
-            return Some(Trips { repeats, exit, is_exact, known });
+            return Some(Trips { repeats, exit, is_exact, is_stated: true, known });
         }
         if tests.is_empty() || state.is_empty() {
             break;

@@ -1,6 +1,11 @@
-//! Removes the 64-bit countdown that naga adds to each loop, where another exit is proven to come first.
+//! Removes the 64-bit countdown that naga adds to each loop, where the loop is proven to end without it.
 //!
 //!     bound = (!0, !0); loop { break if all(bound == 0); bound -= (bound.y == 0 ? 1 : 0, 1); ... }
+//!
+//! The countdown is there so that no driver meets an endless loop. No device runs long enough to use it up, even
+//! where the iterations of a whole nest count against it.
+
+use rustc_hash::FxHashSet;
 
 use super::Context;
 use crate::analysis::{exits, is_finite};
@@ -10,12 +15,10 @@ use crate::ir::{Id, Module, Scalar, Shape};
 pub fn unbound(m: &mut Module, cx: &mut Context) -> bool {
     let mut changed = false;
     for construct in m.loops() {
-        let Some(exit) = exits(m, construct).find(|exit| exit.when && is_countdown(m, construct, exit.condition))
-        else {
+        let Some(exit) = exits(m, construct).find(|exit| exit.when && is_bound_test(m, exit.condition)) else {
             continue;
         };
-        let is_narrow = |&param: &Id| m.scalar(m.ty(param)) != Some(Scalar::Int(64));
-        if m.params(m.body(construct)).iter().all(is_narrow) && is_finite(m, construct) {
+        if is_finite(m, construct) {
             let never = m.boolean(false);
             m.set_arg(exit.inst, 0, never);
             cx.did(m, construct, "loop bound removed: the loop always ends before it");
@@ -27,27 +30,43 @@ pub fn unbound(m: &mut Module, cx: &mut Context) -> bool {
     changed
 }
 
-fn is_countdown(m: &Module, construct: Id, condition: Id) -> bool {
-    let operands = |value: Id, op: Op| (m.op(value) == op).then(|| [0, 1, 2].map(|index| m.arg(value, index)));
-    let zero_test =
-        |value: Id| operands(value, Op::IEqual).filter(|&[_, zero, _]| m.splat(zero) == Some(0)).map(|[x, ..]| x);
-    let matches = || {
-        let bound = zero_test(operands(condition, Op::All)?[0])?;
-        let is_pair = m.shape_of(bound) == Some(Shape { scalar: Scalar::Int(32), lanes: 2 });
-        let index = (is_pair && m.op(bound) == Op::Param && m.parent(bound) == m.body(construct))
-            .then(|| m.param_index(bound))?;
-        let [from, step, _] = operands(m.arg(m.back_edge(construct)?, index), Op::ISub)?;
-        let [borrow, one, _] = operands(step, Op::CompositeConstruct)?;
-        let [wraps, yes, no] = operands(borrow, Op::Select)?;
-        let low = zero_test(wraps)?;
-        let is_low_word = operands(low, Op::CompositeExtract)?[0] == bound && m[low].lits[..] == [1];
-        let starts_full = m.splat(m.arg(construct, index)) == Some(u32::MAX.into());
-        Some(
-            from == bound
-                && is_low_word
-                && starts_full
-                && [one, yes, no].map(|k| m.int(k)) == [Some(1), Some(1), Some(0)],
-        )
+/// How many values a countdown is followed through.
+const MAX_SEARCH: usize = 256;
+
+fn operands(m: &Module, value: Id, op: Op) -> Option<[Id; 3]> {
+    (m.op(value) == op).then(|| [0, 1, 2].map(|index| m.arg(value, index)))
+}
+
+/// What a comparison tests for zero.
+fn zero_test(m: &Module, value: Id) -> Option<Id> {
+    operands(m, value, Op::IEqual).filter(|&[_, zero, _]| m.splat(zero) == Some(0)).map(|[tested, ..]| tested)
+}
+
+/// The pair of words that `value` is one less than.
+fn decremented(m: &Module, value: Id) -> Option<Id> {
+    let [from, step, _] = operands(m, value, Op::ISub)?;
+    let [borrow, one, _] = operands(m, step, Op::CompositeConstruct)?;
+    let [wraps, yes, no] = operands(m, borrow, Op::Select)?;
+    let low = zero_test(m, wraps)?;
+    let is_low_word = operands(m, low, Op::CompositeExtract)?[0] == from && m[low].lits[..] == [1];
+    (is_low_word && [one, yes, no].map(|k| m.int(k)) == [Some(1), Some(1), Some(0)]).then_some(from)
+}
+
+/// Whether a condition tests for zero a pair of words that starts near 2^64 and only ever steps down by one.
+fn is_bound_test(m: &Module, condition: Id) -> bool {
+    let is_pair = |&bound: &Id| m.shape_of(bound) == Some(Shape { scalar: Scalar::Int(32), lanes: 2 });
+    let Some(bound) = operands(m, condition, Op::All).and_then(|[test, ..]| zero_test(m, test)).filter(is_pair) else {
+        return false;
     };
-    matches().unwrap_or(false)
+    let (mut work, mut seen) = (vec![bound], FxHashSet::default());
+    while let Some(value) = work.pop().filter(|_| seen.len() < MAX_SEARCH) {
+        match decremented(m, value) {
+            _ if !seen.insert(value) => {}
+            Some(from) => work.push(from),
+            None if m.op(value) == Op::Param && m.is_reached(m.parent(value)) => work.extend(m.sources(value)),
+            None if m.lanes(value).is_some_and(|words| words[0] == u32::MAX.into()) => {}
+            None => return false,
+        }
+    }
+    seen.len() < MAX_SEARCH
 }

@@ -8,13 +8,16 @@ use rustc_hash::FxHashSet;
 use spirv::{LoopControl, StorageClass};
 
 use super::Context;
-use crate::analysis::{Trips, trips};
+use crate::analysis::{Trips, diamonds_fit, trips};
 use crate::grammar::{Effect, Op};
 use crate::ir::{Cloner, Flags, Id, Ids, Module};
 
 /// The most iterations, and the most instructions in all, that Unroll hints are honoured for.
 const HINTED_TRIPS: u32 = 1 << 16;
 const HINTED_SIZE: usize = 1 << 20;
+/// The same where only a maximum of the iterations is known, and the most exits that unrolling may leave.
+const MAX_GUESSED_TRIPS: u32 = 64;
+const MAX_EXITS: usize = 4096;
 /// Without hints, unrolling may add this many instructions for each that the module has, beyond one forced loop's.
 const GROWTH: usize = 4;
 
@@ -72,17 +75,30 @@ fn decide(
     if trips.repeats == 0 || (count == 1 && trips.repeats == 1) {
         return Ok((trips, ""));
     }
+    // A hint asks for a count that the shader states, not for all that a counter's type could hold.
+    if trips.repeats > MAX_GUESSED_TRIPS.max(target.unroll_trips) && !trips.is_stated {
+        return Err("its count is not a constant".into());
+    }
+    if m.edges(construct).count().saturating_sub(1) * count as usize > MAX_EXITS {
+        return Err(format!("that would leave more than {MAX_EXITS} exits"));
+    }
     let largest = if is_hinted { HINTED_SIZE } else { target.unroll_size.max(target.forced_unroll_size) as usize };
     let too_large = |limit| format!("that would leave more than {limit} instructions");
     let size = m.size_within(construct, largest).ok_or_else(|| too_large(largest))?;
     // The counters, their tests and the jump back all fold away.
     let total = size.saturating_sub(trips.known.len() + 1).max(1) * count as usize;
     let has_loop = m.any_inside(construct, &mut |inst| m.op(inst) == Op::Loop);
+    let indexing = indexing(m, construct, &trips, count);
+    if !is_hinted
+        && indexing != Indexing::Slow
+        && loaded_registers(m, construct).saturating_mul(count) > target.unroll_loads
+    {
+        return Err("its loads would be issued together and need too many registers".into());
+    }
+    let forced = if trips.is_exact { target.forced_unroll_size } else { target.forced_unroll_size / 8 };
     let (limit, reason) = match () {
         () if is_hinted => (HINTED_SIZE, ", as its hint asks"),
-        () if indexes_array(m, construct, &trips, count) => {
-            (target.forced_unroll_size as usize, ", because its counter indexes an array")
-        }
+        () if indexing != Indexing::None => (forced as usize, ", because its counter indexes an array"),
         // Copies of a loop save only a small part of its time, and exits that remain keep their branches.
         () if has_loop || !trips.is_exact => (target.unroll_size as usize / 4, ""),
         () => (target.unroll_size as usize, ""),
@@ -90,35 +106,61 @@ fn decide(
     if total > limit.max(size) {
         return Err(too_large(limit));
     }
+    if !diamonds_fit(m, construct, count, false, target.loop_diamonds) {
+        return Err("that would leave too many if/else statements in the loop around it".into());
+    }
     *budget = budget.checked_sub(total).ok_or("the module has grown as much as it may")?;
     Ok((trips, reason))
 }
 
-/// Whether a counter, or a value derived from one, indexes an array that is slow to index or that the loop covers.
-fn indexes_array(m: &Module, construct: Id, trips: &Trips, count: u32) -> bool {
+fn loaded_registers(m: &Module, construct: Id) -> u32 {
+    let reads = |inst: Id| {
+        m.op(inst) != Op::Variable && matches!(m.effect(inst), Effect::ReadOnly | Effect::Reads | Effect::Derivative)
+    };
+    m.find_inside(construct, reads).into_iter().map(|read| m.registers(m.ty(read))).sum()
+}
+
+/// What a counter, or a value derived from one, is an index into.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Indexing {
+    None,
+    /// A table of constants, or an array or matrix with as many elements as the loop has iterations.
+    Covered,
+    /// An array or matrix that could be values.
+    Slow,
+}
+
+fn indexing(m: &Module, construct: Id, trips: &Trips, count: u32) -> Indexing {
     let params = m.params(m.body(construct)).iter().copied();
     let mut derived: FxHashSet<Id> = params.filter(|param| trips.known.contains(param)).collect();
-    m.any_inside(construct, &mut |inst| {
+    let mut found = Indexing::None;
+    m.for_each_inside(construct, |inst| {
         let op = m.op(inst);
         if !m.args(inst).any(|arg| derived.contains(&arg)) {
-            return false;
+            return;
         }
         if op == Op::Loop {
             // The counter of a triangular nest's inner loop is known once this loop is unrolled.
             let inner = m.params(m.body(inst)).iter().zip(m.args(inst)).filter(|(_, first)| derived.contains(first));
             derived.extend(inner.map(|(&param, _)| param).collect::<Ids>());
-        } else if !op.is_access_chain() && op.effect() <= Effect::Partial && m.shape_of(inst).is_some() {
+        } else if op.is_access_chain() {
+            let is_local = matches!(m.class_of(inst), Some(StorageClass::Function | StorageClass::Private));
+            let is_table = m.memory_flags(m.root(inst)).contains(Flags::NON_WRITABLE);
+            let mut ty = m.pointee(m.arg(inst, 0));
+            for index in m.args(inst).skip(1) {
+                let is_array = matches!(m.op(ty), Op::TypeArray | Op::TypeMatrix);
+                found = found.max(match m.length(ty).filter(|_| is_array && derived.contains(&index)) {
+                    Some(_) if is_local && !is_table => Indexing::Slow,
+                    Some(length) if is_local || length == count.into() => Indexing::Covered,
+                    _ => Indexing::None,
+                });
+                ty = m.element(ty, m.int(index).unwrap_or(0));
+            }
+        } else if op.effect() <= Effect::Partial && m.shape_of(inst).is_some() {
             derived.insert(inst);
         }
-        let is_slow = matches!(m.class_of(inst), Some(StorageClass::Function | StorageClass::Private));
-        let mut ty = m.pointee(m.arg(inst, 0));
-        op.is_access_chain()
-            && m.args(inst).skip(1).any(|index| {
-                let (is_array, length) = (matches!(m.op(ty), Op::TypeArray | Op::TypeMatrix), m.length(ty));
-                ty = m.element(ty, m.int(index).unwrap_or(0));
-                derived.contains(&index) && is_array && (length == Some(count.into()) || (is_slow && length.is_some()))
-            })
-    })
+    });
+    found
 }
 
 fn expand(m: &mut Module, construct: Id, trips: &Trips) {

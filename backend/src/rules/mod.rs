@@ -39,6 +39,12 @@ pub fn apply(m: &mut Module, inst: Id, fast_math: bool) -> Option<Id> {
     if op.is_commutative() && site.m.is_constant(a) && !site.m.is_constant(b) {
         return site.turn_into(op, &[b, a]);
     }
+    if site.m.is_constant(a)
+        && !site.m.is_constant(b)
+        && let Some(mirrored) = op.mirrored()
+    {
+        return site.turn_into(mirrored, &[b, a]);
+    }
     let value = pointer::apply(site)
         .or_else(|| composite::apply(site))
         .or_else(|| int::apply(site))

@@ -6,7 +6,7 @@ mod predicated;
 use spirv::LoopControl;
 
 use super::Context;
-use crate::analysis::{Uniformity, cost};
+use crate::analysis::{Uniformity, cost, diamonds_fit};
 use crate::grammar::Op;
 use crate::ir::{Flags, Id, Module};
 
@@ -14,15 +14,20 @@ pub fn partial_unroll(m: &mut Module, cx: &mut Context) -> bool {
     let (mut uniformity, mut changed) = (Uniformity::default(), false);
     for construct in m.loops() {
         let (target, hint) = (&cx.target, LoopControl::from_bits_truncate(m[construct].lits[0]));
-        let Some(cost) = body_cost(m, construct, target.partial_cost) else { continue };
+        let Some(cost) = body_cost(m, construct, target.partial_cost.max(target.predicated_cost)) else { continue };
         if hint.contains(LoopControl::DONT_UNROLL) || m[construct].flags.contains(Flags::UNROLLED) {
             continue;
         }
         // The largest power of two that both limits allow.
-        let factor =
-            |most: u32| most.min(target.partial_cost / cost.max(1)).checked_ilog2().map_or(0, |bits| 1 << bits);
-        let (counted, predicated) = (factor(target.partial_factor), factor(target.predicated_factor));
-        if counted > 1 && counted::unroll(m, construct, counted, target.vector_loads > 0, &mut uniformity) {
+        let factor = |most: u32, limit: u32| most.min(limit / cost.max(1)).checked_ilog2().map_or(0, |bits| 1 << bits);
+        let (counted, predicated) = (
+            factor(target.partial_factor, target.partial_cost),
+            factor(target.predicated_factor, target.predicated_cost),
+        );
+        if counted > 1
+            && diamonds_fit(m, construct, counted + 1, true, target.loop_diamonds)
+            && counted::unroll(m, construct, counted, target.vector_loads > 0, &mut uniformity)
+        {
             cx.did(m, construct, format!("loop unrolled by {counted}, with a second loop for the rest"));
         } else if predicated > 1 && predicated::unroll(m, construct, predicated) {
             cx.did(m, construct, format!("loop unrolled by {predicated}, with its exits turned into selects"));

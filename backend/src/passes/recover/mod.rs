@@ -16,6 +16,8 @@ use crate::ir::{Cloner, Flags, Id, Ids, Module};
 
 /// How many instructions may stand before a loop's test, and how many paths may lead to its step.
 const MAX_SEARCH: usize = 256;
+/// How many values the test of a for-loop may read or make.
+const MAX_TEST: usize = 32;
 
 pub fn recover_loops(m: &mut Module, cx: &mut Context) -> bool {
     let mut changed = false;
@@ -97,6 +99,9 @@ fn shape(m: &mut Module, construct: Id, back: Id) -> Result<(), &'static str> {
         needed
     };
     let (tested, needed) = (needed_by(&mut m.args(exit).take(1)), needed_by(&mut m.args(exit)));
+    if tested.len() > MAX_TEST {
+        return Err("its exit test is most of its work");
+    }
     let counters: Ids = m.params(body).iter().copied().filter(|param| tested.contains(param)).collect();
     let next = |counter: Id| m.arg(back, m.param_index(counter));
     let steps =
