@@ -76,3 +76,19 @@ pub struct Options {
     /// Set thresholds of the target, by the names that [`knobs`](crate::knobs) lists.
     pub tuning: Vec<(String, u32)>,
 }
+
+impl Options {
+    pub(crate) fn sets_constants(&self) -> bool {
+        self.freeze_spec_constants || !self.spec_constants.is_empty() || !self.spec_defaults.is_empty()
+    }
+
+    /// Whether the caller asks for a particular change, so that the input is no answer however small it is.
+    pub(crate) fn asks_for_edits(&self) -> bool {
+        let strips = self.strip_debug || self.strip_nonsemantic || self.strip_reflect || self.remove_unused_bindings;
+        strips
+            || self.sets_constants()
+            || !self.push_constants.is_empty()
+            || self.passes.is_some()
+            || self.pass_limit.is_some()
+    }
+}

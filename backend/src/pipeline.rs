@@ -64,7 +64,7 @@ pub fn run(mut m: Module, mut warnings: Vec<String>, options: &Options) -> Resul
     let (ir, remarks) = (options.print_ir.then(|| ir::print(&m)), cx.into_remarks(&m));
     fault.map_or(Ok(()), Err)?;
     passes::strip::strip(&mut m, options);
-    passes::lower::lower(&mut m);
+    passes::lower::lower(&mut m, options.level == Level::Size);
     ir::verify(&m).map_err(Error::Internal)?;
     let (words, dropped) = write::write(&m)?;
     warnings.extend(dropped);
@@ -80,6 +80,10 @@ struct Runner<'a> {
 
 impl Runner<'_> {
     fn optimize(&mut self) {
+        // Fixed constants switch features off, and those need not be inlined.
+        if self.cx.options.sets_constants() {
+            self.pass("simplify");
+        }
         self.any(&["inline", "localize"]);
         self.make_values();
         self.settle();
@@ -120,7 +124,7 @@ impl Runner<'_> {
         if self.pass("merge-loads") {
             self.clean();
         }
-        if self.has_loops() {
+        if self.has_loops() && self.cx.options.level != Level::Size {
             self.pass("recover-loops");
         }
     }
@@ -145,7 +149,7 @@ impl Runner<'_> {
     fn settle(&mut self) {
         self.clean();
         for _ in 0..3 {
-            if !self.m.has_op(Op::Variable) || !self.make_values() {
+            if !self.make_values() {
                 break;
             }
             self.clean();
@@ -153,11 +157,14 @@ impl Runner<'_> {
     }
 
     fn make_values(&mut self) -> bool {
-        self.any(&["tables", "split", "promote"])
+        self.m.has_op(Op::Variable) && self.any(&["tables", "split", "promote"])
     }
 
     fn clean(&mut self) {
-        self.any(&["simplify", "dce", "simplify"]);
+        self.pass("simplify");
+        if self.pass("dce") || self.cx.is_unsettled {
+            self.pass("simplify");
+        }
     }
 
     fn has_loops(&self) -> bool {

@@ -2,9 +2,11 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use spirv::StorageClass;
+
 use crate::grammar::Op;
-use crate::ir::Module;
-use crate::{Error, Optimized, Options, pipeline, read};
+use crate::ir::{Id, Module};
+use crate::{Error, Level, Optimized, Options, Remark, pipeline, read};
 
 /// A module with at most this many merge instructions and calls nests too little to need a stack of its own.
 const SHALLOW: usize = 64;
@@ -48,16 +50,37 @@ fn run(
     parse: impl FnOnce() -> Result<(Module, Vec<String>), Error> + Send,
 ) -> Result<Optimized, Error> {
     pipeline::check(options)?;
-    let result = guarded(words, || parse().and_then(|(module, warnings)| pipeline::run(module, warnings, options)));
+    let result = guarded(words, || {
+        let (module, warnings) = parse()?;
+        let may_stand = options.level == Level::Size && !options.asks_for_edits() && !may_need_legalizing(&module);
+        let mut optimized = pipeline::run(module, warnings, options)?;
+        if may_stand && opcodes(&optimized.words).count() > opcodes(words).count() {
+            let message = "the module is left as it is: it is smaller than its optimized form".into();
+            optimized.remarks = vec![Remark { pass: "size", place: None, message }];
+            (optimized.words, optimized.warnings) = (words.to_vec(), Vec::new());
+        }
+        Ok(optimized)
+    });
     // Passing the input on would ignore values that the caller has fixed, and so compute something else.
-    let fixes_values = !(options.spec_constants.is_empty() && options.spec_defaults.is_empty());
     match result {
-        Err(error @ (Error::Unsupported(_) | Error::Internal(_))) if !options.strict && !fixes_values => {
+        Err(error @ (Error::Unsupported(_) | Error::Internal(_))) if !options.strict && !options.sets_constants() => {
             let warnings = vec![format!("{error}; the module is unchanged")];
             Ok(Optimized { words: words.to_vec(), warnings, ..Optimized::default() })
         }
         result => result,
     }
+}
+
+/// Whether images, samplers or buffers may be in variables or parameters, as a front end leaves them for HLSL.
+fn may_need_legalizing(m: &Module) -> bool {
+    let is_own = |id: Id| matches!(m.class_of(id), Some(StorageClass::Function | StorageClass::Private));
+    m.has_op(Op::FunctionCall)
+        || m.nodes_since(0).any(|id| m.op(id) == Op::Variable && is_own(id) && !m.can_merge(m.pointee(id)))
+}
+
+fn opcodes(words: &[u32]) -> impl Iterator<Item = u32> {
+    let starts = std::iter::successors(Some(5), |&at| Some(at + (*words.get(at)? as usize >> 16).max(1)));
+    starts.filter_map(|at| words.get(at)).map(|word| word & 0xffff)
 }
 
 /// Runs `work` on a stack that suits the module, and turns a panic into an error.
@@ -81,7 +104,5 @@ fn guarded<T: Send>(words: &[u32], work: impl FnOnce() -> Result<T, Error> + Sen
 fn is_shallow(words: &[u32]) -> bool {
     let nesting = [Op::BranchConditional, Op::Switch, Op::LoopMerge, Op::SelectionMerge, Op::FunctionCall];
     let nesting = nesting.map(Op::number);
-    let starts = std::iter::successors(Some(5), |&at| Some(at + (*words.get(at)? as usize >> 16).max(1)));
-    words.len() < 1 << 14
-        && starts.filter_map(|at| words.get(at)).filter(|&word| nesting.contains(&(word & 0xffff))).count() <= SHALLOW
+    words.len() < 1 << 14 && opcodes(words).filter(|opcode| nesting.contains(opcode)).count() <= SHALLOW
 }

@@ -1,7 +1,12 @@
 //! Walks in program order.
 
+use rustc_hash::FxHashSet;
+
 use super::{Id, Module};
 use crate::grammar::{Effect, Op};
+
+/// How many levels of a loop nest, from the inside, the loop passes work on.
+const MAX_LEVELS: u32 = 8;
 
 impl Module {
     /// The instructions of one region, without those nested in them.
@@ -46,11 +51,22 @@ impl Module {
         self.nodes.iter().any(|node| node.op == op && node.parent.is_some())
     }
 
-    /// All loops, each after the loops inside it.
+    /// The loops with few levels of loops in them, each after those. Passes that look through a whole loop take only
+    /// these, so that they look at an instruction a bounded number of times however deep it is.
     pub fn loops(&self) -> Vec<Id> {
-        let mut loops = self.find(|inst| self.op(inst) == Op::Loop);
-        loops.reverse();
+        let mut loops = Vec::new();
+        self.functions.iter().for_each(|&function| _ = self.collect_loops(function, &mut loops));
         loops
+    }
+
+    /// Returns how many levels of loops a construct holds, itself included.
+    fn collect_loops(&self, construct: Id, loops: &mut Vec<Id>) -> u32 {
+        let inner =
+            self.regions(construct).iter().flat_map(|&region| self.insts(region)).filter(|&inst| self[inst].label != 0);
+        let is_loop = self.op(construct) == Op::Loop;
+        let levels = inner.map(|inst| self.collect_loops(inst, loops)).max().unwrap_or(0) + u32::from(is_loop);
+        loops.extend((is_loop && levels <= MAX_LEVELS).then_some(construct));
+        levels
     }
 
     /// How many instructions a construct or a function holds, or `None` if more than `limit`.
@@ -86,8 +102,12 @@ impl Module {
 
     /// Whether control may leave through `inst` for anywhere but the instruction that follows it.
     pub fn may_escape(&self, inst: Id) -> bool {
+        let mut inside = FxHashSet::default();
         let mut escapes = |inner: Id| {
-            self.op(inner).is_leave() || (self.target(inner).is_some() && !self.contains(inst, self.target(inner)))
+            if self.op(inner).is_construct() {
+                inside.extend(self.regions(inner).iter().copied().chain([inner]));
+            }
+            self.op(inner).is_leave() || self.target(inner).get().is_some_and(|target| !inside.contains(&target))
         };
         escapes(inst) || self.any_inside(inst, &mut escapes)
     }

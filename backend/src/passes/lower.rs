@@ -5,16 +5,17 @@
 //!
 //!     loop { loop { jump outer } }    =>    loop { flag = loop { break(true) }; jump outer if flag }
 
-use crate::grammar::Op;
+use crate::grammar::{Effect, Op};
 use crate::ir::{Flags, Id, Ids, Module, encode_string};
 
-pub fn lower(m: &mut Module) {
+/// With `is_compact`, as much of each loop as possible shares the block of its continue target.
+pub fn lower(m: &mut Module, is_compact: bool) {
     // Passes may have brought in its instructions. It is written only if it is used.
     m.intern(Op::ExtInstImport, Id::NONE, &[], &encode_string("GLSL.std.450"));
     for function in m.functions.clone() {
         let body = m.body(function);
         cut_unreached(m, body);
-        replace_blocks(m, body, 0);
+        replace_blocks(m, body, 0, is_compact);
         Breaker { m, open: Vec::new() }.region(body);
     }
 }
@@ -56,7 +57,7 @@ fn hide_negative_indices(m: &mut Module, chain: Id) {
     }
 }
 
-fn replace_blocks(m: &mut Module, region: Id, depth: usize) {
+fn replace_blocks(m: &mut Module, region: Id, depth: usize, is_compact: bool) {
     let mut inst = m.first(region);
     while inst.is_some() {
         if m.op(inst) == Op::Block {
@@ -66,10 +67,10 @@ fn replace_blocks(m: &mut Module, region: Id, depth: usize) {
             }
             inst = block_to_switch(m, inst);
         } else if m.op(inst) == Op::Loop {
-            mark_iteration(m, inst);
+            mark_iteration(m, inst, is_compact);
         }
         for index in 0..m.regions(inst).len() {
-            replace_blocks(m, m.regions(inst)[index], depth + 1);
+            replace_blocks(m, m.regions(inst)[index], depth + 1, is_compact);
         }
         inst = m.next(inst);
     }
@@ -88,18 +89,27 @@ fn block_to_switch(m: &mut Module, block: Id) -> Id {
 
 /// Chooses where a loop's continue construct starts: after the block that `continue` leaves, if nothing after that
 /// leaves the loop but its last jump.
-fn mark_iteration(m: &mut Module, construct: Id) {
+fn mark_iteration(m: &mut Module, construct: Id, is_compact: bool) {
     let back = m.terminator(m.body(construct));
     let counted = m.counted_parts(construct).filter(|_| m[construct].flags.contains(Flags::COUNTED));
     let last = m.prev(back);
-    let tail = match counted {
+    let mut tail = match counted {
         Some((_, step)) => step,
         None if m.op(last).is_conditional_jump() && m.target(last) == construct => last,
         None => back,
     };
+    while is_compact
+        && m.prev(tail).is_some()
+        && m.effect(m.prev(tail)) < Effect::Control
+        && !m.is_convergent(m.prev(tail))
+    {
+        tail = m.prev(tail);
+    }
     let earlier = std::iter::successors(m.prev(tail).get(), |&inst| m.prev(inst).get());
-    let block = earlier.into_iter().find(|&inst| m.op(inst) == Op::Block || m.may_escape(inst));
-    let block = block.filter(|&block| m.op(block) == Op::Block).unwrap_or_else(|| {
+    let block = earlier.into_iter().find(|&inst| m.op(inst) == Op::Block);
+    let stays =
+        |&block: &Id| m.insts_from(m.next(block)).take_while(|&inst| inst != tail).all(|inst| !m.may_escape(inst));
+    let block = block.filter(stays).unwrap_or_else(|| {
         let (block, body) = m.before(tail).block();
         m.append_jump(body, block, &[]);
         block

@@ -38,6 +38,8 @@ pub struct Context<'a> {
     pub target: Target,
     /// The pass that is running.
     pub pass: &'static str,
+    /// Set by `simplify` when it found something too late in its walk to follow it up.
+    pub is_unsettled: bool,
     /// Each remark, with its subject if it says that something was not done.
     remarks: Vec<(Remark, Id)>,
     /// The latest remark of each pass on each subject.
@@ -46,7 +48,7 @@ pub struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub fn new(options: &'a Options, target: Target) -> Self {
-        Context { options, target, pass: "", remarks: Vec::new(), latest: FxHashMap::default() }
+        Context { options, target, pass: "", is_unsettled: false, remarks: Vec::new(), latest: FxHashMap::default() }
     }
 
     pub fn aliasing(&self) -> Aliasing {

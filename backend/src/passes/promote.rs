@@ -21,6 +21,8 @@ struct Promoter<'m> {
     stored: Vec<SmallVec<[Stored; 4]>>,
     /// The variables and access chains, to be removed at the end.
     spent: Vec<Id>,
+    /// Whether a phi takes the name of its variable.
+    keeps_names: bool,
 }
 
 pub fn promote(m: &mut Module, cx: &mut Context) -> bool {
@@ -30,7 +32,9 @@ pub fn promote(m: &mut Module, cx: &mut Context) -> bool {
         return false;
     }
     let (promoted, values, lists) = (m.table(), m.table(), m.table());
-    let mut promoter = Promoter { m, promoted, values, lists, stored: vec![SmallVec::new()], spent: Vec::new() };
+    let keeps_names = cx.options.level != Level::Size;
+    let mut promoter =
+        Promoter { m, promoted, values, lists, stored: vec![SmallVec::new()], spent: Vec::new(), keeps_names };
     let mut changed = false;
     for &variable in &locals.variables {
         if let Some(accesses) = locals.accesses(promoter.m, variable) {
@@ -173,7 +177,10 @@ impl Promoter<'_> {
     fn add_param(&mut self, label: Id, variable: Id) {
         let m = &mut *self.m;
         let param = m.add_param(label, m.pointee(variable));
-        (m[param].attrs, m[param].name) = (m.attrs_with(variable, Flags::RELAXED), m[variable].name);
+        m[param].attrs = m.attrs_with(variable, Flags::RELAXED);
+        if self.keeps_names {
+            m[param].name = m[variable].name;
+        }
         self.values[variable] = param;
     }
 

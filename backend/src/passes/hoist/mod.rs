@@ -11,9 +11,6 @@ use crate::grammar::{Effect, Op};
 use crate::ir::{Flags, Id, Module};
 use guard::{Certainty, Entry};
 
-/// Loops with more instructions are left alone, which keeps deep nests linear.
-const MAX_SIZE: usize = 4096;
-
 struct Hoister<'a, 'c> {
     m: &'a mut Module,
     cx: &'a mut Context<'c>,
@@ -29,7 +26,7 @@ struct Hoister<'a, 'c> {
 pub fn hoist(m: &mut Module, cx: &mut Context) -> bool {
     let (writes, mut changed) = (Writes::new(m, cx.aliasing()), false);
     for construct in m.loops() {
-        if m.size_within(construct, MAX_SIZE).is_some() && m.back_edge(construct).is_some() {
+        if m.back_edge(construct).is_some() {
             let entry = Entry::new(m, construct);
             changed |=
                 Hoister { m, cx, writes: &writes, construct, entry, invariant: FxHashMap::default(), spare: None }

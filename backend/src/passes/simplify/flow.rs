@@ -202,8 +202,10 @@ impl Simplifier<'_> {
             return self.changed_to(construct);
         }
         self.simplify_params(body);
+        let count = self.m.params(body).len();
         self.region(body);
         self.simplify_params(body);
+        self.is_unsettled |= self.m.params(body).len() < count || self.m.back_edge(construct).is_none();
         if self.m.back_edge(construct).is_none() {
             self.m.loop_to_block(construct);
             self.changed = true;
@@ -219,7 +221,7 @@ impl Simplifier<'_> {
         if let Some(first) = unwrapped {
             return self.changed_to(first);
         }
-        let body = self.m.body(block);
+        let (body, count) = (self.m.body(block), self.m.edges(block).count());
         self.region(body);
         let last = self.m.terminator(body);
         if self.m.edges(block).all(|edge| edge == last) {
@@ -227,6 +229,7 @@ impl Simplifier<'_> {
             self.m.dissolve(block, body);
             return self.changed_to(if goes_on { next } else { Id::NONE });
         }
+        self.is_unsettled |= self.m.edges(block).count() < count;
         self.shrink(block);
         self.finish(block)
     }

@@ -24,15 +24,19 @@ struct Simplifier<'m> {
     /// For a condition, the region in the rest of which its value is known, and that value.
     facts: Table<(Id, bool)>,
     changed: bool,
+    /// Whether what the walk has passed can be simplified further.
+    is_unsettled: bool,
 }
 
 pub fn simplify(m: &mut Module, cx: &mut Context) -> bool {
     let (open, facts, fast_math) = (m.table(), m.table(), cx.options.fast_math);
     let values = FxHashMap::with_capacity_and_hasher(m.node_count() / 4, Default::default());
-    let mut simplifier = Simplifier { m, fast_math, open, depth: 0, values, facts, changed: false };
+    let mut simplifier =
+        Simplifier { m, fast_math, open, depth: 0, values, facts, changed: false, is_unsettled: false };
     for function in simplifier.m.functions.clone() {
         simplifier.region(simplifier.m.body(function));
     }
+    cx.is_unsettled = simplifier.is_unsettled;
     simplifier.changed
 }
 
