@@ -20,8 +20,8 @@ pub struct Request<'a> {
     pub name: &'a CStr,
     /// The text to compile.
     pub text: &'a CStr,
-    /// The text to embed in debug information.
-    pub original_text: &'a str,
+    /// The text to embed in debug information, if any.
+    pub original_text: Option<&'a str>,
     /// Preprocessor lines that come before the text.
     pub preamble: &'a CStr,
     /// The entry point's name.
@@ -138,16 +138,16 @@ unsafe fn generate(
         {
             return Err(text(sys::glslang_program_get_info_log(program)));
         }
+        let source = request.original_text.filter(|_| request.non_semantic);
         let mut options: sys::glslang_spv_options_t = std::mem::zeroed();
         options.disable_optimizer = true;
         options.generate_debug_info = request.lines;
         options.emit_nonsemantic_shader_debug_info = request.non_semantic;
-        options.emit_nonsemantic_shader_debug_source = request.non_semantic;
+        options.emit_nonsemantic_shader_debug_source = source.is_some();
         if request.lines || request.non_semantic {
             sys::glslang_program_set_source_file(program, request.stage, request.name.as_ptr());
         }
-        if request.non_semantic {
-            let source = request.original_text;
+        if let Some(source) = source {
             sys::glslang_program_add_source_text(program, request.stage, source.as_ptr().cast(), source.len());
         }
         sys::glslang_program_SPIRV_generate_with_options(program, request.stage, &mut options);

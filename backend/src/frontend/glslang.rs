@@ -23,7 +23,8 @@ pub fn compile(name: &Path, text: &str, language: Language, options: &SourceOpti
     let request = native::Request {
         name: &c_string(&line_name(name))?,
         text: &c_string(&prepared)?,
-        original_text: text,
+        // With includes, glslang gives places in other files as places in this text, which is invalid.
+        original_text: (!has_includes).then_some(text),
         preamble: &c_string(&preamble)?,
         entry: &c_string(options.entry.as_deref().unwrap_or("main"))?,
         hlsl,

@@ -119,6 +119,12 @@ fn debug_information_is_optional() {
     assert!(assembly(&compile("a.wgsl", WGSL, &options)).contains("OpLine"));
     options.debug = DebugInfo::NonSemantic;
     assert!(assembly(&compile("a.comp", GLSL, &options)).contains("DebugLine"));
+
+    let folder = Folder::new();
+    folder.write("block.glsl", "\n\n\nlayout(binding = 0) buffer B {      uint v; };\n");
+    options.include_dirs = vec![folder.path("")];
+    let including = "#version 450\n#include <block.glsl>\nvoid main() { v = 1;\n}\n";
+    assert!(assembly(&compile("a.comp", including, &options)).contains("DebugTypeMember"));
 }
 
 #[test]
