@@ -31,6 +31,7 @@ const PASSES: &[(&str, Pass)] = &[
     ("divide", passes::divide::divide),
     ("unswitch", passes::unswitch::unswitch),
     ("partial-unroll", passes::partial::partial_unroll),
+    ("rotate", passes::rotate::rotate),
     ("merge-loads", passes::merge_loads::merge_loads),
 ];
 
@@ -125,6 +126,9 @@ impl Runner<'_> {
             self.clean();
         }
         if self.has_loops() && self.cx.options.level != Level::Size {
+            if self.cx.target.rotate_size > 0 && self.pass("rotate") {
+                self.clean();
+            }
             self.pass("recover-loops");
         }
     }

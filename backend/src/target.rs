@@ -88,6 +88,8 @@ thresholds! {
     predicated_cost: [100, 150, 100, 100], size 0, try [150, 400];
     /// The most that one trip of a counted loop may cost.
     partial_cost: [100, 300, 100, 100], size 0, try [150, 300, 1000];
+    /// A loop's test is moved to its end if it has fewer instructions than this.
+    rotate_size: [0, 12, 0, 0], size 0, try [0, 12];
     /// Whether adjacent words of a buffer are read as one vector.
     vector_loads: [0, 1, 0, 0], size 0, try [0, 1];
 }

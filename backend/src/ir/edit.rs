@@ -91,6 +91,16 @@ impl Module {
         param
     }
 
+    /// Gives the uses of a parameter to `value`, and returns a new parameter that takes its place.
+    pub fn renew_param(&mut self, param: Id, value: Id) -> Id {
+        let (label, index) = (self.parent(param), self.param_index(param));
+        self.replace_uses(param, value);
+        let new = self.add(self[param].clone());
+        self[param].op = Op::Removed;
+        self.label_mut(label).params[index] = new;
+        new
+    }
+
     /// Makes an existing node the next parameter of a label.
     pub fn adopt_param(&mut self, label: Id, param: Id) {
         let index = self.params(label).len() as u32;

@@ -15,6 +15,7 @@ pub mod partial;
 pub mod promote;
 pub mod ranges;
 pub mod recover;
+pub mod rotate;
 pub mod select_arrays;
 pub mod simplify;
 pub mod specialize;

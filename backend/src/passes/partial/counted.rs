@@ -11,7 +11,8 @@ pub fn unroll(m: &mut Module, construct: Id, factor: u32, aligns: bool, uniformi
     let is_plain =
         |counter: &Counter| counter.approaches() && counter.scalar == Scalar::Int(32) && counter.step.abs() < 1 << 16;
     let Some(counter) = Counter::all(m, construct).filter(is_only_exit).find(is_plain) else { return false };
-    if !m.op(counter.exit.inst).is_conditional_jump() {
+    // Where lanes differ in their count, a workgroup would run both loops to the end.
+    if !m.op(counter.exit.inst).is_conditional_jump() || !uniformity.holds(m, counter.bound) {
         return false;
     }
     m.lift_variables(construct);

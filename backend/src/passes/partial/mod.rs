@@ -18,6 +18,11 @@ pub fn partial_unroll(m: &mut Module, cx: &mut Context) -> bool {
         if hint.contains(LoopControl::DONT_UNROLL) || m[construct].flags.contains(Flags::UNROLLED) {
             continue;
         }
+        // A loop in another is often short, as over a window. With branches in it, unrolling then only loses.
+        let is_nested = m.ancestors(construct).any(|outer| m.op(outer) == Op::Loop);
+        if is_nested && m.any_inside(construct, &mut |inst| m.op(inst).is_construct()) {
+            continue;
+        }
         // The largest power of two that both limits allow.
         let factor = |most: u32, limit: u32| most.min(limit / cost.max(1)).checked_ilog2().map_or(0, |bits| 1 << bits);
         let (counted, predicated) = (
