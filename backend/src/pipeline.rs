@@ -32,6 +32,7 @@ const PASSES: &[(&str, Pass)] = &[
     ("unswitch", passes::unswitch::unswitch),
     ("partial-unroll", passes::partial::partial_unroll),
     ("rotate", passes::rotate::rotate),
+    ("seal-exits", passes::seal::seal_exits),
     ("merge-loads", passes::merge_loads::merge_loads),
 ];
 
@@ -130,6 +131,9 @@ impl Runner<'_> {
                 self.clean();
             }
             self.pass("recover-loops");
+            if self.cx.target.seal_exits > 0 {
+                self.pass("seal-exits");
+            }
         }
     }
 

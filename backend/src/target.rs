@@ -90,6 +90,8 @@ thresholds! {
     partial_cost: [100, 300, 100, 100], size 0, try [150, 300, 1000];
     /// A loop's test is moved to its end if it has fewer instructions than this.
     rotate_size: [0, 12, 0, 0], size 0, try [0, 12];
+    /// Whether the module may meet SwiftShader, and so needs `seal-exits`.
+    seal_exits: [1, 1, 0, 0], size 0, try [];
     /// Whether adjacent words of a buffer are read as one vector.
     vector_loads: [0, 1, 0, 0], size 0, try [0, 1];
 }

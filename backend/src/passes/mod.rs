@@ -16,6 +16,7 @@ pub mod promote;
 pub mod ranges;
 pub mod recover;
 pub mod rotate;
+pub mod seal;
 pub mod select_arrays;
 pub mod simplify;
 pub mod specialize;

@@ -162,24 +162,12 @@ impl Emitter<'_, '_> {
         for (index, &param) in m.params(label).iter().enumerate() {
             let first = edges.first().map_or(0, |(_, values)| values[index]);
             let is_one_value = edges.iter().all(|(_, values)| values[index] == first);
-            if is_one_value && !m.sources(param).take(1).any(|source| self.needs_phi(param, source)) {
+            if is_one_value && !m.sources(param).take(1).any(|source| m.loses_non_uniform(param, source)) {
                 self.w.ids[param] = first;
             } else {
                 self.phi(param, edges.iter().flat_map(|(block, values)| [values[index], *block]));
             }
         }
-    }
-
-    /// Whether a parameter needs a phi though it has one source. SwiftShader goes on computing a loop's values for
-    /// lanes that have left it, so that without a phi they would see those of a later iteration.
-    fn needs_phi(&self, param: Id, source: Id) -> bool {
-        let (m, label) = (self.m, self.m.parent(param));
-        let is_computed_in_loop = || m.parent(source) != m.body(label) || m.op(source) != Op::Param;
-        m.loses_non_uniform(param, source)
-            || (m.op(label) == Op::Loop
-                && m.contains(label, source)
-                && is_computed_in_loop()
-                && m.can_merge(m.ty(param)))
     }
 
     fn phi(&mut self, param: Id, pairs: impl Iterator<Item = u32>) {

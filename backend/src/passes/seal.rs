@@ -1,0 +1,57 @@
+//! Works round a fault of SwiftShader: it goes on running a loop for lanes that have left it, with their reads giving
+//! nothing, and keeps for them only what a phi holds. It also removes phis that have one source.
+//!
+//! So a loop that passes on one value, made from a read in its last iteration, gets a second exit that is never taken:
+//!
+//!     loop { x = read; break(x) if c }    =>    loop (left = false) { break(0) if left; x = read; break(x) if c; repeat(c) }
+
+use rustc_hash::FxHashSet;
+
+use super::Context;
+use crate::analysis::{Counter, Uniformity, exits};
+use crate::grammar::{Effect, Op};
+use crate::ir::{Flags, Id, Ids, Module};
+
+pub fn seal_exits(m: &mut Module, _: &mut Context) -> bool {
+    let (mut uniformity, mut changed) = (Uniformity::default(), false);
+    for construct in m.loops() {
+        let Some((exit, back)) = exits(m, construct).next().zip(m.back_edge(construct)) else { continue };
+        let results = Ids::from_slice(m.params(construct));
+        let mut is_uniform =
+            |counter: Counter| [counter.first(m), counter.bound].iter().all(|&value| uniformity.holds(m, value));
+        let leave_together = m.edges(construct).count() == 1
+            && exits(m, construct).count() == 1
+            && Counter::all(m, construct).any(&mut is_uniform);
+        let can_be_null =
+            |&result: &Id| m.can_merge(m.ty(result)) && !m.type_has(m.ty(result), |ty| m.is_pointer_type(ty));
+        if leave_together
+            || !results.iter().any(|&result| is_exposed(m, construct, result))
+            || !results.iter().all(can_be_null)
+        {
+            continue;
+        }
+        let (body, stays) = (m.body(construct), m.boolean(!exit.when));
+        let left = m.add_param(body, m.ty(stays));
+        m.push_arg(construct, stays);
+        m.push_arg(back, exit.condition);
+        let nulls: Ids = results.iter().map(|&result| m.intern(Op::ConstantNull, m.ty(result), &[], &[])).collect();
+        m.before(m.first(body)).jump_when(left, exit.when, construct, &nulls);
+        m[construct].flags -= Flags::COUNTED;
+        changed = true;
+    }
+    changed
+}
+
+fn is_exposed(m: &Module, construct: Id, result: Id) -> bool {
+    let mut work: Vec<Id> = m.sources(result).filter(|&source| m.op(source) != Op::Undef).collect();
+    work.dedup();
+    let (is_one_value, mut seen) = (work.len() == 1, FxHashSet::default());
+    while let Some(value) = work.pop().filter(|_| is_one_value) {
+        match m.effect(value) {
+            _ if !seen.insert(value) || !m.contains(m.body(construct), value) || m.op(value) == Op::Param => {}
+            Effect::Speculatable | Effect::Partial => work.extend(m.args(value)),
+            _ => return true,
+        }
+    }
+    false
+}
