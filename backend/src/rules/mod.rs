@@ -6,6 +6,8 @@ mod float;
 mod int;
 mod logic;
 mod pointer;
+#[cfg(test)]
+mod tests;
 
 use smallvec::SmallVec;
 
@@ -80,7 +82,7 @@ impl Site<'_> {
     }
 
     fn constant(&mut self, bits: u64) -> Option<Id> {
-        Some(self.m.constant(self.ty, bits))
+        self.m.shape(self.ty).map(|_| self.m.constant(self.ty, bits))
     }
 
     /// The first two operands of `value`, if it is this operation and a rule may look through it.

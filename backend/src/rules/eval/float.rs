@@ -35,10 +35,16 @@ pub fn decode(ty: Scalar, bits: u64) -> Option<f64> {
 
 pub fn encode(ty: Scalar, x: f64) -> Option<u64> {
     is_portable(ty, x).then(|| match ty.width() {
-        16 => f16::from_f32(x as f32).to_bits().into(),
+        16 => f16::from_f32(round_to_odd(x)).to_bits().into(),
         32 => (x as f32).to_bits().into(),
         _ => x.to_bits(),
     })
+}
+
+/// A float that rounds to the same half as `x`. The nearest float may be a tie between two halves where `x` is not.
+fn round_to_odd(x: f64) -> f32 {
+    let (near, bits) = (f64::from(x as f32), (x as f32).to_bits());
+    f32::from_bits((bits - u32::from(near.abs() > x.abs())) | u32::from(near != x))
 }
 
 /// The nearest number of the type, or NaN if drivers may differ.
@@ -130,7 +136,7 @@ fn binary(op: Op, ty: Scalar, a: f64, b: f64) -> Option<f64> {
     let are_opposite_zeros = a == b && a.to_bits() != b.to_bits();
     // Drivers compute a remainder from the rounded quotient: fold only where that gives the true one.
     let remainder = |whole: fn(f64) -> f64| {
-        let exact = if a % b != 0.0 && whole(a / b) != (a / b).trunc() { a % b + b } else { a % b };
+        let exact = if op == Op::FMod && a % b != 0.0 && (a < 0.0) != (b < 0.0) { a % b + b } else { a % b };
         (round(ty, a - round(ty, b * whole(round(ty, a / b)))).to_bits() == exact.to_bits()).then_some(exact)
     };
     Some(match op {
@@ -156,7 +162,7 @@ fn ternary(op: Op, ty: Scalar, a: f64, b: f64, c: f64) -> Option<f64> {
         Op::FClamp | Op::NClamp if b <= c => binary(Op::FMin, ty, binary(Op::FMax, ty, a, b)?, c)?,
         Op::FMix => r(a * r(1.0 - c)) + r(b * c),
         // A driver may fuse this or not: fold only where that makes no difference.
-        Op::Fma if r(a.mul_add(b, c)) == r(r(a * b) + c) => r(a * b) + c,
+        Op::Fma if r(a.mul_add(b, c)).to_bits() == r(r(a * b) + c).to_bits() => r(a * b) + c,
         Op::SmoothStep if a < b => {
             let t = r(r(c - a) / r(b - a)).clamp(0.0, 1.0);
             r(t * t) * r(3.0 - r(2.0 * t))
