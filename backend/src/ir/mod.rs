@@ -16,6 +16,8 @@ mod module;
 mod nest;
 mod print;
 mod signature;
+#[cfg(test)]
+mod tests;
 mod types;
 mod verify;
 mod walk;

@@ -8,6 +8,9 @@ use smallvec::SmallVec;
 use super::{Result, invalid};
 use crate::ir::{Id, Ids, Lits, Loc};
 
+/// SPIR-V's limit on how many selections and loops a block may lie in.
+const MAX_DEPTH: u32 = 1023;
+
 pub type Indices = SmallVec<[usize; 2]>;
 
 pub enum Merge {
@@ -105,6 +108,7 @@ impl Cfg {
         }
         let postorder = self.postorder();
         self.find_dominators(&postorder);
+        self.check_depth(&postorder)?;
         for &index in &postorder {
             let block = &self.blocks[index];
             let dominator = &self.blocks[block.dominator];
@@ -115,6 +119,19 @@ impl Cfg {
             if block.predecessors.len() > 1 && !is_case && !dominator.declared.contains(&index) {
                 let dominator = block.dominator;
                 self.blocks[dominator].joins.push(index);
+            }
+        }
+        Ok(())
+    }
+
+    fn check_depth(&self, postorder: &[usize]) -> Result<()> {
+        let mut depths = vec![0; self.blocks.len()];
+        for &index in postorder.iter().rev().skip(1) {
+            let dominator = self.blocks[index].dominator;
+            let is_inside = self.blocks[dominator].declared.first().is_some_and(|&merge| merge != index);
+            depths[index] = depths[dominator] + u32::from(is_inside);
+            if depths[index] > MAX_DEPTH {
+                return invalid("control flow nests deeper than the limit of 1,023");
             }
         }
         Ok(())

@@ -5,6 +5,8 @@ mod close;
 mod function;
 mod globals;
 mod structure;
+#[cfg(test)]
+mod tests;
 
 use crate::Error;
 use crate::grammar::{Op, Operands, Syntax, walk_operands};
