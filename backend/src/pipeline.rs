@@ -31,6 +31,7 @@ const PASSES: &[(&str, Pass)] = &[
     ("divide", passes::divide::divide),
     ("unswitch", passes::unswitch::unswitch),
     ("partial-unroll", passes::partial::partial_unroll),
+    ("reduce-strength", passes::strength::reduce_strength),
     ("rotate", passes::rotate::rotate),
     ("seal-exits", passes::seal::seal_exits),
     ("merge-loads", passes::merge_loads::merge_loads),
@@ -127,7 +128,7 @@ impl Runner<'_> {
             self.clean();
         }
         if self.has_loops() && self.cx.options.level != Level::Size {
-            if self.cx.target.rotate_size > 0 && self.pass("rotate") {
+            if self.any(&["reduce-strength", "rotate"]) {
                 self.clean();
             }
             self.pass("recover-loops");

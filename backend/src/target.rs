@@ -78,6 +78,8 @@ thresholds! {
     divide_invariant: [1, 1, 1, 1], size 0, try [0, 1];
     /// Whether division by a uniform value does, outside loops too.
     divide_uniform: [0, 1, 0, 0], size 0, try [0, 1];
+    /// Whether division by a constant does. All drivers but SwiftShader do that themselves.
+    divide_constant: [0, 1, 0, 0], size 0, try [0, 1];
     /// A loop of at most this many instructions is copied for each side of a uniform condition.
     unswitch_size: [40, 200, 40, 40], size 0, try [0, 200];
     /// How many iterations of a counted loop one trip does.
@@ -92,6 +94,9 @@ thresholds! {
     rotate_size: [0, 12, 0, 0], size 0, try [0, 12];
     /// Whether the module may meet SwiftShader, and so needs `seal-exits`.
     seal_exits: [1, 1, 0, 0], size 0, try [];
+    /// Whether products of a counter become sums: 1 for those that differ between invocations, 2 for all.
+    /// Software drivers gain nothing; AMD multiplies words at a quarter of the rate at which it adds them.
+    reduce_strength: [0, 0, 1, 0], size 0, try [0, 2];
     /// Whether adjacent words of a buffer are read as one vector.
     vector_loads: [0, 1, 0, 0], size 0, try [0, 1];
 }

@@ -45,9 +45,7 @@ impl Aliasing {
 /// Whether two access chains from one root go to different members or elements.
 fn paths_part(m: &Module, root: Id, a: Id, b: Id) -> bool {
     let (a, b) = (m.path(a), m.path(b));
-    let is_descriptor_array =
-        m.op(root) == Op::Variable && m.is_buffer(root) && m.op(m.pointee(root)) != Op::TypeStruct;
-    if is_descriptor_array && a.first() != b.first() {
+    if m.is_descriptor_array(root) && a.first() != b.first() {
         return false;
     }
     a.iter().zip(&b).any(|(&i, &j)| match (m.int(i), m.int(j)) {

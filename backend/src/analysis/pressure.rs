@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::grammar::{Effect, Op};
 use crate::ir::{Id, Module};
 
 /// Loops with more instructions are not measured.
@@ -33,4 +34,12 @@ pub fn pressure(m: &Module, construct: Id) -> Option<u32> {
         Some(*live)
     });
     live.max().map(|most| most as u32)
+}
+
+/// How many registers the reads of one iteration of a loop fill.
+pub fn loaded_registers(m: &Module, construct: Id) -> u32 {
+    let reads = |inst: Id| {
+        m.op(inst) != Op::Variable && matches!(m.effect(inst), Effect::ReadOnly | Effect::Reads | Effect::Derivative)
+    };
+    m.find_inside(construct, reads).into_iter().map(|read| m.registers(m.ty(read))).sum()
 }

@@ -31,6 +31,14 @@ impl Module {
         matches!(self.class_of(pointer), Some(Uniform | StorageBuffer | PhysicalStorageBuffer | Image))
     }
 
+    /// Whether a variable is an array of buffers, images or samplers.
+    pub fn is_descriptor_array(&self, root: Id) -> bool {
+        let is_bound = self.is_buffer(root) || self.class_of(root) == Some(StorageClass::UniformConstant);
+        is_bound
+            && self.op(root) == Op::Variable
+            && matches!(self.op(self.pointee(root)), Op::TypeArray | Op::TypeRuntimeArray)
+    }
+
     /// What is known of the memory behind the root of a pointer.
     pub fn memory_flags(&self, root: Id) -> Flags {
         match self.op(root) {

@@ -21,6 +21,7 @@ pub mod select_arrays;
 pub mod simplify;
 pub mod specialize;
 pub mod split;
+pub mod strength;
 pub mod strip;
 pub mod tables;
 pub mod unbound;

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use spirv::{LoopControl, StorageClass};
 
 use super::Context;
-use crate::analysis::{Trips, diamonds_fit, trips};
+use crate::analysis::{Trips, diamonds_fit, loaded_registers, trips};
 use crate::grammar::{Effect, Op};
 use crate::ir::{Cloner, Flags, Id, Ids, Module};
 
@@ -99,6 +99,7 @@ fn decide(
     let (limit, reason) = match () {
         () if is_hinted => (HINTED_SIZE, ", as its hint asks"),
         () if indexing != Indexing::None => (forced as usize, ", because its counter indexes an array"),
+        () if !trips.is_stated => (target.unroll_size as usize / 16, ""),
         // Copies of a loop save only a small part of its time, and exits that remain keep their branches.
         () if has_loop || !trips.is_exact => (target.unroll_size as usize / 4, ""),
         () => (target.unroll_size as usize, ""),
@@ -111,13 +112,6 @@ fn decide(
     }
     *budget = budget.checked_sub(total).ok_or("the module has grown as much as it may")?;
     Ok((trips, reason))
-}
-
-fn loaded_registers(m: &Module, construct: Id) -> u32 {
-    let reads = |inst: Id| {
-        m.op(inst) != Op::Variable && matches!(m.effect(inst), Effect::ReadOnly | Effect::Reads | Effect::Derivative)
-    };
-    m.find_inside(construct, reads).into_iter().map(|read| m.registers(m.ty(read))).sum()
 }
 
 /// What a counter, or a value derived from one, is an index into.

@@ -7,7 +7,7 @@
 use spirv::SelectionControl;
 
 use super::Context;
-use crate::analysis::Uniformity;
+use crate::analysis::{Uniformity, loaded_registers, trips};
 use crate::grammar::Op;
 use crate::ir::{Cloner, Id, Ids, Module};
 
@@ -27,7 +27,13 @@ pub fn unswitch(m: &mut Module, cx: &mut Context) -> bool {
                 && m.is_invariant(construct, condition)
                 && uniformity.holds(m, condition)
         };
-        if let Some(&branch) = m.find_inside(construct, is_switch).first() {
+        // A driver unrolls a short loop once it is free of branches, and then issues all its loads together.
+        let loads = || {
+            trips(m, construct, cx.target.unroll_trips)
+                .map_or(0, |trips| trips.repeats * loaded_registers(m, construct))
+        };
+        if let Some(&branch) = m.find_inside(construct, is_switch).first().filter(|_| loads() <= cx.target.unroll_loads)
+        {
             cx.did(m, construct, "loop copied for each side of a uniform condition");
             copy_for_each_side(m, construct, branch);
             changed = true;

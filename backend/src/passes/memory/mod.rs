@@ -1,6 +1,9 @@
 //! Reuses the value that a load or a store last saw at an address, and removes stores that change nothing or are
 //! overwritten unread.
 
+mod arms;
+mod joins;
+
 use rustc_hash::FxHashMap;
 
 use super::Context;
@@ -22,8 +25,9 @@ struct Forwarder<'m> {
 }
 
 pub fn memory(m: &mut Module, cx: &mut Context) -> bool {
+    let changed = arms::share(m);
     let writes = Writes::new(m, cx.aliasing());
-    let mut forwarder = Forwarder { m, writes, latest: FxHashMap::default(), loops: Vec::new(), changed: false };
+    let mut forwarder = Forwarder { m, writes, latest: FxHashMap::default(), loops: Vec::new(), changed };
     forwarder.m.functions.clone().into_iter().for_each(|function| forwarder.region(forwarder.m.body(function)));
     forwarder.changed
 }
@@ -77,7 +81,7 @@ impl Forwarder<'_> {
     /// Returns whether the load went.
     fn load(&mut self, load: Id) -> bool {
         // A conversion with a rounding mode may feed only stores, and a relaxed value is no stand-in for a precise one.
-        let known = self.known(load);
+        let known = self.known(load).or_else(|| joins::forward(self.m, &self.writes, load));
         let m = &mut *self.m;
         let loses_precision =
             |value| m.op(value) == Op::Load && m.has(value, Flags::RELAXED) && !m.has(load, Flags::RELAXED);

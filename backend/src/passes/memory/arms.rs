@@ -1,0 +1,61 @@
+//! What both arms of an if are sure to read, or to compute on the way to that, is done once before it.
+
+use rustc_hash::FxHashMap;
+
+use crate::analysis::Uniformity;
+use crate::grammar::{Effect, Op};
+use crate::ir::{Flags, Id, Ids, Module};
+
+/// How many instructions of each arm are compared.
+const MAX_SEARCH: usize = 64;
+
+pub fn share(m: &mut Module) -> bool {
+    let (mut uniformity, mut changed) = (Uniformity::default(), false);
+    let has_two_arms = |inst| m.op(inst) == Op::If && m.arms(inst).iter().all(|&arm| !m.is_bare(arm));
+    for construct in m.find(has_two_arms).into_iter().rev() {
+        let [yes, no] = m.arms(construct).map(|arm| sure_reads(m, arm));
+        let mut twins: FxHashMap<u64, Id> = FxHashMap::default();
+        let mut stale = true;
+        for inst in yes {
+            if std::mem::take(&mut stale) {
+                twins = no
+                    .iter()
+                    .filter(|&&other| !m.is_removed(other))
+                    .map(|&other| (m.value_hash(other), other))
+                    .collect();
+            }
+            // Equal operands are defined before the if, or have just been moved there.
+            let twin = twins.get(&m.value_hash(inst)).copied().filter(|&twin| m.same_value(inst, twin));
+            if let Some(twin) = twin.filter(|_| !may_diverge(m, inst, &mut uniformity, 4)) {
+                m.move_before(construct, inst);
+                m.replace_uses(twin, inst);
+                m.remove(twin);
+                (stale, changed) = (true, true);
+            }
+        }
+    }
+    changed
+}
+
+/// The instructions without effect that an arm always runs, and that would give the same at its start.
+fn sure_reads(m: &Module, arm: Id) -> Ids {
+    let mut is_unwritten = true;
+    let sure = m.insts(arm).take(MAX_SEARCH).take_while(|&inst| m.effect(inst) < Effect::Unknown);
+    let can_move = |&inst: &Id| {
+        is_unwritten &= m.effect(inst).is_removable();
+        m.effect(inst).is_repeatable() || (is_unwritten && m.op(inst) == Op::Load && m.is_plain_access(inst))
+    };
+    sure.filter(can_move).collect()
+}
+
+/// Whether an instruction reaches a descriptor by an index that need only be uniform within each arm.
+fn may_diverge(m: &Module, value: Id, uniformity: &mut Uniformity, depth: u32) -> bool {
+    let is_resource = |&arg: &Id| m.is_pointer_type(m.ty(arg)) || m.is_handle_type(m.ty(arg));
+    if m.op(value).is_access_chain() && m.is_descriptor_array(m.root(value)) {
+        return !m.has(value, Flags::NON_UNIFORM)
+            && m.path(value).first().is_some_and(|&index| !uniformity.holds(m, index));
+    }
+    m.args(value)
+        .filter(is_resource)
+        .any(|arg| depth == 0 || m.op(arg) == Op::Param || may_diverge(m, arg, uniformity, depth - 1))
+}

@@ -1,0 +1,68 @@
+//! A load after an if whose arms each leave a known value at its address becomes a result of that if.
+//!
+//!     x = a[i]; if c { a[i] = y }; z = a[i]    =>    x = a[i]; z = if c { a[i] = y; y } else { x }
+
+use crate::analysis::Writes;
+use crate::grammar::{Effect, Op};
+use crate::ir::{Flags, Id, Module};
+
+/// How many instructions are searched, on all paths together.
+const MAX_SEARCH: u32 = 128;
+
+enum Source {
+    Value(Id),
+    Join(Id, Box<[Source; 2]>),
+}
+
+struct Search<'a> {
+    m: &'a Module,
+    writes: &'a Writes,
+    load: Id,
+    steps: u32,
+}
+
+pub fn forward(m: &mut Module, writes: &Writes, load: Id) -> Option<Id> {
+    let source = Search { m, writes, load, steps: 0 }.before(load)?;
+    (matches!(source, Source::Join(..)) && m.can_merge(m.ty(load))).then(|| build(m, source))
+}
+
+impl Search<'_> {
+    fn before(&mut self, mut inst: Id) -> Option<Source> {
+        let (m, pointer) = (self.m, self.m.arg(self.load, 0));
+        loop {
+            self.steps += 1;
+            while m.prev(inst).is_none() {
+                inst = Some(m.parent(m.parent(inst))).filter(|&outer| matches!(m.op(outer), Op::If | Op::Block))?;
+            }
+            inst = Some(m.prev(inst)).filter(|&earlier| earlier != pointer && self.steps <= MAX_SEARCH)?;
+            if matches!(m.op(inst), Op::Load | Op::Store) && m.arg(inst, 0) == pointer && m.is_plain_access(inst) {
+                let value = if m.op(inst) == Op::Store { m.arg(inst, 1) } else { inst };
+                let fits =
+                    m.ty(value) == m.ty(self.load) && !m.has(value, Flags::OTHER) && !m.has(inst, Flags::RELAXED);
+                return fits.then_some(Source::Value(value));
+            }
+            let order = &self.writes.order;
+            if m.op(inst).effect() < Effect::Reads
+                || self.writes.between(m, pointer, order.start(inst) - 1, order.end(inst))?.is_empty()
+            {
+                continue;
+            }
+            if m.op(inst) != Op::If || m.edges(inst).count() != 2 {
+                return None;
+            }
+            let [yes, no] = m.arms(inst).map(|arm| m.terminator(arm));
+            return Some(Source::Join(inst, Box::new([self.before(yes)?, self.before(no)?])));
+        }
+    }
+}
+
+fn build(m: &mut Module, source: Source) -> Id {
+    match source {
+        Source::Value(value) => value,
+        Source::Join(construct, sources) => {
+            let values = sources.map(|source| build(m, source));
+            m.arms(construct).into_iter().zip(values).for_each(|(arm, value)| m.push_arg(m.terminator(arm), value));
+            m.add_param(construct, m.ty(values[0]))
+        }
+    }
+}
