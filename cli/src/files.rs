@@ -44,9 +44,11 @@ fn replace(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
         return std::fs::write(path, bytes);
     }
     // Through a symbolic link, it is the target that is replaced.
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let path = if path.is_symlink() && existing.is_some() { path.canonicalize() } else { std::path::absolute(path) }?;
     let folder = path.parent().unwrap_or(&path);
-    std::fs::create_dir_all(folder)?;
+    if existing.is_none() {
+        std::fs::create_dir_all(folder)?;
+    }
     let mut file = tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name))?;
     file.write_all(bytes)?;
     if let Some(existing) = existing {

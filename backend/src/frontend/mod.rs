@@ -99,7 +99,7 @@ pub fn compile_file(path: &Path, options: &SourceOptions) -> Result<Compiled, Er
 
 /// Compiles all that a reader gives, as [`compile`] does.
 pub fn compile_reader(name: &Path, reader: impl Read, options: &SourceOptions) -> Result<Compiled, Error> {
-    compile(name, &read(name, reader)?, options)
+    compile(name, &read(name, reader, 0)?, options)
 }
 
 /// Compiles a binary or a text. `name` stands in messages, hints at language and stage, and anchors `#include "..."`.
@@ -136,12 +136,13 @@ fn with_deep_stack(work: impl FnOnce() -> Result<Compiled, Error> + Send) -> Res
 
 fn read_file(path: &Path) -> Result<Vec<u8>, Error> {
     let file = std::fs::File::open(path).map_err(|error| Error::input(path, error))?;
-    check_size(path, file.metadata().map_or(0, |metadata| metadata.len()))?;
-    read(path, file)
+    let size = file.metadata().map_or(0, |metadata| metadata.len());
+    check_size(path, size)?;
+    read(path, file, size as usize)
 }
 
-fn read(name: &Path, reader: impl Read) -> Result<Vec<u8>, Error> {
-    let mut bytes = Vec::new();
+fn read(name: &Path, reader: impl Read, expected_size: usize) -> Result<Vec<u8>, Error> {
+    let mut bytes = Vec::with_capacity(expected_size);
     reader.take(MAX_FILE_SIZE as u64 + 1).read_to_end(&mut bytes).map_err(|error| Error::input(name, error))?;
     check_size(name, bytes.len() as u64).map(|()| bytes)
 }
