@@ -70,7 +70,9 @@ impl<'a> Module<'a> {
                 (Some(Op::Function), _) => function = operands.get(1).copied(),
                 (Some(op), Some(function)) => {
                     let ids = *shapes.entry(op).or_insert_with(|| leading_ids(op));
-                    module.references.entry(function).or_default().extend(operands.iter().take(ids));
+                    // The first four operands of OpExtInst end in its number, which could pass for a variable's id.
+                    let first = if op == Op::ExtInst { 4 } else { 0 };
+                    module.references.entry(function).or_default().extend(operands.iter().take(ids).skip(first));
                 }
                 (Some(op), None) => module.declare(op, operands, spec)?,
                 (None, _) => {}
@@ -351,7 +353,6 @@ fn leading_ids(op: Op) -> usize {
     let is_id = |kind| matches!(kind, IdResultType | IdResult | IdRef | IdScope | IdMemorySemantics | PairIdRefIdRef);
     let ids = operands.iter().take_while(|operand| is_id(operand.kind)).count();
     let open_ended = operands[..ids].last().is_some_and(|last| last.quantifier == OperandQuantifier::ZeroOrMore);
-    // The instruction number of OpExtInst may pass for an id, which at worst marks one more variable as used.
     if open_ended || op == Op::ExtInst { usize::MAX } else { ids }
 }
 
