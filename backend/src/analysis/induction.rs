@@ -42,9 +42,11 @@ pub struct Counter {
 
 impl Counter {
     pub fn all(m: &Module, construct: Id) -> impl Iterator<Item = Counter> {
-        exits(m, construct).filter_map(move |exit| Counter::of(m, construct, exit))
+        let counters = exits(m, construct).filter_map(move |exit| Counter::of(m, construct, exit));
+        counters.filter(move |counter| m.is_invariant(construct, counter.bound))
     }
 
+    /// The bound may change from one iteration to the next.
     fn of(m: &Module, construct: Id, exit: Exit) -> Option<Counter> {
         let (body, back, op) = (m.body(construct), m.back_edge(construct)?, m.op(exit.condition));
         let test = if exit.when { op.opposite()? } else { op };
@@ -56,7 +58,7 @@ impl Counter {
                 tested
             };
             let param = if m.op(tested) == Op::Param { tested } else { m.arg(tested, 0) };
-            if m.op(param) != Op::Param || m.parent(param) != body || !m.is_invariant(construct, bound) {
+            if m.op(param) != Op::Param || m.parent(param) != body {
                 return None;
             }
             let (next, scalar) = (m.edge_arg(back, m.param_index(param)), m.scalar(m.ty(param))?);
@@ -112,10 +114,11 @@ impl Counter {
 pub fn is_finite(m: &Module, construct: Id) -> bool {
     let ranges = super::Ranges::default();
     let ends = |counter: Counter| match counter.test {
-        Op::INotEqual => counter.step % 2 != 0,
+        Op::INotEqual => counter.step % 2 != 0 && m.is_invariant(construct, counter.bound),
+        // The bound's range holds in every iteration, so it may be read anew in each.
         _ => counter.span(ranges.of(m, counter.first(m)), ranges.of(m, counter.bound)).is_some(),
     };
     m.back_edge(construct).is_none()
-        || Counter::all(m, construct).any(ends)
+        || exits(m, construct).filter_map(|exit| Counter::of(m, construct, exit)).any(ends)
         || super::trips(m, construct, 256).is_some()
 }

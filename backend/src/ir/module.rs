@@ -371,13 +371,25 @@ impl Module {
     /// A hash of all that decides an instruction's value.
     pub fn value_hash(&self, id: Id) -> u64 {
         let node = &self[id];
+        if node.op.is_commutative() {
+            return hash_value(node.op, node.ty, node.attrs, self.sorted_pair(id).into_iter(), &node.lits);
+        }
         hash_value(node.op, node.ty, node.attrs, self.args(id), &node.lits)
+    }
+
+    fn sorted_pair(&self, id: Id) -> [Id; 2] {
+        let (a, b) = (self.arg(id, 0), self.arg(id, 1));
+        [a.min(b), a.max(b)]
     }
 
     /// Whether two instructions compute the same from the same operands.
     pub fn same_value(&self, a: Id, b: Id) -> bool {
         let (x, y) = (&self[a], &self[b]);
-        x.op == y.op && x.ty == y.ty && x.attrs == y.attrs && x.lits == y.lits && self.args(a).eq(self.args(b))
+        let same_operands = || match x.op.is_commutative() {
+            true => self.sorted_pair(a) == self.sorted_pair(b),
+            false => self.args(a).eq(self.args(b)),
+        };
+        x.op == y.op && x.ty == y.ty && x.attrs == y.attrs && x.lits == y.lits && same_operands()
     }
 
     /// The functions that are entry points.

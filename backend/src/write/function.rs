@@ -320,7 +320,11 @@ impl Emitter<'_, '_> {
         self.loop_merge = Some(merge.collect());
         self.locate(m[construct].loc);
         if m[construct].flags.contains(Flags::ENDLESS) {
+            // SPIRV-Cross looks for the test in the header and in the block after it.
             self.leave_header();
+            let next = self.w.fresh();
+            self.branch(Op::Branch, &[next]);
+            self.start(next);
         }
         self.region(body);
         let (latch, values) = self.edges.remove(&back).unwrap_or_default();
