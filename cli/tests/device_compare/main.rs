@@ -3,6 +3,7 @@
 mod bad_input;
 mod blame;
 mod inputs;
+mod passes;
 mod reports;
 #[cfg(target_os = "linux")]
 mod survival;

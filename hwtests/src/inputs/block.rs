@@ -175,6 +175,10 @@ impl Block {
         if self.kind == Kind::Push || leaf.path.split('.').next() == Some(&self.names[0]) {
             names.insert(0, leaf.path.clone());
         }
+        // WGSL's `var<uniform> count: u32` is a block around a member that has no name.
+        if self.leaves.len() == 1 && leaf.path == "0" {
+            names.insert(0, self.names[0].clone());
+        }
         names
     }
 

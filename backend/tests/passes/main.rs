@@ -1,0 +1,134 @@
+//! File tests of the passes: see `case.rs` for their comments. `INSTA_UPDATE=always` writes the snapshots again.
+
+#![cfg(all(feature = "glslang", feature = "wgsl", feature = "tools"))]
+
+mod case;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use case::Case;
+use spvhone_backend::frontend::{self, DebugInfo, Validation};
+use spvhone_backend::{Optimized, optimize, pass_names};
+
+fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/passes")
+}
+
+fn optimized(case: &Case) -> Optimized {
+    let mut options = case.options.clone();
+    options.print_ir = true;
+    optimize(&frontend::compile_file(&case.path, &case.source).unwrap().words, &options).unwrap()
+}
+
+fn decompile(words: &[u32]) -> String {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>()).unwrap();
+    let output = Command::new("spirv-cross").arg(file.path()).arg("-V").output().expect("spirv-cross is on PATH");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+/// Whether the text has the parts of `a ... b` in that order.
+fn has(text: &str, pattern: &str) -> bool {
+    pattern.split(" ... ").try_fold(text, |rest, part| Some(rest.split_once(part)?.1)).is_some()
+}
+
+/// From the first function on: declarations and the source text would match too much.
+fn functions<'a>(text: &'a str, start: &str) -> &'a str {
+    text.find(start).map_or(text, |at| &text[at..])
+}
+
+fn check(case: &Case) {
+    let result = optimized(case);
+    let (ir, remarks) = (functions(result.ir.as_deref().unwrap(), "fn %"), &result.remarks);
+    frontend::validate(&result.words, &Validation::default()).unwrap();
+
+    for (line, text) in case.values("remark") {
+        let mut here = remarks.iter().filter(|remark| remark.place.as_ref().is_some_and(|place| place.1 == line));
+        assert!(here.any(|remark| has(&remark.message, text)), "no \"{text}\" on line {line} in {remarks:?}\n{ir}");
+    }
+    for form in ["ir", "spirv", "glsl"] {
+        let negated = format!("no {form}");
+        let wanted = case.values(form).map(|(_, pattern)| (pattern, true));
+        for (pattern, is_wanted) in wanted.chain(case.values(&negated).map(|(_, pattern)| (pattern, false))) {
+            let text = match form {
+                "ir" => ir.to_owned(),
+                "spirv" => functions(&frontend::disassemble(&result.words).unwrap(), "= OpFunction ").to_owned(),
+                _ => decompile(&result.words),
+            };
+            assert!(has(&text, pattern) == is_wanted, "\"{pattern}\" is wanted: {is_wanted}\n{text}");
+        }
+    }
+    let Some((pass, place)) = case.pass else { return };
+    let (_, fires) = case.values("fires").next().expect("the case says whether the pass fires");
+    assert!(fires == if result.runs[place].changed { "yes" } else { "no" }, "{pass} fires: {fires}\n{remarks:?}\n{ir}");
+    if fires == "yes" {
+        let name = case.path.file_stem().unwrap().to_str().unwrap();
+        insta::with_settings!(
+            { snapshot_path => root().join(pass).join("snapshots"), prepend_module_to_snapshot => false, omit_expression => true },
+            { insta::assert_snapshot!(name, ir) }
+        );
+    }
+}
+
+#[test]
+fn every_case_holds() {
+    let cases = case::folders(&root()).into_iter().flat_map(|folder| case::all(&folder));
+    let fails = |case: &Case| catch_unwind(AssertUnwindSafe(|| check(case))).is_err();
+    let failed: Vec<_> = cases.filter(fails).map(|case| case.path).inspect(|path| println!("in {path:?}\n")).collect();
+    assert!(failed.is_empty(), "{failed:#?}");
+}
+
+#[test]
+fn every_pass_has_a_case_where_it_fires_and_one_where_it_must_not() {
+    for pass in pass_names() {
+        let cases = case::all(&root().join(pass));
+        let says = |wanted| cases.iter().any(|case| case.values("fires").any(|(_, fires)| fires == wanted));
+        assert!(says("yes") && says("no"), "{pass}");
+    }
+}
+
+fn fault(name: &str) -> Case {
+    case::all(&root().join("faults")).into_iter().find(|case| case.path.ends_with(name)).unwrap()
+}
+
+#[test]
+fn a_deep_call_tree_stays_within_a_few_times_its_size() {
+    let mut case = fault("deep-call-tree-does-not-explode.comp");
+    case.source.debug = DebugInfo::None;
+    let input = frontend::compile_file(&case.path, &case.source).unwrap().words;
+    assert!(optimized(&case).words.len() <= 3 * input.len());
+}
+
+#[test]
+fn debug_information_does_not_change_the_code() {
+    let mut case = fault("debug-info-does-not-keep-dead-binding.comp");
+    let operations = |case: &Case| {
+        let text = frontend::disassemble(&optimized(case).words).unwrap();
+        let code = functions(&text, "= OpFunction ").lines().filter(|line| !line.contains("OpExtInst %void"));
+        code.filter_map(|line| line.split(' ').find(|word| word.starts_with("Op")).map(String::from))
+            .collect::<Vec<_>>()
+    };
+    let with = operations(&case);
+    case.source.debug = DebugInfo::None;
+    assert_eq!(with.into_iter().filter(|op| !op.ends_with("Line")).collect::<Vec<_>>(), operations(&case));
+}
+
+#[test]
+fn unrolled_copies_keep_relaxed_precision_once() {
+    let text = frontend::disassemble(&optimized(&fault("unrolled-copies-keep-relaxed-precision.comp")).words).unwrap();
+    let copies = text.lines().filter(|line| line.contains("= OpFMul") || line.contains("= OpFAdd"));
+    let decorations = |line: &str| {
+        text.matches(&format!("OpDecorate {} RelaxedPrecision", line.split_whitespace().next().unwrap())).count()
+    };
+    assert_eq!(copies.map(decorations).collect::<Vec<_>>(), [1; 6]);
+}
+
+#[test]
+fn a_mesh_shaders_barrier_survives_legalization() {
+    let mut case = fault("mesh-stage-barrier-survives.mesh");
+    case.options.level = spvhone_backend::Level::Legalize;
+    check(&case);
+}

@@ -1,0 +1,73 @@
+//! The backend's file tests on a device.
+
+#[path = "../../../backend/tests/passes/case.rs"]
+mod case;
+
+use std::path::Path;
+use std::time::Duration;
+
+use case::Case;
+use spvhone_backend::{TargetKind, frontend};
+use spvhone_hwtests::{Candidate, CompareOptions, Error, Executor, Inputs, Setup, Verdict, Workload, compare};
+
+const PRELUDE_INPUTS: &str = "--groups 1 --buffer source:len=4096,range=0..100 \
+    --buffer result:len=4096,range=0..100 --buffer other:len=4096,range=0..100";
+
+/// Where a pass must not fire, its output says little: all passes then get their chance to be wrong.
+fn faults(executor: &mut Executor, case: &Case) -> Result<Vec<String>, Error> {
+    let (mut options, has_prelude) = (case.options.clone(), case.text.contains("prelude.glsl"));
+    let fires = case.pass.is_none() || case.values("fires").any(|(_, fires)| fires == "yes");
+    if !fires {
+        (options.passes, options.target, options.tuning) = (None, TargetKind::Cpu, Vec::new());
+    }
+    let code = case.text.lines().filter_map(|line| line.split("//").next());
+    let words: Vec<_> = code.flat_map(|line| line.split(|c: char| !c.is_alphanumeric())).collect();
+    let reads = |name| has_prelude && words.contains(&name);
+    let push = if reads("n") || reads("d") { "--push n=11,d=7" } else { "" };
+    let inputs: Inputs = format!("{} {push}", if has_prelude { PRELUDE_INPUTS } else { "--size 32x32" }).parse()?;
+    let like = case.values("like").next().map(|(_, file)| case.path.with_file_name(file));
+    let original = like.as_ref().unwrap_or(&case.path);
+    let mut workload = Workload::load(original, &case.source, &inputs.assuming(&options), executor)?;
+    let mut candidate = Candidate::Optimized(options.clone());
+    if like.is_some() {
+        let (mut job, source) = (workload.job.clone(), frontend::compile_file(&case.path, &case.source)?);
+        job.shaders[0].words = spvhone_backend::optimize(&source.words, &options).unwrap().words;
+        candidate = Candidate::Job("optimized".into(), Box::new(job));
+    }
+
+    let mut faults = Vec::new();
+    for count in [11u32, 2, 0].into_iter().take(if reads("n") && fires { 3 } else { 1 }) {
+        if reads("n") {
+            workload.job.pipelines[0].push_constants[..4].copy_from_slice(&count.to_le_bytes());
+        }
+        let comparison = compare(executor, &workload, std::slice::from_ref(&candidate), &CompareOptions::default())?;
+        let verdict = Some(&comparison.sides[0].verdict).filter(|verdict| !verdict.agrees());
+        let problems = verdict.map(Verdict::to_string).into_iter().chain(comparison.validation_messages);
+        faults.extend(problems.map(|problem| format!("{} (n = {count}): {problem}", case.path.display())));
+    }
+    Ok(faults)
+}
+
+#[test]
+fn every_case_gives_the_originals_outputs() {
+    let mut setup = Setup::default();
+    setup.isolation.program = Some(env!("CARGO_BIN_EXE_spvhone").into());
+    (setup.isolation.timeout, setup.validation_layer) = (Some(Duration::from_secs(60)), true);
+    let mut executor = Executor::open(&setup).unwrap();
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../backend/tests/passes");
+    let (mut found, mut skipped) = (Vec::new(), 0);
+    for case in case::folders(&root).iter().flat_map(|folder| case::all(folder)) {
+        let reason = case.values("no device").next().map(|(_, reason)| Err(Error::Unsupported(reason.into())));
+        match reason.unwrap_or_else(|| faults(&mut executor, &case)) {
+            Ok(faults) => found.extend(faults),
+            Err(Error::Unsupported(reason)) => {
+                println!("skipped {}: {reason}", case.path.display());
+                skipped += 1;
+            }
+            Err(error) => found.push(format!("{}: {error}", case.path.display())),
+        }
+    }
+    assert!(found.is_empty(), "{found:#?}");
+    // Four never run alone, and the others need bfloat16, 16-bit storage and the like.
+    assert!(skipped <= 9, "{skipped} skipped");
+}
