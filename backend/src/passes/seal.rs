@@ -3,7 +3,10 @@
 //!
 //! So a loop that passes on one value, made from a read in its last iteration, gets a second exit that is never taken:
 //!
-//!     loop { x = read; break(x) if c }    =>    loop (left = false) { break(0) if left; x = read; break(x) if c; repeat(c) }
+//!     loop { x = read; break(x) if c }    =>    loop (k = 1) { break(0) if k == 0; x = read; break(x) if c; repeat(3k) }
+//!
+//! A power of three is odd, and no driver sees that. lavapipe 22.3, which has the same fault, would see through a
+//! flag that is made from `c`.
 
 use rustc_hash::FxHashSet;
 
@@ -15,7 +18,7 @@ use crate::ir::{Flags, Id, Ids, Module};
 pub fn seal_exits(m: &mut Module, _: &mut Context) -> bool {
     let (mut uniformity, mut changed) = (Uniformity::default(), false);
     for construct in m.loops() {
-        let Some((exit, back)) = exits(m, construct).next().zip(m.back_edge(construct)) else { continue };
+        let Some(back) = exits(m, construct).next().and(m.back_edge(construct)) else { continue };
         let results = Ids::from_slice(m.params(construct));
         let mut is_uniform =
             |counter: Counter| [counter.first(m), counter.bound].iter().all(|&value| uniformity.holds(m, value));
@@ -30,12 +33,14 @@ pub fn seal_exits(m: &mut Module, _: &mut Context) -> bool {
         {
             continue;
         }
-        let (body, stays) = (m.body(construct), m.boolean(!exit.when));
-        let left = m.add_param(body, m.ty(stays));
-        m.push_arg(construct, stays);
-        m.push_arg(back, exit.condition);
+        let (body, zero, one) = (m.body(construct), m.uint(0), m.uint(1));
+        let (odd, first) = (m.add_param(body, m.ty(one)), m.first(body));
+        let next = m.before(first).with_constant(Op::IMul, odd, 3);
+        m.push_arg(construct, one);
+        m.push_arg(back, next);
         let nulls: Ids = results.iter().map(|&result| m.intern(Op::ConstantNull, m.ty(result), &[], &[])).collect();
-        m.before(m.first(body)).jump_when(left, exit.when, construct, &nulls);
+        let never = m.before(first).compare(Op::IEqual, odd, zero);
+        m.before(first).jump_when(never, true, construct, &nulls);
         m[construct].flags -= Flags::COUNTED;
         changed = true;
     }

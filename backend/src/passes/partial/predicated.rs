@@ -1,8 +1,9 @@
 //! A loop that only computes does several iterations with no branch, and keeps the results of the first exit taken.
 //!
-//!     loop { a; break(x) if c }    =>    loop { a; a'; break(c ? x : x') if c || c' }
+//!     loop { a; break(x) if c }    =>    loop { a; a'; a''; break(c ? x : x') if c || c'; break(x'') if c'' }
 //!
-//! The iterations past that exit are harmless, and nothing depends on them.
+//! The iterations past that exit are harmless, and nothing depends on them. The last exit stays apart so that each
+//! result is a phi: lavapipe 22.3 goes on computing any other value for lanes that have left.
 
 use crate::grammar::Effect;
 use crate::ir::{Cloner, Id, Ids, Module};
@@ -23,7 +24,8 @@ pub fn unroll(m: &mut Module, construct: Id, factor: u32) -> bool {
     m[end].loc = m[construct].loc;
     let (mut cloner, mut outcome, never) = (Cloner::default(), Ids::new(), m.boolean(false));
     let mut goes_on = m.boolean(true);
-    for _ in 0..factor {
+    let (last_exit, mut kept) = (insts.iter().rfind(|&&inst| is_exit(m, inst)).copied(), None);
+    for copies in 1..=factor {
         cloner.map_all(&params, &values);
         for &inst in &insts {
             if !is_exit(m, inst) {
@@ -33,6 +35,10 @@ pub fn unroll(m: &mut Module, construct: Id, factor: u32) -> bool {
             }
             let (condition, passed) = (cloner.get(m.arg(inst, 0)), cloner.get_all(&m.edge_args(inst)));
             let (when, mut build) = (m.op(inst) == crate::grammar::Op::JumpIf, m.before(end));
+            if copies == factor && Some(inst) == last_exit {
+                kept = Some((condition, when, passed));
+                continue;
+            }
             let earlier = if outcome.is_empty() { &passed } else { &outcome };
             outcome = passed.iter().zip(earlier).map(|(&now, &earlier)| build.select(goes_on, now, earlier)).collect();
             let stays = if when { build.not(condition) } else { condition };
@@ -43,6 +49,7 @@ pub fn unroll(m: &mut Module, construct: Id, factor: u32) -> bool {
     m.set_args(end, &values);
     let joined: Ids = results.iter().map(|&result| m.add_param_like(main, result)).collect();
     m.before(end).jump_when(goes_on, false, main, &outcome);
+    kept.into_iter().for_each(|(condition, when, passed)| _ = m.before(end).jump_when(condition, when, main, &passed));
     results.into_iter().zip(joined).for_each(|(old, new)| m.replace_uses(old, new));
     m.remove(construct);
     true
