@@ -1,5 +1,6 @@
 #version 450
 // Only the range of the bound is known.
+// with: unroll_size=1000
 // fires: yes
 // after: simplify,dce
 #include "../prelude.glsl"
