@@ -78,8 +78,6 @@ thresholds! {
     divide_invariant: [1, 1, 1, 1], size 0, try [0, 1];
     /// Whether division by a uniform value does, outside loops too.
     divide_uniform: [0, 1, 0, 0], size 0, try [0, 1];
-    /// Whether division by a constant does. All drivers but SwiftShader do that themselves.
-    divide_constant: [0, 1, 0, 0], size 0, try [0, 1];
     /// A loop of at most this many instructions is copied for each side of a uniform condition.
     unswitch_size: [40, 200, 40, 40], size 0, try [0, 200];
     /// How many iterations of a counted loop one trip does.

@@ -40,8 +40,12 @@ impl Entry {
                 Effect::Control if m.op(inst).is_conditional_jump() && is_known(m.arg(inst, 0)) => {
                     entry.exits.push(inst)
                 }
-                Effect::Control if m.may_escape(inst) => break,
-                // It may end the invocation.
+                // What is unknown may end the invocation.
+                Effect::Control
+                    if m.may_escape(inst) || m.any_inside(inst, &mut |inner| m.effect(inner) == Effect::Unknown) =>
+                {
+                    break;
+                }
                 Effect::Unknown => break,
                 _ => {}
             }
@@ -72,6 +76,12 @@ impl Entry {
             Bounds::Checked(place) => Some(Certainty::InBounds(place)),
             _ => None,
         }
+    }
+
+    /// Whether an instruction runs only after the exits that a certainty names.
+    pub fn is_behind(&self, m: &Module, inst: Id, certainty: Certainty) -> bool {
+        let passed = m.ancestor_in(m.body(self.construct), inst).and_then(|outermost| self.passed.get(&outermost));
+        passed.is_some_and(|&passed| certainty == Certainty::Runs(passed))
     }
 
     /// Opens the ifs that stand for the first `count` exits, with their conditions worked out before the loop and

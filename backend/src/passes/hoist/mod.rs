@@ -128,9 +128,7 @@ impl Hoister<'_, '_> {
         };
         let loads = m.find_inside(self.construct, is_own_load);
         // Every load must stand behind the exits that guard the first value.
-        let first =
-            m.ancestor_in(m.body(self.construct), loads[0]).and_then(|first| self.entry.certainty(m, first, false));
-        match self.entry.certainty(m, load, false).filter(|&certainty| first == Some(certainty)) {
+        match self.entry.certainty(m, load, false).filter(|&certainty| self.entry.is_behind(m, loads[0], certainty)) {
             Some(certainty) if self.has_room(load) => self.carry(load, &loads, &writes, certainty),
             _ => return false,
         }
@@ -150,7 +148,8 @@ impl Hoister<'_, '_> {
             _ => m.op(inst) == Op::CopyMemory,
         };
         let sure_store = stores.iter().find_map(|&store| Some((store, self.entry.certainty(m, store, false)?)));
-        let waits = sure_store.filter(|_| !m.may_escape(construct) && !m.any_inside(construct, &mut { needs_memory }));
+        let waits = sure_store.filter(|&(_, certainty)| self.entry.is_behind(m, stores[0], certainty));
+        let waits = waits.filter(|_| !m.may_escape(construct) && !m.any_inside(construct, &mut { needs_memory }));
         let kept = if waits.is_some() { "and stored once after it" } else { "instead of being read again" };
         self.cx.did(m, load, format!("a value in memory is carried round the loop {kept}"));
 

@@ -68,9 +68,11 @@ impl Simplifier<'_> {
     fn use_facts(&mut self, inst: Id) {
         self.m.compress_args(inst);
         for index in 0..self.m.arg_count(inst) {
-            let (region, holds) = self.facts[self.m.arg(inst, index)];
+            let arg = self.m.arg(inst, index);
+            let is_negated = self.m.op(arg) == Op::LogicalNot;
+            let (region, holds) = self.facts[if is_negated { self.m.arg(arg, 0) } else { arg }];
             if self.open[region] {
-                let constant = self.m.boolean(holds);
+                let constant = self.m.boolean(holds != is_negated);
                 self.m.set_arg(inst, index, constant);
                 self.changed = true;
             }
