@@ -75,7 +75,7 @@ pub struct OptimizerFlags {
     size: bool,
     /// The cost model: generic, cpu, amd or nvidia
     #[arg(long, value_parser = target)]
-    pub target: Option<TargetKind>,
+    target: Option<TargetKind>,
     /// Take the target and its thresholds from a file that `spvhone tune` wrote
     #[arg(long, value_name = "FILE", value_parser = tuning, conflicts_with = "target")]
     tuning: Option<(PathBuf, Tuning)>,
