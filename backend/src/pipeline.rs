@@ -57,7 +57,7 @@ pub fn check(options: &Options) -> Result<(), Error> {
 
 pub fn run(mut m: Module, mut warnings: Vec<String>, options: &Options) -> Result<Optimized, Error> {
     passes::specialize::specialize(&mut m, options, &mut warnings)?;
-    let mut runner = Runner { m, cx: Context::new(options, Target::new(options)?), runs: Vec::new(), fault: None };
+    let mut runner = Runner { cx: Context::new(&m, options, Target::new(options)?), m, runs: Vec::new(), fault: None };
     match (&options.passes, options.level) {
         (Some(names), _) => names.iter().for_each(|name| _ = runner.pass(name)),
         (None, Level::Legalize) => runner.legalize(),

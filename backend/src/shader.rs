@@ -2,10 +2,8 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use spirv::StorageClass;
-
 use crate::grammar::Op;
-use crate::ir::{Id, Module};
+use crate::ir::Module;
 use crate::{Error, Level, Optimized, Options, Remark, pipeline, read};
 
 /// A module with at most this many merge instructions and calls nests too little to need a stack of its own.
@@ -52,7 +50,7 @@ fn run(
     pipeline::check(options)?;
     let result = guarded(words, || {
         let (module, warnings) = parse()?;
-        let may_stand = options.level == Level::Size && !options.asks_for_edits() && !may_need_legalizing(&module);
+        let may_stand = options.level == Level::Size && !options.asks_for_edits() && !module.needs_legalizing();
         let mut optimized = pipeline::run(module, warnings, options)?;
         if may_stand && opcodes(&optimized.words).count() > opcodes(words).count() {
             let message = "the module is left as it is: it is smaller than its optimized form".into();
@@ -69,13 +67,6 @@ fn run(
         }
         result => result,
     }
-}
-
-/// Whether images, samplers or buffers may be in variables or parameters, as a front end leaves them for HLSL.
-fn may_need_legalizing(m: &Module) -> bool {
-    let is_own = |id: Id| matches!(m.class_of(id), Some(StorageClass::Function | StorageClass::Private));
-    m.has_op(Op::FunctionCall)
-        || m.nodes_since(0).any(|id| m.op(id) == Op::Variable && is_own(id) && !m.can_merge(m.pointee(id)))
 }
 
 fn opcodes(words: &[u32]) -> impl Iterator<Item = u32> {

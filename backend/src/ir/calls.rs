@@ -3,14 +3,14 @@
 use rustc_hash::FxHashMap;
 
 use super::{Id, Module};
-use crate::grammar::Op;
+use crate::grammar::{Effect, Op};
 
 impl Module {
     /// The functions that a function names, once for each time that it does.
     pub fn callees(&self, function: Id) -> Vec<Id> {
         let mut callees = Vec::new();
         self.for_each_inside(function, |inst| {
-            if self.op(inst).effect() == crate::grammar::Effect::Unknown {
+            if self.op(inst).effect() == Effect::Unknown {
                 callees.extend(self.args(inst).filter(|&arg| self.op(arg) == Op::Function));
             }
         });

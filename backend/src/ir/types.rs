@@ -1,6 +1,6 @@
 //! Questions about types, and making new ones.
 
-use spirv::StorageClass;
+use spirv::{Capability, StorageClass};
 
 use super::module::hash_value;
 use super::{Attrs, Id, Module};
@@ -184,6 +184,32 @@ impl Module {
     /// Whether OpSelect may choose between values of this type in every version of SPIR-V.
     pub fn can_select(&self, ty: Id) -> bool {
         self.shape(ty).is_some() && !self.is_storage_only(ty)
+    }
+
+    /// Whether a variable or a parameter keeps an image, a sampler or a buffer where Vulkan allows none, as front ends
+    /// leave them for HLSL.
+    pub fn needs_legalizing(&self) -> bool {
+        // The reader puts a function's variables first.
+        let locals = |&function: &Id| {
+            let variables = self.insts(self.body(function)).take_while(|&inst| self.op(inst) == Op::Variable);
+            self.params(self.body(function)).iter().copied().chain(variables)
+        };
+        self.globals.iter().copied().chain(self.functions.iter().flat_map(locals)).any(|id| self.holds_resource(id))
+    }
+
+    fn holds_resource(&self, id: Id) -> bool {
+        let is_own = matches!(self.class_of(id), Some(StorageClass::Function | StorageClass::Private));
+        let is_aggregate = matches!(self.op(self.ty(id)), Op::TypeStruct | Op::TypeArray);
+        if !matches!(self.op(id), Op::Variable | Op::Param) || !(is_own || is_aggregate) {
+            return false;
+        }
+        let capabilities = [Capability::VariablePointers, Capability::VariablePointersStorageBuffer].map(|c| c as u32);
+        let allows_pointers =
+            || self.directives.iter().any(|d| d.op == Op::Capability && capabilities.contains(&d.lits[0]));
+        self.type_has(if is_own { self.pointee(id) } else { self.ty(id) }, |ty| match self.op(ty) {
+            Op::TypePointer => !self.can_merge(ty) && !allows_pointers(),
+            op => op == Op::TypeRuntimeArray || self.is_handle_type(ty),
+        })
     }
 
     /// Whether a type is an image, a sampler or the like.

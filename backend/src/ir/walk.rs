@@ -48,7 +48,7 @@ impl Module {
 
     /// Whether any function has an instruction with this opcode.
     pub fn has_op(&self, op: Op) -> bool {
-        self.nodes.iter().any(|node| node.op == op && node.parent.is_some())
+        self.functions.iter().any(|&function| self.any_inside(function, &mut |inst| self.op(inst) == op))
     }
 
     /// The loops with few levels of loops in them, each after those. Passes that look through a whole loop take only

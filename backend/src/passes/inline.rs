@@ -4,8 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{Decoration, FunctionControl};
 
 use super::Context;
-use crate::Level;
-use crate::grammar::Op;
+use crate::grammar::{Effect, Op};
 use crate::ir::{Cloner, Flags, Id, Ids, Loc, Module};
 
 /// Everything is inlined if that leaves at most this many times the instructions, or at most `ALWAYS_FITS`.
@@ -76,7 +75,7 @@ fn remove_uncalled(m: &mut Module) -> bool {
 /// The functions to inline at all their calls.
 fn choose(m: &Module, functions: &[Function], cx: &mut Context) -> FxHashSet<Id> {
     let hint = |function: Id, hint: FunctionControl| m[function].lits[0] & hint.bits() != 0;
-    let is_legalizing = cx.options.level == Level::Legalize;
+    let is_legalizing = cx.is_legalizing;
     let mut can_inline: FxHashSet<Id> = m.functions.iter().copied().filter(|&function| m.uses(function) > 0).collect();
     m.entry_points().for_each(|entry| _ = can_inline.remove(&entry));
     can_inline.retain(|&function| {
@@ -85,8 +84,7 @@ fn choose(m: &Module, functions: &[Function], cx: &mut Context) -> FxHashSet<Id>
         can_return && !is_external(m, function) && (is_legalizing || !hint(function, FunctionControl::DONT_INLINE))
     });
     // Functions that an instruction names without calling them stay.
-    for inst in m.find(|inst| m.op(inst).effect() == crate::grammar::Effect::Unknown && m.op(inst) != Op::FunctionCall)
-    {
+    for inst in m.find(|inst| m.op(inst).effect() == Effect::Unknown && m.op(inst) != Op::FunctionCall) {
         m.args(inst).for_each(|arg| _ = can_inline.remove(&arg));
     }
     let plan = |largest: usize, hinted: usize| {

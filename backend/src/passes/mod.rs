@@ -33,12 +33,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::analysis::Aliasing;
 use crate::ir::{Id, Module};
 use crate::target::Target;
-use crate::{Options, Remark};
+use crate::{Level, Options, Remark};
 
 /// What a pass gets beside the module.
 pub struct Context<'a> {
     pub options: &'a Options,
     pub target: Target,
+    /// Whether the module is not valid until its images, samplers and buffers are out of locals and parameters.
+    pub is_legalizing: bool,
     /// The pass that is running.
     pub pass: &'static str,
     /// Set by `simplify` when it found something too late in its walk to follow it up.
@@ -50,8 +52,17 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(options: &'a Options, target: Target) -> Self {
-        Context { options, target, pass: "", is_unsettled: false, remarks: Vec::new(), latest: FxHashMap::default() }
+    pub fn new(m: &Module, options: &'a Options, target: Target) -> Self {
+        let is_legalizing = options.level == Level::Legalize || m.needs_legalizing();
+        Context {
+            options,
+            target,
+            is_legalizing,
+            pass: "",
+            is_unsettled: false,
+            remarks: Vec::new(),
+            latest: FxHashMap::default(),
+        }
     }
 
     pub fn aliasing(&self) -> Aliasing {

@@ -38,7 +38,7 @@ pub fn promote(m: &mut Module, cx: &mut Context) -> bool {
     let mut changed = false;
     for &variable in &locals.variables {
         if let Some(accesses) = locals.accesses(promoter.m, variable) {
-            changed |= promoter.plan(variable, &accesses, &order, cx.options.level == Level::Legalize);
+            changed |= promoter.plan(variable, &accesses, &order, cx.is_legalizing);
         }
     }
     if changed {

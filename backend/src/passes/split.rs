@@ -1,6 +1,7 @@
 //! Splits a local struct, array or matrix that is indexed only by constants into one variable for each part.
 
 use rustc_hash::FxHashMap;
+use spirv::StorageClass;
 
 use super::Context;
 use crate::analysis::Locals;
@@ -33,7 +34,7 @@ pub fn split(m: &mut Module, _: &mut Context) -> bool {
 /// Writes a copy between pointers as a load and a store, which every pass understands.
 fn expand_copies(m: &mut Module) -> bool {
     let is_typed = |copy| m.pointee(m.arg(copy, 0)).is_some() && m.pointee(m.arg(copy, 0)) == m.pointee(m.arg(copy, 1));
-    let is_local = |copy| m.args(copy).any(|pointer| m.class_of(pointer) == Some(spirv::StorageClass::Function));
+    let is_local = |copy| m.args(copy).any(|pointer| m.class_of(pointer) == Some(StorageClass::Function));
     let copies =
         m.find(|inst| m.op(inst) == Op::CopyMemory && m[inst].lits.is_empty() && is_typed(inst) && is_local(inst));
     for &copy in &copies {

@@ -5,7 +5,7 @@
 //! The iterations past that exit are harmless, and nothing depends on them. The last exit stays apart so that each
 //! result is a phi: lavapipe 22.3 goes on computing any other value for lanes that have left.
 
-use crate::grammar::Effect;
+use crate::grammar::{Effect, Op};
 use crate::ir::{Cloner, Id, Ids, Module};
 
 pub fn unroll(m: &mut Module, construct: Id, factor: u32) -> bool {
@@ -34,7 +34,7 @@ pub fn unroll(m: &mut Module, construct: Id, factor: u32) -> bool {
                 continue;
             }
             let (condition, passed) = (cloner.get(m.arg(inst, 0)), cloner.get_all(&m.edge_args(inst)));
-            let (when, mut build) = (m.op(inst) == crate::grammar::Op::JumpIf, m.before(end));
+            let (when, mut build) = (m.op(inst) == Op::JumpIf, m.before(end));
             if copies == factor && Some(inst) == last_exit {
                 kept = Some((condition, when, passed));
                 continue;

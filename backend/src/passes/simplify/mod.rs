@@ -33,8 +33,13 @@ pub fn simplify(m: &mut Module, cx: &mut Context) -> bool {
     let values = FxHashMap::with_capacity_and_hasher(m.node_count() / 4, Default::default());
     let mut simplifier =
         Simplifier { m, fast_math, open, depth: 0, values, facts, changed: false, is_unsettled: false };
-    for function in simplifier.m.functions.clone() {
-        simplifier.region(simplifier.m.body(function));
+    // Those that nothing calls come first, so that a function whose calls they lose is not looked at.
+    let (roots, others): (Vec<Id>, Vec<Id>) =
+        simplifier.m.functions.iter().partition(|&function| simplifier.m.uses(*function) == 0);
+    for (index, &function) in roots.iter().chain(&others).enumerate() {
+        if index < roots.len() || simplifier.m.uses(function) > 0 {
+            simplifier.region(simplifier.m.body(function));
+        }
     }
     cx.is_unsettled = simplifier.is_unsettled;
     simplifier.changed
