@@ -52,7 +52,8 @@ thresholds! {
     /// No loop with more iterations is unrolled fully, unless a hint asks for it.
     unroll_trips: [32, 64, 32, 32], size 1, try [8, 32, 64, 128];
     /// Unless it turns an array into values, full unrolling may leave reads of at most this many registers.
-    unroll_loads: [32, 1 << 16, 32, 32], size 32, try [32, 1 << 16];
+    /// GPUs issue such reads together and lose occupancy; SwiftShader ran 64 in a row at 0.6 times the speed.
+    unroll_loads: [32, 60, 32, 32], size 32, try [32, 1 << 16];
     /// Unrolling leaves at most this many if/else statements in a loop. The time that SwiftShader takes to compile a
     /// loop doubles with each: 16 are free, and 24 take 4 s.
     loop_diamonds: [16, 16, 1 << 16, 1 << 16], size 16, try [];
