@@ -1,6 +1,7 @@
 //! The call graph.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use spirv::Decoration;
 
 use super::{Id, Module};
 use crate::grammar::{Effect, Op};
@@ -15,6 +16,27 @@ impl Module {
             }
         });
         callees
+    }
+
+    pub fn is_exported(&self, function: Id) -> bool {
+        self.decorations(function).iter().any(|decoration| decoration.kind() == Some(Decoration::LinkageAttributes))
+    }
+
+    /// Removes the functions that no entry point and no exported function reaches. Returns whether there were any.
+    pub fn remove_uncalled(&mut self) -> bool {
+        let entries: FxHashSet<Id> = self.entry_points().collect();
+        let (count, mut work) = (self.functions.len(), self.functions.clone());
+        while let Some(function) = work.pop() {
+            if self.op(function) == Op::Function
+                && self.uses(function) == 0
+                && !entries.contains(&function)
+                && !self.is_exported(function)
+            {
+                self.erase(function, &mut |unused| work.push(unused));
+            }
+        }
+        self.functions = self.functions.iter().copied().filter(|&function| !self.is_removed(function)).collect();
+        self.functions.len() < count
     }
 
     /// All functions with their callees, each after those. `None` if there is recursion.

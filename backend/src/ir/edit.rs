@@ -369,7 +369,7 @@ impl Module {
         }
     }
 
-    fn erase(&mut self, id: Id, unused: &mut impl FnMut(Id)) {
+    pub(super) fn erase(&mut self, id: Id, unused: &mut impl FnMut(Id)) {
         self.release_args(id, unused);
         if self.op(id) == Op::Region {
             let mut inst = self.first(id);

@@ -44,7 +44,6 @@ pub type Lits = SmallVec<[u32; 4]>;
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Name(pub u32);
 
-#[derive(Clone)]
 pub struct Node {
     pub op: Op,
     pub ty: Id,
@@ -65,6 +64,13 @@ pub struct Node {
     pub(super) target: Id,
     pub(super) label: u32,
     pub(super) uses: u32,
+}
+
+impl Clone for Node {
+    /// Copies the operands as bytes, which the derived form does not: a variant of a shader starts as such a copy.
+    fn clone(&self) -> Node {
+        Node { lits: Lits::from_slice(&self.lits), args: Ids::from_slice(&self.args), ..*self }
+    }
 }
 
 impl Node {

@@ -1,5 +1,5 @@
-//! Removes what no effect depends on: instructions, parameters, whole constructs, and stores that nothing reads.
-//! A loop goes only if it is proven to end.
+//! Removes what no effect depends on: instructions, parameters, whole constructs, functions, and stores that
+//! nothing reads. A loop goes only if it is proven to end.
 
 use rustc_hash::FxHashMap;
 use spirv::StorageClass;
@@ -35,7 +35,9 @@ pub fn dce(m: &mut Module, _: &mut Context) -> bool {
         }
     }
     let live = marker.live;
-    m.functions.clone().into_iter().fold(false, |changed, function| changed | sweep(m, m.body(function), &live))
+    let changed =
+        m.functions.clone().into_iter().fold(false, |changed, function| changed | sweep(m, m.body(function), &live));
+    changed | m.remove_uncalled()
 }
 
 impl Marker<'_> {

@@ -1,7 +1,7 @@
 //! Puts the bodies of functions in place of their calls, within a budget, and removes functions that nothing calls.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spirv::{Decoration, FunctionControl};
+use spirv::FunctionControl;
 
 use super::Context;
 use crate::grammar::{Effect, Op};
@@ -22,7 +22,7 @@ struct Function {
 }
 
 pub fn inline(m: &mut Module, cx: &mut Context) -> bool {
-    let mut changed = remove_uncalled(m);
+    let mut changed = m.remove_uncalled();
     if m.functions.iter().all(|&function| m.uses(function) == 0) {
         return changed;
     }
@@ -50,26 +50,7 @@ pub fn inline(m: &mut Module, cx: &mut Context) -> bool {
         }
     }
     // A function that was moved is empty, and the calls in one that was only copied are still there.
-    changed | remove_uncalled(m)
-}
-
-fn is_external(m: &Module, function: Id) -> bool {
-    m.decorations(function).iter().any(|decoration| decoration.kind() == Some(Decoration::LinkageAttributes))
-}
-
-fn remove_uncalled(m: &mut Module) -> bool {
-    let entries: FxHashSet<Id> = m.entry_points().collect();
-    let mut work = m.functions.clone();
-    while let Some(function) = work.pop() {
-        if m.uses(function) == 0 && !m.is_removed(function) && !entries.contains(&function) && !is_external(m, function)
-        {
-            work.extend(m.callees(function));
-            m.remove(function);
-        }
-    }
-    let (count, functions) = (m.functions.len(), std::mem::take(&mut m.functions));
-    m.functions = functions.into_iter().filter(|&function| !m.is_removed(function)).collect();
-    m.functions.len() < count
+    changed | m.remove_uncalled()
 }
 
 /// The functions to inline at all their calls.
@@ -81,7 +62,7 @@ fn choose(m: &Module, functions: &[Function], cx: &mut Context) -> FxHashSet<Id>
     can_inline.retain(|&function| {
         let returns = || m.find_inside(function, |inst| m.op(inst) == Op::ReturnValue).len();
         let can_return = m.can_merge(m.ty(function)) || is_legalizing || returns() <= 1;
-        can_return && !is_external(m, function) && (is_legalizing || !hint(function, FunctionControl::DONT_INLINE))
+        can_return && !m.is_exported(function) && (is_legalizing || !hint(function, FunctionControl::DONT_INLINE))
     });
     // Functions that an instruction names without calling them stay.
     for inst in m.find(|inst| m.op(inst).effect() == Effect::Unknown && m.op(inst) != Op::FunctionCall) {
