@@ -157,7 +157,7 @@ impl Report {
         {
             for (label, timing) in comparison.timings() {
                 let Some((original, speedup)) = comparison.original.as_ref().zip(timing.speedup) else { continue };
-                let pair = [speedup.ratio, timing.pipeline_ms.max(1e-3) / original.pipeline_ms.max(1e-3)].map(f64::ln);
+                let pair = [speedup.ratio, timing.pipeline_ms / original.pipeline_ms].map(f64::ln);
                 match logs.iter_mut().find(|(known, _)| *known == label) {
                     Some((_, pairs)) => pairs.push(pair),
                     None => logs.push((label, vec![pair])),

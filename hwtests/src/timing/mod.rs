@@ -112,6 +112,7 @@ pub struct PassShare {
 #[derive(Default)]
 struct Series {
     pipeline: Duration,
+    first_frame: Duration,
     samples: Vec<Sample>,
 }
 
@@ -220,7 +221,7 @@ fn one_process(
     let mut series: Vec<Series> = sides.iter().map(|_| Series::default()).collect();
     for (slot, &side) in order.iter().enumerate() {
         series[side].pipeline = executor.prepare(sides[side].1).map_err(blame(side))?;
-        series[side].pipeline += executor.run(slot + 1).map_err(blame(side))?.frame.wall;
+        series[side].first_frame = executor.run(slot + 1).map_err(blame(side))?.frame.wall;
     }
     let mut round = |number: usize, series: &mut [Series]| {
         (0..sides.len()).map(|turn| (turn + number) % sides.len()).try_for_each(|slot| {
@@ -250,7 +251,9 @@ fn summarize(series: &[Series], job: &Job, clock: Clock) -> Timing {
     };
     let frames_ms: Vec<Vec<f64>> = series.iter().map(|one| one.samples.iter().map(frame).collect()).collect();
     let median_ms = quantile(frames_ms.concat(), 0.5);
-    let compiling = series.iter().map(|one| ms(one.pipeline) - median(&one.samples, &|sample| sample.frame.wall));
+    let compiling = |one: &Series| {
+        ms(one.pipeline) + (ms(one.first_frame) - median(&one.samples, &|sample| sample.frame.wall)).max(0.0)
+    };
 
     let samples: Vec<Sample> = series.iter().flat_map(|one| one.samples.iter().cloned()).collect();
     let names = job.passes();
@@ -261,7 +264,7 @@ fn summarize(series: &[Series], job: &Job, clock: Clock) -> Timing {
         p99_ms: quantile(frames_ms.concat(), 0.99),
         fps: 1e3 / median_ms,
         speedup: None,
-        pipeline_ms: quantile(compiling.collect(), 0.5).max(0.0),
+        pipeline_ms: quantile(series.iter().map(compiling).collect(), 0.5),
         passes: names
             .iter()
             .zip(times)
