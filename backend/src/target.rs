@@ -54,6 +54,8 @@ thresholds! {
     /// Unless it turns an array into values, full unrolling may leave reads of at most this many registers.
     /// GPUs issue such reads together and lose occupancy; SwiftShader ran 64 in a row at 0.6 times the speed.
     unroll_loads: [32, 60, 32, 32], size 32, try [32, 1 << 16];
+    /// Unless it is forced, it may leave this many barriers. SwiftShader ran 8 in a row at 0.7 times the speed.
+    unroll_barriers: [0, 0, 32, 32], size 0, try [0, 32];
     /// Unrolling leaves at most this many if/else statements in a loop. The time that SwiftShader takes to compile a
     /// loop doubles with each: 16 are free, and 24 take 4 s.
     loop_diamonds: [16, 16, 1 << 16, 1 << 16], size 16, try [];

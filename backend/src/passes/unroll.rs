@@ -95,6 +95,10 @@ fn decide(
     {
         return Err("its loads would be issued together and need too many registers".into());
     }
+    let barriers = m.find_inside(construct, |inst| m.op(inst) == Op::ControlBarrier).len() as u32;
+    if !is_hinted && indexing == Indexing::None && barriers.saturating_mul(count) > target.unroll_barriers {
+        return Err("it has a barrier".into());
+    }
     let forced = if trips.is_exact { target.forced_unroll_size } else { target.forced_unroll_size / 8 };
     let (limit, reason) = match () {
         () if is_hinted => (HINTED_SIZE, ", as its hint asks"),
