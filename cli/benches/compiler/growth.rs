@@ -31,15 +31,17 @@ pub fn scaling(goals: &mut Goals) -> Result<()> {
         "", "size", "instructions", "after", "ms", "growth", "peak MB", "growth"
     );
     let folder = tempfile::tempdir()?;
-    let path = folder.path().join("shape.spv");
     for shape in SCALING {
-        let measure = |size| -> Result<[f64; 5]> {
-            write(&path, &shape.words(size)?)?;
-            let figures = output(Command::new(std::env::current_exe()?).arg("probe").arg(&path)).context(shape.name)?;
-            Ok(serde_json::from_slice(&figures)?)
-        };
-        let ([short, _, little, ..], [seconds, peak, added, before, after]) =
-            (measure(shape.size / 10)?, measure(shape.size)?);
+        let paths = ["small.spv", "large.spv"].map(|name| folder.path().join(name));
+        write(&paths[0], &shape.words(shape.size / 10)?)?;
+        write(&paths[1], &shape.words(shape.size)?)?;
+        let mut least = [[f64::INFINITY; 5]; 2];
+        for which in [0, 1].repeat(4) {
+            let figures = output(Command::new(std::env::current_exe()?).arg("probe").arg(&paths[which]));
+            let figures: [f64; 5] = serde_json::from_slice(&figures.context(shape.name)?)?;
+            least[which] = std::array::from_fn(|index| least[which][index].min(figures[index]));
+        }
+        let [[short, _, little, ..], [seconds, peak, added, before, after]] = least;
         let (name, time, memory) = (shape.name, seconds / short, added / little);
         println!(
             "{name:<18} {:>6} {before:>12} {after:>9} {:>9.1} {time:>7.1} {peak:>8.1} {memory:>7.1}",

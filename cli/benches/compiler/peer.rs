@@ -76,9 +76,7 @@ fn spvhone(input: &Path, to: &Path) -> Result<Vec<u8>> {
 
 pub fn speed(sets: &[Set], goals: &mut Goals) -> Result<()> {
     let (nothing, small) = (Set::of_source(NOTHING)?, Set::of_source(SMALL)?);
-    let start_up =
-        child_seconds(|| (0..200).try_for_each(|_| spirv_opt(&nothing.modules[0].0, "-O").map(drop)))? / 200.0;
-    println!("CPU seconds at -O. spirv-opt's are less {:.2} ms of start-up a module.", start_up * 1e3);
+    println!("CPU seconds at -O. spirv-opt's are less its start-up, which is measured after each module.");
     println!(
         "{:<16} {:>7} {:>7} {:>9} {:>9} {:>7} {:>7} {:>9} {:>7}",
         "", "modules", "MB", "spirv-opt", "library", "MB/s", "ratio", "command", "ratio"
@@ -89,7 +87,7 @@ pub fn speed(sets: &[Set], goals: &mut Goals) -> Result<()> {
             // A module that spirv-opt fails on counts on neither side.
             match child_seconds(|| spirv_opt(path, "-O").map(drop)) {
                 Ok(seconds) => {
-                    theirs += seconds - start_up;
+                    theirs += seconds - child_seconds(|| spirv_opt(&nothing.modules[0].0, "-O").map(drop))?;
                     modules.push(words.clone());
                 }
                 Err(_) => println!("{}: spirv-opt fails on a module, which is left out", set.name),
