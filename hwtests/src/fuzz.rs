@@ -74,7 +74,7 @@ impl Case {
         let (mut dice, mut options, names) = (Dice(!seed), Options::default(), spvhone_backend::pass_names());
         options.strict = true;
         // The cost model for software drivers lets the most passes fire.
-        let targets = [(2, TargetKind::Generic), (5, TargetKind::Cpu), (1, TargetKind::Amd), (1, TargetKind::Nvidia)];
+        let targets = [(2, TargetKind::Generic), (5, TargetKind::Cpu), (2, TargetKind::Amd), (1, TargetKind::Nvidia)];
         options.target = dice.weighted(&targets);
         options.level = dice.weighted(&[(7, Level::Speed), (1, Level::Size)]);
         options.opengl_safe_loops = dice.chance(5);

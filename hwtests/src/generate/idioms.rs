@@ -55,6 +55,9 @@ impl Generator {
             let escapes = self.pure(Op::IEqual, Ty::Bool, &[low, zero]);
             self.jump_if(Some(escapes));
         }
+        if self.dice.chance(40) {
+            self.strided_offset();
+        }
         match self.dice.below(8) {
             0 | 1 => {
                 let member = self.dice.below(3);
@@ -69,6 +72,18 @@ impl Generator {
             }
             _ => self.accumulation(),
         }
+    }
+
+    /// The product of a loop's counter and a stride that the loop does not change.
+    fn strided_offset(&mut self) {
+        let innermost = self.function.slots.iter().rposition(|slot| slot.ty.is_integer() && slot.max < u32::MAX);
+        let Some(counter) = innermost.map(|slot| self.read(slot)) else { return };
+        let ahead = self.dice.pick(&[0, 0, 1, u32::MAX]);
+        let row = self.with(Op::IAdd, counter, ahead);
+        let stride =
+            if self.dice.chance(80) { Value::any(self.function.invocation, Ty::Uint) } else { self.push_constant(5) };
+        let offset = self.pure(Op::IMul, Ty::Uint, &[row, stride]);
+        self.observe(offset);
     }
 
     /// A loop such as Fibonacci's, in which two variables trade places, so that their phis feed each other.
