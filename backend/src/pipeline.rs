@@ -113,7 +113,9 @@ impl Runner<'_> {
         if self.any(&["divide", "flatten"]) {
             self.clean();
         }
-        self.pass("gcm");
+        if self.m.has_op(Op::is_construct) {
+            self.pass("gcm");
+        }
         if self.has_loops() {
             if self.pass("unswitch") {
                 self.clean();
@@ -166,7 +168,7 @@ impl Runner<'_> {
     }
 
     fn make_values(&mut self) -> bool {
-        self.m.has_op(Op::Variable) && self.any(&["tables", "split", "promote"])
+        self.m.local_variables().next().is_some() && self.any(&["tables", "split", "promote"])
     }
 
     fn clean(&mut self) {
@@ -177,7 +179,7 @@ impl Runner<'_> {
     }
 
     fn has_loops(&self) -> bool {
-        self.m.has_op(Op::Loop)
+        self.m.has_op(|op| op == Op::Loop)
     }
 
     fn any(&mut self, names: &[&str]) -> bool {

@@ -22,7 +22,7 @@ pub fn cost(m: &Module, inst: Id) -> u32 {
         | Op::FAbs
         | Op::Jump
         | Op::ArrayLength => 0,
-        Op::Load if m.effect(inst) <= Effect::Partial => 0,
+        Op::Load if m.rough_effect(inst) <= Effect::Partial => 0,
         Op::Dot | Op::Any | Op::All => return lanes(m.arg(inst, 0)),
         Op::Length | Op::Distance | Op::Normalize => return 2 * lanes(m.arg(inst, 0)) + 4,
         Op::Store => return 4 * lanes(m.arg(inst, 1)),

@@ -1,10 +1,11 @@
-//! The function-local variables, and the instructions that use each pointer into them.
+//! The function-local variables, and the loads, stores and access chains through each pointer into them.
 
 use spirv::StorageClass;
 
 use crate::grammar::Op;
 use crate::ir::{Id, Ids, Module, Table};
 
+#[derive(Default)]
 pub struct Locals {
     pub variables: Vec<Id>,
     /// For each pointer, its latest entry in `links`, from one.
@@ -14,26 +15,34 @@ pub struct Locals {
 }
 
 impl Locals {
-    pub fn new(m: &Module) -> Locals {
-        let mut locals = Locals::empty(m);
-        m.functions.iter().for_each(|&function| m.for_each_inside(function, |inst| locals.add(m, inst)));
+    /// The local structs, arrays and matrices.
+    pub fn aggregates(m: &Module) -> Locals {
+        let mut locals = Locals::default();
+        let is_aggregate = |variable| m.is_aggregate(m.pointee(variable));
+        if m.local_variables().any(is_aggregate) {
+            locals.heads = m.table();
+            m.functions.iter().for_each(|&function| m.for_each_inside(function, |inst| locals.add(m, inst)));
+            locals.variables.retain(|&variable| is_aggregate(variable));
+        }
         locals
     }
 
     pub fn empty(m: &Module) -> Locals {
-        Locals { variables: Vec::new(), heads: m.table(), links: Vec::new() }
+        Locals { heads: m.table(), ..Locals::default() }
     }
 
     /// Takes note of an instruction.
+    #[inline]
     pub fn add(&mut self, m: &Module, inst: Id) {
-        if m.op(inst) == Op::Variable {
-            self.variables.push(inst);
-        }
-        for arg in m.args(inst) {
-            let op = m.op(arg);
-            if (op == Op::Variable || op.is_access_chain()) && m.class_of(arg) == Some(StorageClass::Function) {
-                self.add_user(arg, inst);
+        match m.op(inst) {
+            Op::Variable => self.variables.push(inst),
+            Op::Load | Op::Store | Op::AccessChain | Op::InBoundsAccessChain => {
+                let pointer = m.arg(inst, 0);
+                if m.class_of(pointer) == Some(StorageClass::Function) {
+                    self.add_user(pointer, inst);
+                }
             }
+            _ => {}
         }
     }
 
@@ -42,10 +51,15 @@ impl Locals {
         self.heads[pointer] = self.links.len() as u32;
     }
 
-    /// The instructions that use a variable or an access chain, the latest first.
+    /// The loads, stores and access chains whose address is this variable or access chain, the latest first.
     pub fn users(&self, pointer: Id) -> impl Iterator<Item = Id> + Clone {
         let link = |index: u32| Some(self.links[(index as usize).checked_sub(1)?]);
         std::iter::successors(link(self.heads[pointer]), move |&(_, before)| link(before)).map(|(user, _)| user)
+    }
+
+    /// Whether those are all of its uses.
+    pub fn is_only_accessed(&self, m: &Module, pointer: Id) -> bool {
+        self.users(pointer).count() == m.uses(pointer) as usize
     }
 
     /// The loads and stores of a variable and of its parts, and the access chains that lead to them.
@@ -54,12 +68,15 @@ impl Locals {
         let (mut found, mut done) = (Ids::new(), 0);
         let mut pointer = variable;
         loop {
+            let count = found.len();
             for user in self.users(pointer) {
-                let is_access = matches!(m.op(user), Op::Load | Op::Store) && m.is_plain_access(user);
-                if !(is_access || m.op(user).is_access_chain()) || m.arg(user, 0) != pointer {
+                if !m.op(user).is_access_chain() && !m.is_plain_access(user) {
                     return None;
                 }
                 found.push(user);
+            }
+            if found.len() - count != m.uses(pointer) as usize {
+                return None;
             }
             let Some(skipped) = found[done..].iter().position(|&user| m.op(user).is_access_chain()) else {
                 return Some(found);

@@ -39,7 +39,8 @@ pub fn pressure(m: &Module, construct: Id) -> Option<u32> {
 /// How many registers the reads of one iteration of a loop fill.
 pub fn loaded_registers(m: &Module, construct: Id) -> u32 {
     let reads = |inst: Id| {
-        m.op(inst) != Op::Variable && matches!(m.effect(inst), Effect::ReadOnly | Effect::Reads | Effect::Derivative)
+        m.op(inst) != Op::Variable
+            && matches!(m.rough_effect(inst), Effect::ReadOnly | Effect::Reads | Effect::Derivative)
     };
     m.find_inside(construct, reads).into_iter().map(|read| m.registers(m.ty(read))).sum()
 }

@@ -34,7 +34,7 @@ impl Uniformity {
             _ if m.is_global(value) => true,
             _ => {
                 depth > 0
-                    && m.effect(value) <= Effect::ReadOnly
+                    && m.rough_effect(value) <= Effect::ReadOnly
                     && m.args(value).all(|arg| self.within(m, arg, depth - 1))
             }
         };

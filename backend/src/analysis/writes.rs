@@ -48,7 +48,7 @@ impl Writes {
         let (mut lists, mut leaked) = (FxHashMap::<Space, Vec<_>>::default(), FxHashSet::default());
         let order = Order::new(m, |inst, place| {
             let mut add = |space| lists.entry(space).or_default().push((place, inst));
-            let (op, effect) = (m.op(inst), m.effect(inst));
+            let (op, effect) = (m.op(inst), m.rough_effect(inst));
             let locals =
                 || m.args(inst).filter(|&arg| m.class_of(arg) == Some(StorageClass::Function)).map(|arg| space(m, arg));
             match effect {
@@ -76,8 +76,9 @@ impl Writes {
         if end - start > MAX_CANDIDATES || self.leaked.contains(&space) {
             return None;
         }
-        let overlaps =
-            |&write: &Id| m.effect(write) != Effect::Writes || self.aliasing.may_overlap(m, m.arg(write, 0), pointer);
+        let overlaps = |&write: &Id| {
+            m.rough_effect(write) != Effect::Writes || self.aliasing.may_overlap(m, m.arg(write, 0), pointer)
+        };
         Some(list[start..end].iter().map(|&(_, write)| write).filter(overlaps).collect())
     }
 

@@ -1,6 +1,6 @@
 //! Which operands of an instruction are ids and which are literal words.
 
-use rspirv::grammar::{OperandKind, OperandQuantifier};
+use rspirv::grammar::{LogicalOperand, OperandKind, OperandQuantifier};
 use spirv::MemoryAccess;
 
 use super::{Op, Syntax};
@@ -14,8 +14,82 @@ pub trait Operands {
     fn is_empty(&self) -> bool;
 }
 
+/// The layout that nearly all instructions have, which needs no walk through the grammar: some ids, then some
+/// literal words, and then a tail.
+#[derive(Clone, Copy)]
+pub(super) struct Form {
+    ids: u8,
+    literals: u8,
+    tail: Tail,
+}
+
+#[derive(Clone, Copy)]
+enum Tail {
+    /// Nothing, or optional operands that only a walk can sort.
+    Optional,
+    Ids,
+    Literals,
+    String,
+    /// Operands that only a walk can sort.
+    Other,
+}
+
+impl Form {
+    pub(super) fn of(op: Op, mut operands: &[LogicalOperand]) -> Form {
+        use OperandKind as Kind;
+        use OperandQuantifier::{One, ZeroOrMore};
+        let mut take = |kinds: &[Kind]| {
+            let count = operands.iter().take_while(|next| next.quantifier == One && kinds.contains(&next.kind)).count();
+            operands = &operands[count..];
+            count as u8
+        };
+        let ids = take(&[Kind::IdRef, Kind::IdScope, Kind::IdMemorySemantics]);
+        let literals = take(&[Kind::LiteralInteger]);
+        let is_open = |kind| {
+            kind == Kind::LiteralContextDependentNumber
+                || (kind == Kind::Decoration && matches!(op, Op::Decorate | Op::MemberDecorate))
+        };
+        let (literals, tail) = match operands {
+            [last] if is_open(last.kind) => (literals + 1, Tail::Literals),
+            [last] if (last.kind, last.quantifier) == (Kind::IdRef, ZeroOrMore) && literals == 0 => (0, Tail::Ids),
+            [last] if (last.kind, last.quantifier) == (Kind::LiteralInteger, ZeroOrMore) => (literals, Tail::Literals),
+            [last] if (last.kind, last.quantifier) == (Kind::LiteralString, One) => (literals, Tail::String),
+            _ if operands.iter().all(|operand| operand.quantifier != One) => (literals, Tail::Optional),
+            _ => (literals, Tail::Other),
+        };
+        Form { ids, literals, tail }
+    }
+}
+
+impl Syntax {
+    /// Splits the operands that follow the result id into ids and literals, if they have the usual [`Form`].
+    #[inline]
+    pub fn split<'w>(&self, words: &'w [u32]) -> Option<(&'w [u32], &'w [u32])> {
+        let (ids, literals) = words.split_at_checked(self.form.ids.into())?;
+        let tail = literals.get(self.form.literals.into()..)?;
+        let fits = match self.form.tail {
+            Tail::Ids => return Some((words, &[])),
+            Tail::Optional => tail.is_empty(),
+            Tail::Literals => true,
+            Tail::String => tail.iter().position(|&word| ends_string(word)).is_some_and(|end| end + 1 == tail.len()),
+            Tail::Other => false,
+        };
+        fits.then_some((ids, literals))
+    }
+
+    /// Whether this many ids all stand before the literals.
+    pub fn leads_with(&self, ids: usize) -> bool {
+        ids == self.form.ids.into()
+    }
+}
+
+/// Whether a word has a zero byte.
+pub fn ends_string(word: u32) -> bool {
+    word.wrapping_sub(0x0101_0101) & !word & 0x8080_8080 != 0
+}
+
 /// Consumes the operands that follow the result id. `None` if they do not fit the grammar.
-pub fn walk_operands(op: Op, syntax: Syntax, operands: &mut impl Operands) -> Option<()> {
+pub fn walk_operands(op: Op, syntax: &Syntax, operands: &mut impl Operands) -> Option<()> {
     let skipped = usize::from(syntax.has_type) + usize::from(syntax.has_result);
     for operand in &syntax.instruction.operands[skipped..] {
         match operand.quantifier {
@@ -38,7 +112,7 @@ fn walk_operand(op: Op, kind: OperandKind, operands: &mut impl Operands) -> Opti
         Kind::IdRef | Kind::IdScope | Kind::IdMemorySemantics => operands.id()?,
         Kind::PairIdRefIdRef => operands.id().and_then(|()| operands.id())?,
         Kind::PairIdRefLiteralInteger => operands.id().and_then(|()| operands.literal()).map(drop)?,
-        Kind::LiteralString => while !operands.literal()?.to_le_bytes().contains(&0) {},
+        Kind::LiteralString => while !ends_string(operands.literal()?) {},
         Kind::LiteralSpecConstantOpInteger => {
             let (inner, syntax) = Op::core(operands.literal()?).filter(|(inner, _)| *inner != op)?;
             walk_operands(inner, syntax, operands)?;

@@ -3,7 +3,7 @@
 mod layout;
 mod ops;
 
-pub use layout::{Operands, walk_operands};
+pub use layout::{Operands, ends_string, walk_operands};
 pub use ops::Op;
 
 use std::fmt;
@@ -54,6 +54,30 @@ pub struct Syntax {
     instruction: &'static Instruction<'static>,
     pub has_type: bool,
     pub has_result: bool,
+    family: Family,
+    form: layout::Form,
+}
+
+/// What an opcode's name says of it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Family {
+    Type,
+    Constant,
+    /// A decoration, a member's name or source text.
+    Annotation,
+    Other,
+}
+
+impl Family {
+    fn of(name: &str) -> Family {
+        let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
+        match () {
+            () if starts(&["Type"]) => Family::Type,
+            () if starts(&["Constant", "SpecConstant"]) => Family::Constant,
+            () if starts(&["Decor", "Member", "GroupDecorate", "GroupMember", "Source"]) => Family::Annotation,
+            () => Family::Other,
+        }
+    }
 }
 
 static SYNTAX: LazyLock<Vec<Option<Syntax>>> = LazyLock::new(|| {
@@ -61,7 +85,10 @@ static SYNTAX: LazyLock<Vec<Option<Syntax>>> = LazyLock::new(|| {
     for instruction in INSTRUCTION_TABLE.iter() {
         let has = |kind| instruction.operands.iter().take(2).any(|operand| operand.kind == kind);
         let (has_type, has_result) = (has(OperandKind::IdResultType), has(OperandKind::IdResult));
-        table[instruction.opcode as usize] = Some(Syntax { instruction, has_type, has_result });
+        let operands = &instruction.operands[usize::from(has_type) + usize::from(has_result)..];
+        let (family, form) =
+            (Family::of(instruction.opname), layout::Form::of(Op(instruction.opcode as u16), operands));
+        table[instruction.opcode as usize] = Some(Syntax { instruction, has_type, has_result, family, form });
     }
     Op::NEWER.iter().for_each(|(op, _)| table[usize::from(op.0)] = table[usize::from(Op::FmaKHR.0)]);
     table
@@ -69,8 +96,8 @@ static SYNTAX: LazyLock<Vec<Option<Syntax>>> = LazyLock::new(|| {
 
 impl Op {
     /// The core opcode with this number, if the grammar has it.
-    pub fn core(number: u32) -> Option<(Op, Syntax)> {
-        Some((Op(number as u16), (*SYNTAX.get(number as usize)?)?))
+    pub fn core(number: u32) -> Option<(Op, &'static Syntax)> {
+        Some((Op(number as u16), SYNTAX.get(number as usize)?.as_ref()?))
     }
 
     /// The GLSL.std.450 instruction with this number, and how many operands it takes.
@@ -97,6 +124,10 @@ impl Op {
             (_, Some(number)) => GLSL_STD_450_INSTRUCTION_TABLE.lookup_opcode(number).map_or("?", |i| i.opname),
             _ => self.ir_name(),
         }
+    }
+
+    pub fn family(self) -> Family {
+        Op::core(self.number()).map_or(Family::Other, |(_, syntax)| syntax.family)
     }
 
     pub fn is_construct(self) -> bool {
@@ -128,10 +159,8 @@ impl Op {
 
     /// Whether this may stand only outside the blocks of a function.
     pub fn is_declaration(self) -> bool {
-        let kinds = ["Type", "Constant", "SpecConstant", "Decor", "Member", "GroupDecorate", "GroupMember", "Source"];
-        let named = || kinds.iter().any(|kind| self.name().starts_with(kind));
         self.effect() == Effect::Unknown
-            && (named()
+            && (self.family() != Family::Other
                 || matches!(self, Op::Capability | Op::Extension | Op::ExtInstImport | Op::MemoryModel | Op::String)
                 || matches!(self, Op::EntryPoint | Op::ExecutionMode | Op::ExecutionModeId | Op::ModuleProcessed)
                 || matches!(self, Op::Name | Op::Function | Op::FunctionParameter | Op::FunctionEnd | Op::Label))

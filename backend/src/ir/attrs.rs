@@ -1,6 +1,9 @@
 //! Decorations, as interned sets.
 
-use rustc_hash::FxHashMap;
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use spirv::Decoration as Kind;
 
 use super::{Id, Ids, Lits, Module};
@@ -89,37 +92,54 @@ pub struct Attrs(u32);
 
 #[derive(Clone)]
 pub(super) struct AttrTable {
-    sets: Vec<(Vec<Decoration>, Flags)>,
-    /// Only sets that a value could have: those of structs are long, and are never compared.
-    handles: FxHashMap<Vec<Decoration>, Attrs>,
+    /// The decorations of all sets, one set after another.
+    pool: Vec<Decoration>,
+    sets: Vec<(Range<usize>, Flags)>,
+    /// By hash. Only sets that a value could have: those of structs are long, and are never compared.
+    handles: FxHashMap<u64, Attrs>,
 }
 
 impl Default for AttrTable {
     fn default() -> Self {
-        AttrTable { sets: vec![Default::default()], handles: FxHashMap::default() }
+        AttrTable { pool: Vec::new(), sets: vec![Default::default()], handles: FxHashMap::default() }
     }
 }
 
 impl Module {
-    pub fn intern_attrs(&mut self, set: Vec<Decoration>) -> Attrs {
+    pub fn intern_attrs(&mut self, set: impl IntoIterator<Item = Decoration>) -> Attrs {
+        let AttrTable { pool, sets, handles } = &mut self.attrs;
+        let (start, handle) = (pool.len(), Attrs(sets.len() as u32));
+        pool.extend(set);
+        let set = &pool[start..];
         if set.is_empty() {
             return Attrs::default();
         }
-        let handle = Attrs(self.attrs.sets.len() as u32);
         if set.iter().all(|decoration| decoration.member().is_none()) {
-            if let Some(&known) = self.attrs.handles.get(&set) {
+            let known = *handles.entry(FxBuildHasher.hash_one(set)).or_insert(handle);
+            if known != handle && pool[sets[known.0 as usize].0.clone()] == *set {
+                pool.truncate(start);
                 return known;
             }
-            self.attrs.handles.insert(set.clone(), handle);
         }
-        self.decorated |= set.iter().map(Decoration::flags).collect();
-        let own = set.iter().filter(|decoration| decoration.member().is_none()).map(Decoration::flags).collect();
-        self.attrs.sets.push((set, own));
+        let mut own = Flags::empty();
+        for decoration in set {
+            let flags = decoration.flags();
+            self.decorated |= flags;
+            own |= if decoration.member().is_none() { flags } else { Flags::empty() };
+        }
+        sets.push((start..pool.len(), own));
         handle
     }
 
+    /// Makes room for this many more decorations.
+    pub fn reserve_attrs(&mut self, count: usize) {
+        self.attrs.pool.reserve(count);
+        self.attrs.sets.reserve(count);
+        self.attrs.handles.reserve(count.min(1 << 10));
+    }
+
     pub fn decorations(&self, id: Id) -> &[Decoration] {
-        &self.attrs.sets[self[id].attrs.0 as usize].0
+        &self.attrs.pool[self.attrs.sets[self[id].attrs.0 as usize].0.clone()]
     }
 
     /// The flags of a node's own decorations.
@@ -129,12 +149,13 @@ impl Module {
 
     /// Whether a node has a decoration with any of these flags.
     pub fn has(&self, id: Id, flags: Flags) -> bool {
-        self.decoration_flags(id).intersects(flags)
+        self[id].attrs != Attrs::default() && self.decoration_flags(id).intersects(flags)
     }
 
     /// The first operand of a decoration of a node, or of one of its members.
     pub fn decoration(&self, id: Id, member: Option<u32>, kind: Kind) -> Option<u32> {
-        let found = self.decorations(id).iter().find(|found| found.member() == member && found.kind() == Some(kind));
+        let mut own = self.decorations(id).iter().filter(|found| found.member() == member);
+        let found = own.find(|found| found.kind_and_operands()[0] == kind as u32);
         found?.operands().first().copied()
     }
 
@@ -144,13 +165,13 @@ impl Module {
             return self[id].attrs;
         }
         let set = self.decorations(id).iter().filter(|decoration| flags.intersects(decoration.flags())).cloned();
-        self.intern_attrs(set.collect())
+        self.intern_attrs(set.collect::<Vec<_>>())
     }
 
     /// Drops those of a node's decorations that `keep` rejects.
     pub fn retain_decorations(&mut self, id: Id, keep: impl Fn(&Decoration) -> bool) {
         if !self.decorations(id).iter().all(&keep) {
-            let set = self.decorations(id).iter().filter(|decoration| keep(decoration)).cloned().collect();
+            let set: Vec<_> = self.decorations(id).iter().filter(|decoration| keep(decoration)).cloned().collect();
             self[id].attrs = self.intern_attrs(set);
         }
     }

@@ -18,6 +18,11 @@ impl Module {
         callees
     }
 
+    /// Whether any function is named by an instruction.
+    pub fn has_calls(&self) -> bool {
+        self.functions.iter().any(|&function| self.uses(function) > 0)
+    }
+
     pub fn is_exported(&self, function: Id) -> bool {
         self.decorations(function).iter().any(|decoration| decoration.kind() == Some(Decoration::LinkageAttributes))
     }

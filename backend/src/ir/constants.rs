@@ -23,12 +23,16 @@ impl Module {
     }
 
     /// The bits of a scalar constant.
+    #[inline]
     pub fn bits(&self, id: Id) -> Option<u64> {
-        let bits = match (self.op(id), &self[id].lits[..]) {
-            (Op::Constant, &[low]) => u64::from(low),
-            (Op::Constant, &[low, high]) => u64::from(high) << 32 | u64::from(low),
-            (Op::ConstantTrue, _) => 1,
-            (Op::ConstantFalse | Op::ConstantNull, _) => 0,
+        let bits = match self.op(id) {
+            Op::Constant => match self[id].lits[..] {
+                [low] => u64::from(low),
+                [low, high] => u64::from(high) << 32 | u64::from(low),
+                _ => return None,
+            },
+            Op::ConstantTrue => 1,
+            Op::ConstantFalse | Op::ConstantNull => 0,
             _ => return None,
         };
         Some(bits & self.scalar(self.ty(id))?.mask())
@@ -55,6 +59,9 @@ impl Module {
 
     /// The bits that all lanes of a constant have.
     pub fn splat(&self, id: Id) -> Option<u64> {
+        if !self.is_constant(id) {
+            return None;
+        }
         self.bits(id).or_else(|| {
             let lanes = self.lanes(id)?;
             lanes.iter().all(|&lane| lane == lanes[0]).then(|| lanes[0])

@@ -2,17 +2,28 @@
 
 use cranelift_entity::EntityRef;
 
-use super::module::Label;
-use super::{Flags, Id, Ids, Module, Node};
+use super::module::{Label, Node};
+use super::{Flags, Id, Ids, Lits, Module};
 use crate::grammar::Op;
 
 impl Module {
     /// A new instruction that is in no region yet.
     pub fn create(&mut self, op: Op, ty: Id, args: &[Id], lits: &[u32]) -> Id {
-        let id = self.add(Node::new(op, ty));
-        self[id].lits.extend_from_slice(lits);
-        self.set_args(id, args);
+        let id = self.add(op, ty);
+        self.define(id, op, ty, args.into(), lits.into());
         id
+    }
+
+    /// Fills in a node that has no operands yet.
+    #[inline]
+    pub fn define(&mut self, id: Id, op: Op, ty: Id, mut args: Ids, lits: Lits) {
+        for arg in &mut args {
+            *arg = self.resolve(*arg);
+            self[*arg].uses += 1;
+        }
+        self.set_op(id, op);
+        let node = &mut self[id];
+        (node.ty, node.args, node.lits) = (ty, args, lits);
     }
 
     /// A new jump of any kind. The operands of a conditional one start with the condition.
@@ -39,7 +50,7 @@ impl Module {
 
     /// Gives a construct or a function one more region, empty.
     pub fn add_region(&mut self, construct: Id) -> Id {
-        let region = self.add(Node::new(Op::Region, Id::NONE));
+        let region = self.add(Op::Region, Id::NONE);
         self[region].parent = construct;
         self.label_mut(construct).regions.push(region);
         if self.op(construct) == Op::Loop {
@@ -72,14 +83,15 @@ impl Module {
         self.bind_params(body, &first);
         self.set_args(construct, &[]);
         self.label_mut(body).edges.clear();
+        self.set_op(construct, Op::Block);
         let node = &mut self[construct];
-        (node.op, node.target, node.flags) = (Op::Block, Id::NONE, Flags::default());
+        (node.target, node.flags) = (Id::NONE, Flags::default());
         node.lits.clear();
     }
 
     /// Gives a label one more parameter. The caller gives each edge one more argument.
     pub fn add_param(&mut self, label: Id, ty: Id) -> Id {
-        let param = self.add(Node::new(Op::Param, ty));
+        let param = self.add(Op::Param, ty);
         self.adopt_param(label, param);
         param
     }
@@ -95,8 +107,9 @@ impl Module {
     pub fn renew_param(&mut self, param: Id, value: Id) -> Id {
         let (label, index) = (self.parent(param), self.param_index(param));
         self.replace_uses(param, value);
-        let new = self.add(self[param].clone());
-        self[param].op = Op::Removed;
+        let new = self.add(Op::Param, Id::NONE);
+        self[new] = self[param].clone();
+        self.set_op(param, Op::Removed);
         self.label_mut(label).params[index] = new;
         new
     }
@@ -105,8 +118,9 @@ impl Module {
     pub fn adopt_param(&mut self, label: Id, param: Id) {
         let index = self.params(label).len() as u32;
         self.label_mut(label).params.push(param);
+        self.set_op(param, Op::Param);
         let node = &mut self[param];
-        (node.op, node.parent) = (Op::Param, label);
+        node.parent = label;
         node.lits.clear();
         node.lits.push(index);
     }
@@ -127,7 +141,7 @@ impl Module {
             if kept {
                 self.adopt_param(label, param);
             } else {
-                self[param].op = Op::Removed;
+                self.set_op(param, Op::Removed);
             }
         }
         true
@@ -148,7 +162,7 @@ impl Module {
                 self.insert_before(at, param);
             } else {
                 self.replace_uses(param, value);
-                self[param].op = Op::Removed;
+                self.set_op(param, Op::Removed);
             }
         }
     }
@@ -165,7 +179,8 @@ impl Module {
     pub fn rewrite(&mut self, inst: Id, op: Op, args: &[Id], lits: &[u32]) {
         let old = self.arg_list(inst);
         self.set_args(inst, args);
-        (self[inst].op, self[inst].lits) = (op, lits.into());
+        self.set_op(inst, op);
+        self[inst].lits = lits.into();
         self.drop_assertions(inst);
         self.remove_unused(old);
     }
@@ -183,11 +198,14 @@ impl Module {
         self[id].args[index] = arg;
     }
 
-    /// Shortens the way from an instruction to its operands, which replacements lengthen.
-    pub fn compress_args(&mut self, id: Id) {
-        for index in 0..self[id].args.len() {
-            self[id].args[index] = self.arg(id, index);
+    /// An operand, to which the way is then short again: replacements lengthen it.
+    pub fn compress_arg(&mut self, id: Id, index: usize) -> Option<Id> {
+        let old = *self[id].args.get(index)?;
+        let new = self.resolve(old);
+        if new != old {
+            self[id].args[index] = new;
         }
+        Some(new)
     }
 
     fn release_args(&mut self, id: Id, unused: &mut impl FnMut(Id)) {
@@ -214,7 +232,7 @@ impl Module {
     }
 
     fn turn_into_copy(&mut self, id: Id, value: Id) {
-        self[id].op = Op::CopyObject;
+        self.set_op(id, Op::CopyObject);
         self[id].lits.clear();
         self.set_args(id, &[value]);
     }
@@ -362,7 +380,7 @@ impl Module {
     /// Removes those of `work` that are unused and have no effect, and what dies with them.
     pub fn remove_unused(&mut self, mut work: Ids) {
         while let Some(value) = work.pop() {
-            if self.uses(value) == 0 && !self.is_global(value) && self.effect(value).is_removable() {
+            if self.uses(value) == 0 && !self.is_global(value) && self.rough_effect(value).is_removable() {
                 self.unlink(value);
                 self.erase(value, &mut |unused| work.push(unused));
             }
@@ -378,10 +396,10 @@ impl Module {
                 inst = self.next(inst);
             }
         }
-        self[id].op = Op::Removed;
+        self.set_op(id, Op::Removed);
         if self[id].label != 0 {
             let Label { params, regions, .. } = std::mem::take(self.label_mut(id));
-            params.into_iter().for_each(|param| self[param].op = Op::Removed);
+            params.into_iter().for_each(|param| self.set_op(param, Op::Removed));
             regions.into_iter().for_each(|region| self.erase(region, unused));
         }
     }

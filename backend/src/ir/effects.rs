@@ -69,36 +69,62 @@ impl Module {
         self.op(pointer) == Op::Variable
     }
 
+    #[inline]
     pub fn effect(&self, inst: Id) -> Effect {
+        match self.rough_effect(inst) {
+            Effect::Partial if self.is_safe_anywhere(inst) => Effect::Speculatable,
+            effect => effect,
+        }
+    }
+
+    /// The same, but quicker, and `Partial` also where only its operands make an instruction `Speculatable`.
+    #[inline]
+    pub fn rough_effect(&self, inst: Id) -> Effect {
+        match self.op(inst).effect() {
+            Effect::Speculatable | Effect::Partial
+                if self.has_cooperative && self.is_cooperative_type(self.ty(inst)) =>
+            {
+                Effect::Tangled
+            }
+            Effect::ReadOnly | Effect::Reads | Effect::Writes => self.access_effect(inst),
+            effect => effect,
+        }
+    }
+
+    fn access_effect(&self, inst: Id) -> Effect {
         let op = self.op(inst);
-        let speculatable_if = |safe| if safe { Effect::Speculatable } else { Effect::Partial };
         match op {
             Op::Load => self.load_effect(inst),
             Op::Store if !self.is_plain_access(inst) => Effect::Synchronizes,
             Op::CopyMemory if !self[inst].lits.is_empty() || !self.is_plain_access(inst) => Effect::Synchronizes,
-            Op::AccessChain | Op::InBoundsAccessChain => speculatable_if(self.is_static_pointer(inst)),
-            // A single descriptor is taken to be bound.
-            Op::ArrayLength => speculatable_if(self.op(self.arg(inst, 0)) == Op::Variable),
-            Op::UDiv | Op::UMod | Op::SDiv | Op::SRem | Op::SMod => speculatable_if(self.has_safe_divisor(inst)),
             Op::ImageRead | Op::ImageSparseRead | Op::ImageFetch | Op::ImageSparseFetch => {
                 let ordered = ImageOperands::VOLATILE_TEXEL | ImageOperands::MAKE_TEXEL_VISIBLE;
                 let volatile = op.effect() == Effect::Reads && self.decorated.contains(Flags::VOLATILE);
                 let marked = self[inst].lits.first().is_some_and(|mask| mask & ordered.bits() != 0);
                 if volatile || marked { Effect::Synchronizes } else { op.effect() }
             }
-            _ if op.effect() <= Effect::Partial && self.is_cooperative(inst) => Effect::Tangled,
             _ => op.effect(),
+        }
+    }
+
+    fn is_safe_anywhere(&self, inst: Id) -> bool {
+        match self.op(inst) {
+            Op::Load => {
+                let pointer = self.arg(inst, 0);
+                self.class_of(pointer) != Some(StorageClass::UniformConstant) && self.is_static_pointer(pointer)
+            }
+            Op::AccessChain | Op::InBoundsAccessChain => self.is_static_pointer(inst),
+            // A single descriptor is taken to be bound.
+            Op::ArrayLength => self.op(self.arg(inst, 0)) == Op::Variable,
+            Op::UDiv | Op::UMod | Op::SDiv | Op::SRem | Op::SMod => self.has_safe_divisor(inst),
+            _ => false,
         }
     }
 
     /// Whether an instruction depends on which invocations run it together, or may.
     pub fn is_convergent(&self, inst: Id) -> bool {
-        matches!(self.effect(inst), Effect::Derivative | Effect::Tangled | Effect::Unknown)
+        matches!(self.rough_effect(inst), Effect::Derivative | Effect::Tangled | Effect::Unknown)
             || self.op(inst) == Op::ControlBarrier
-    }
-
-    fn is_cooperative(&self, inst: Id) -> bool {
-        matches!(self.op(self.ty(inst)), Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV)
     }
 
     fn has_safe_divisor(&self, division: Id) -> bool {
@@ -123,9 +149,6 @@ impl Module {
             return Effect::Synchronizes;
         }
         match class {
-            Some(StorageClass::Input | StorageClass::PushConstant) if self.is_static_pointer(pointer) => {
-                Effect::Speculatable
-            }
             Some(StorageClass::Input | StorageClass::PushConstant) => Effect::Partial,
             _ if flags.contains(Flags::NON_WRITABLE) && !flags.contains(Flags::COHERENT) => Effect::ReadOnly,
             _ => Effect::Reads,

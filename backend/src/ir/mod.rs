@@ -1,6 +1,6 @@
 //! The IR: a tree of regions in SSA form. `docs/architecture.md` describes it.
 //!
-//! Everything is a [`Node`] in one arena and is named by an [`Id`]: types, constants, variables, functions, regions,
+//! Everything is a node in one arena and is named by an [`Id`]: types, constants, variables, functions, regions,
 //! instructions and parameters. A value is visible later in its region and in the regions nested there, so a walk in
 //! program order meets every definition before its uses.
 
@@ -27,7 +27,7 @@ pub use build::Builder;
 pub use clone::Cloner;
 pub use constants::Lanes;
 pub use location::{DebugOp, Loc, Location};
-pub use module::{Directive, Id, Ids, Lits, Module, Name, Node, decode_string, encode_string};
+pub use module::{Directive, Id, Ids, Lits, Module, Name, decode_string, encode_string};
 pub use nest::MAX_GUARD_DEPTH;
 pub use print::print;
 pub use types::{Scalar, Shape};

@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 
 use super::attrs::AttrTable;
 use super::location::Debug;
+use super::types::PackedShape;
 use super::{Attrs, Flags, Loc};
 use crate::grammar::{Effect, Op};
 
@@ -45,7 +46,6 @@ pub type Lits = SmallVec<[u32; 4]>;
 pub struct Name(pub u32);
 
 pub struct Node {
-    pub op: Op,
     pub ty: Id,
     pub attrs: Attrs,
     pub loc: Loc,
@@ -64,6 +64,8 @@ pub struct Node {
     pub(super) target: Id,
     pub(super) label: u32,
     pub(super) uses: u32,
+    /// For a scalar or a vector type, what [`Module::shape`] gives.
+    pub(super) shape: PackedShape,
 }
 
 impl Clone for Node {
@@ -74,9 +76,8 @@ impl Clone for Node {
 }
 
 impl Node {
-    pub fn new(op: Op, ty: Id) -> Node {
+    pub(super) fn new(ty: Id) -> Node {
         Node {
-            op,
             ty,
             attrs: Attrs::default(),
             loc: Loc::default(),
@@ -90,6 +91,7 @@ impl Node {
             target: Id::NONE,
             label: 0,
             uses: 0,
+            shape: PackedShape::default(),
         }
     }
 }
@@ -130,10 +132,14 @@ pub struct Module {
     pub storage_only: [u32; 2],
     /// The widths in bytes, as a mask, of the floats for which an entry point asks to flush or to round to zero.
     pub special_floats: u32,
+    /// Whether the module has a cooperative matrix type.
+    pub has_cooperative: bool,
     /// The constant that is decorated as the workgroup's size, if there is one.
     pub size_constant: Id,
     pub(super) attrs: AttrTable,
     pub(super) nodes: Vec<Node>,
+    /// The opcodes stand apart from the nodes: most questions need nothing else, and a search through them is quick.
+    pub(super) ops: Vec<Op>,
     /// The value that took a node's place.
     pub(super) forward: Vec<Id>,
     pub(super) labels: Vec<Label>,
@@ -169,19 +175,22 @@ impl Module {
             decorated: Flags::default(),
             storage_only: [0; 2],
             special_floats: 0,
+            has_cooperative: false,
             size_constant: Id::NONE,
             attrs: AttrTable::default(),
             nodes: Vec::with_capacity(capacity),
+            ops: Vec::with_capacity(capacity),
             forward: Vec::with_capacity(capacity),
             labels: vec![Label::default()],
-            interned: FxHashMap::default(),
+            interned: FxHashMap::with_capacity_and_hasher(capacity / 8, Default::default()),
         };
-        module.add(Node::new(Op::Removed, Id::NONE));
+        module.add(Op::Removed, Id::NONE);
         module
     }
 
-    pub fn add(&mut self, node: Node) -> Id {
-        self.nodes.push(node);
+    pub fn add(&mut self, op: Op, ty: Id) -> Id {
+        self.nodes.push(Node::new(ty));
+        self.ops.push(op);
         self.forward.push(Id::NONE);
         Id(self.nodes.len() as u32 - 1)
     }
@@ -211,7 +220,11 @@ impl Module {
     }
 
     pub fn op(&self, id: Id) -> Op {
-        self[id].op
+        self.ops[id.0 as usize]
+    }
+
+    pub fn set_op(&mut self, id: Id, op: Op) {
+        self.ops[id.0 as usize] = op;
     }
 
     pub fn ty(&self, id: Id) -> Id {
@@ -219,6 +232,7 @@ impl Module {
     }
 
     /// An id operand, or none past the last.
+    #[inline]
     pub fn arg(&self, id: Id, index: usize) -> Id {
         self[id].args.get(index).map_or(Id::NONE, |&arg| self.resolve(arg))
     }
@@ -240,7 +254,7 @@ impl Module {
     }
 
     pub fn is_removed(&self, id: Id) -> bool {
-        self[id].op == Op::Removed
+        self.op(id) == Op::Removed
     }
 
     pub fn is_global(&self, id: Id) -> bool {
@@ -312,7 +326,7 @@ impl Module {
     }
 
     pub(super) fn first_edge_arg(&self, edge: Id) -> usize {
-        usize::from(self[edge].op.is_conditional_jump())
+        usize::from(self.op(edge).is_conditional_jump())
     }
 
     /// What an edge passes to one parameter of its label.
@@ -339,7 +353,7 @@ impl Module {
     /// The region in which a value is defined; none for a global.
     pub fn region_of(&self, value: Id) -> Id {
         let parent = self.parent(value);
-        if self[parent].op.is_construct() && self[value].op == Op::Param { self.parent(parent) } else { parent }
+        if self.op(parent).is_construct() && self.op(value) == Op::Param { self.parent(parent) } else { parent }
     }
 
     /// Whether `node` is `ancestor` or lies inside it. A construct's results count as inside it.
@@ -376,11 +390,11 @@ impl Module {
 
     /// A hash of all that decides an instruction's value.
     pub fn value_hash(&self, id: Id) -> u64 {
-        let node = &self[id];
-        if node.op.is_commutative() {
-            return hash_value(node.op, node.ty, node.attrs, self.sorted_pair(id).into_iter(), &node.lits);
+        let (op, node) = (self.op(id), &self[id]);
+        if op.is_commutative() {
+            return hash_value(op, node.ty, node.attrs, self.sorted_pair(id).into_iter(), &node.lits);
         }
-        hash_value(node.op, node.ty, node.attrs, self.args(id), &node.lits)
+        hash_value(op, node.ty, node.attrs, self.args(id), &node.lits)
     }
 
     fn sorted_pair(&self, id: Id) -> [Id; 2] {
@@ -391,11 +405,11 @@ impl Module {
     /// Whether two instructions compute the same from the same operands.
     pub fn same_value(&self, a: Id, b: Id) -> bool {
         let (x, y) = (&self[a], &self[b]);
-        let same_operands = || match x.op.is_commutative() {
+        let same_operands = || match self.op(a).is_commutative() {
             true => self.sorted_pair(a) == self.sorted_pair(b),
             false => self.args(a).eq(self.args(b)),
         };
-        x.op == y.op && x.ty == y.ty && x.attrs == y.attrs && x.lits == y.lits && same_operands()
+        self.op(a) == self.op(b) && x.ty == y.ty && x.attrs == y.attrs && x.lits == y.lits && same_operands()
     }
 
     /// The functions that are entry points.

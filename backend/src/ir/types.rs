@@ -45,20 +45,53 @@ pub struct Shape {
     pub lanes: usize,
 }
 
+/// A [`Shape`] in three bytes. The default, with no lanes, is none.
+#[derive(Clone, Copy, Default)]
+pub(super) struct PackedShape {
+    is_float: bool,
+    width: u8,
+    lanes: u8,
+}
+
 impl Module {
     /// The undecorated global with these operands, made if it does not exist.
     pub fn intern(&mut self, op: Op, ty: Id, args: &[Id], lits: &[u32]) -> Id {
         let hash = hash_value(op, ty, Attrs::default(), args.iter().copied(), lits);
         if let Some(&known) = self.interned.get(&hash) {
             let node = &self[known];
-            if node.op == op && node.ty == ty && node.lits[..] == *lits && self.args(known).eq(args.iter().copied()) {
+            if self.op(known) == op
+                && node.ty == ty
+                && node.lits[..] == *lits
+                && self.args(known).eq(args.iter().copied())
+            {
                 return known;
             }
         }
         let id = self.create(op, ty, args, lits);
-        self.globals.push(id);
+        self.add_global(id);
         self.interned.insert(hash, id);
         id
+    }
+
+    /// Makes a node the last global.
+    pub fn add_global(&mut self, id: Id) {
+        self[id].shape = match (self.op(id), &self[id].lits[..]) {
+            (Op::TypeBool, _) => PackedShape { is_float: false, width: 1, lanes: 1 },
+            (Op::TypeInt, &[bits @ (8 | 16 | 32 | 64), _]) => {
+                PackedShape { is_float: false, width: bits as u8, lanes: 1 }
+            }
+            (Op::TypeFloat, &[bits @ (16 | 32 | 64)]) => PackedShape { is_float: true, width: bits as u8, lanes: 1 },
+            (Op::TypeVector, &[lanes @ 2..=16]) if self.scalar(self.arg(id, 0)).is_some() => {
+                PackedShape { lanes: lanes as u8, ..self[self.arg(id, 0)].shape }
+            }
+            _ => PackedShape::default(),
+        };
+        self.has_cooperative |= self.is_cooperative_type(id);
+        self.globals.push(id);
+    }
+
+    pub fn is_cooperative_type(&self, ty: Id) -> bool {
+        matches!(self.op(ty), Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV)
     }
 
     /// Lets [`Module::intern`] find a global. Returns an equal one that it finds already.
@@ -85,12 +118,7 @@ impl Module {
     }
 
     pub fn scalar(&self, ty: Id) -> Option<Scalar> {
-        match (self.op(ty), &self[ty].lits[..]) {
-            (Op::TypeBool, _) => Some(Scalar::Bool),
-            (Op::TypeInt, &[width @ (8 | 16 | 32 | 64), _]) => Some(Scalar::Int(width)),
-            (Op::TypeFloat, &[width @ (16 | 32 | 64)]) => Some(Scalar::Float(width)),
-            _ => None,
-        }
+        self.shape(ty).filter(|shape| shape.lanes == 1).map(|shape| shape.scalar)
     }
 
     /// The lane type of a vector; any other type itself.
@@ -99,8 +127,13 @@ impl Module {
     }
 
     pub fn shape(&self, ty: Id) -> Option<Shape> {
-        let lanes = if self.op(ty) == Op::TypeVector { self[ty].lits[0] as usize } else { 1 };
-        Some(Shape { scalar: self.scalar(self.lane_type(ty))?, lanes })
+        let PackedShape { is_float, width, lanes } = self[ty].shape;
+        let scalar = match (is_float, width.into()) {
+            (true, width) => Scalar::Float(width),
+            (false, 1) => Scalar::Bool,
+            (false, width) => Scalar::Int(width),
+        };
+        (lanes > 0).then_some(Shape { scalar, lanes: lanes.into() })
     }
 
     /// The shape of a value's type.
@@ -108,11 +141,16 @@ impl Module {
         self.shape(self.ty(value))
     }
 
+    pub fn is_aggregate(&self, ty: Id) -> bool {
+        matches!(self.op(ty), Op::TypeStruct | Op::TypeArray | Op::TypeMatrix)
+    }
+
     pub fn is_pointer_type(&self, ty: Id) -> bool {
         matches!(self.op(ty), Op::TypePointer | Op::TypeUntypedPointerKHR)
     }
 
     /// The storage class that a value points into.
+    #[inline]
     pub fn class_of(&self, pointer: Id) -> Option<StorageClass> {
         let ty = self.ty(pointer);
         self.is_pointer_type(ty).then(|| StorageClass::from_u32(self[ty].lits[0]))?
@@ -162,23 +200,20 @@ impl Module {
 
     /// Whether the capabilities allow only loads, stores and conversions of this scalar or vector type.
     pub fn is_storage_only(&self, ty: Id) -> bool {
-        let ty = self.lane_type(ty);
-        match (self.op(ty), &self[ty].lits[..]) {
-            (Op::TypeInt, &[width, _]) => self.storage_only[0] & (width / 8) != 0,
-            (Op::TypeFloat, &[width]) => self.storage_only[1] & (width / 8) != 0,
-            _ => false,
-        }
+        let PackedShape { is_float, width, .. } = self[ty].shape;
+        self.storage_only[usize::from(is_float)] & u32::from(width / 8) != 0
     }
 
     /// Whether a new phi, or an undefined value, may have this type.
     pub fn can_merge(&self, ty: Id) -> bool {
-        !self.type_has(ty, |ty| match self.op(ty) {
-            Op::TypeInt | Op::TypeFloat => self.is_storage_only(ty),
-            Op::TypeBool | Op::TypeVector | Op::TypeMatrix | Op::TypeArray | Op::TypeStruct => false,
-            Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV => false,
-            Op::TypePointer => self[ty].lits[0] != StorageClass::PhysicalStorageBuffer as u32,
-            _ => true,
-        })
+        self.can_select(ty)
+            || !self.type_has(ty, |ty| match self.op(ty) {
+                Op::TypeInt | Op::TypeFloat => self.is_storage_only(ty),
+                Op::TypeBool | Op::TypeVector | Op::TypeMatrix | Op::TypeArray | Op::TypeStruct => false,
+                Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV => false,
+                Op::TypePointer => self[ty].lits[0] != StorageClass::PhysicalStorageBuffer as u32,
+                _ => true,
+            })
     }
 
     /// Whether OpSelect may choose between values of this type in every version of SPIR-V.

@@ -1,5 +1,6 @@
 //! Walks in program order.
 
+use cranelift_entity::EntityRef;
 use rustc_hash::FxHashSet;
 
 use super::{Id, Module};
@@ -21,9 +22,17 @@ impl Module {
 
     /// Whether `test` holds for any instruction nested in a construct or a function. Stops at the first.
     pub fn any_inside(&self, construct: Id, test: &mut impl FnMut(Id) -> bool) -> bool {
-        self.regions(construct).iter().any(|&region| {
-            self.insts(region).any(|inst| test(inst) || (self[inst].label != 0 && self.any_inside(inst, test)))
-        })
+        for &region in self.regions(construct) {
+            let mut inst = self.first(region);
+            while inst.is_some() {
+                let node = &self[inst];
+                if test(inst) || (node.label != 0 && self.any_inside(inst, test)) {
+                    return true;
+                }
+                inst = node.next;
+            }
+        }
+        false
     }
 
     /// Calls `visit` for every instruction nested in a construct or a function.
@@ -37,7 +46,11 @@ impl Module {
     /// The instructions nested in a construct or a function that `test` accepts.
     pub fn find_inside(&self, construct: Id, mut test: impl FnMut(Id) -> bool) -> Vec<Id> {
         let mut found = Vec::new();
-        self.for_each_inside(construct, |inst| found.extend(test(inst).then_some(inst)));
+        self.for_each_inside(construct, |inst| {
+            if test(inst) {
+                found.push(inst);
+            }
+        });
         found
     }
 
@@ -46,9 +59,21 @@ impl Module {
         self.functions.iter().flat_map(|&function| self.find_inside(function, &mut test)).collect()
     }
 
-    /// Whether any function has an instruction with this opcode.
-    pub fn has_op(&self, op: Op) -> bool {
-        self.functions.iter().any(|&function| self.any_inside(function, &mut |inst| self.op(inst) == op))
+    /// Whether any node has an opcode that `test` accepts. Much quicker than a walk.
+    pub fn has_op(&self, test: impl Fn(Op) -> bool) -> bool {
+        // Without an early exit, the search of a chunk is vectorized.
+        self.ops.chunks(64).any(|chunk| chunk.iter().fold(false, |found, &op| found | test(op)))
+    }
+
+    /// The variables of all functions, in no particular order.
+    pub fn local_variables(&self) -> impl Iterator<Item = Id> {
+        let variables = self.ops.iter().enumerate().filter(|&(_, &op)| op == Op::Variable);
+        variables.map(|(index, _)| Id::new(index)).filter(|&variable| !self.is_global(variable))
+    }
+
+    /// The instructions of all functions whose opcodes `test` accepts.
+    pub fn find_ops(&self, test: impl Fn(Op) -> bool) -> Vec<Id> {
+        if self.has_op(&test) { self.find(|inst| test(self.op(inst))) } else { Vec::new() }
     }
 
     /// The loops with few levels of loops in them, each after those. Passes that look through a whole loop take only
@@ -118,7 +143,7 @@ impl Module {
         let (body, back) = (self.body(construct), self.back_edge(construct)?);
         let exit = self.insts(body).find(|&inst| self.op(inst).effect() == Effect::Control)?;
         let step = self.prev(back);
-        let steps = self.args(back).any(|next| next == step) && self.effect(step) <= Effect::Partial;
+        let steps = self.args(back).any(|next| next == step) && self.rough_effect(step) <= Effect::Partial;
         (self.op(exit).is_conditional_jump() && self.target(exit) == construct && steps).then_some((exit, step))
     }
 }

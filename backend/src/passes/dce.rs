@@ -50,7 +50,7 @@ impl Marker<'_> {
             m.op(root) == Op::Variable
                 && matches!(m.class_of(root), Some(StorageClass::Function | StorageClass::Private))
         };
-        match m.effect(inst) {
+        match m.rough_effect(inst) {
             Effect::Writes if is_own(m.root(m.arg(inst, 0))) => {
                 self.stores.entry(m.root(m.arg(inst, 0))).or_default().push(inst)
             }

@@ -9,9 +9,8 @@ use crate::grammar::Op;
 use crate::ir::{Builder, Cloner, Flags, Id, Module, Scalar};
 
 pub fn divide(m: &mut Module, cx: &mut Context) -> bool {
-    let divides = |inst| matches!(m.op(inst), Op::UDiv | Op::UMod | Op::SDiv | Op::SRem | Op::SMod);
-    let divisions =
-        m.find(|inst| divides(inst) && m.scalar(m.ty(inst)) == Some(Scalar::Int(32)) && !m.has(inst, Flags::OTHER));
+    let mut divisions = m.find_ops(|op| matches!(op, Op::UDiv | Op::UMod | Op::SDiv | Op::SRem | Op::SMod));
+    divisions.retain(|&inst| m.scalar(m.ty(inst)) == Some(Scalar::Int(32)) && !m.has(inst, Flags::OTHER));
     let (mut uniformity, mut changed) = (Uniformity::default(), false);
     for division in divisions {
         let (dividend, divisor) = (m.arg(division, 0), m.arg(division, 1));

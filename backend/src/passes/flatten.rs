@@ -21,6 +21,9 @@ struct Flattener<'a, 'c> {
 }
 
 pub fn flatten(m: &mut Module, cx: &mut Context) -> bool {
+    if !m.has_op(Op::is_construct) {
+        return false;
+    }
     let mut flattener = Flattener { m, cx, uniformity: Uniformity::default(), changed: false };
     flattener.m.functions.clone().into_iter().for_each(|function| flattener.region(flattener.m.body(function)));
     flattener.changed

@@ -23,7 +23,7 @@ struct Function {
 
 pub fn inline(m: &mut Module, cx: &mut Context) -> bool {
     let mut changed = m.remove_uncalled();
-    if m.functions.iter().all(|&function| m.uses(function) == 0) {
+    if !m.has_calls() {
         return changed;
     }
     let graph = m.callees_first().unwrap_or_default().into_iter();

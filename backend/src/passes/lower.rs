@@ -79,7 +79,7 @@ fn replace_blocks(m: &mut Module, region: Id, depth: usize, is_compact: bool) {
 fn block_to_switch(m: &mut Module, block: Id) -> Id {
     let (selector, body) = (m.uint(0), m.body(block));
     m.set_args(block, &[selector]);
-    m[block].op = Op::Switch;
+    m.set_op(block, Op::Switch);
     m[block].lits.push(0);
     let case = m.add_region(block);
     m.move_rest(case, m.first(body));
@@ -114,7 +114,7 @@ fn mark_iteration(m: &mut Module, construct: Id, is_compact: bool) {
         m.append_jump(body, block, &[]);
         block
     });
-    m[block].op = Op::Iteration;
+    m.set_op(block, Op::Iteration);
 }
 
 struct Breaker<'m> {

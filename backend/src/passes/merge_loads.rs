@@ -66,7 +66,7 @@ impl Merger<'_> {
                 let place = *places.entry((root, index.clone())).or_insert(groups.len());
                 groups.extend((place == groups.len()).then(|| (root, index, Vec::new())));
                 groups[place].2.push((inst, lane));
-            } else if self.m.effect(inst) >= Effect::Unknown {
+            } else if self.m.rough_effect(inst) >= Effect::Unknown {
                 // What follows may not run.
                 places.clear();
                 Ids::from_slice(self.m.regions(inst)).into_iter().for_each(|inner| self.region(inner));
@@ -83,7 +83,7 @@ impl Merger<'_> {
     /// The buffer and the word that a load starts at, if all but the constant part of that is a multiple of four.
     fn address(&self, load: Id) -> Option<(Id, Linear)> {
         let (m, ranges) = (&*self.m, Ranges::default());
-        if m.op(load) != Op::Load || m.effect(load) != Effect::ReadOnly || !m[load].lits.is_empty() {
+        if m.op(load) != Op::Load || m.rough_effect(load) != Effect::ReadOnly || !m[load].lits.is_empty() {
             return None;
         }
         let (pointer, shape) = (m.arg(load, 0), m.shape_of(load)?);
@@ -142,7 +142,7 @@ fn vector_view(m: &mut Module, buffer: Id) -> Id {
     let declare = |m: &mut Module, op, ty, args: &[Id], lits: &[u32], decorations: &[(Op, &[u32])]| {
         let id = m.create(op, ty, args, lits);
         let set = decorations.iter().map(|&(op, lits)| Decoration { op, ids: Ids::new(), lits: lits.into() });
-        m[id].attrs = m.intern_attrs(set.collect());
+        m[id].attrs = m.intern_attrs(set);
         m.globals.push(id);
         id
     };

@@ -96,7 +96,7 @@ impl Walker<'_> {
     fn value(&mut self, inst: Id) {
         self.note(inst);
         let ty = self.m.ty(inst);
-        if self.m.has(inst, Flags::OTHER) || self.m.is_storage_only(ty) || !self.m.effect(inst).is_repeatable() {
+        if self.m.has(inst, Flags::OTHER) || self.m.is_storage_only(ty) || !self.m.rough_effect(inst).is_repeatable() {
             return;
         }
         let value = match self.ranges.noted[inst] {

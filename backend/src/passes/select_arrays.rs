@@ -10,7 +10,7 @@ use crate::grammar::Op;
 use crate::ir::{Id, Ids, Module};
 
 pub fn select_arrays(m: &mut Module, cx: &mut Context) -> bool {
-    let (locals, ranges, mut changed) = (Locals::new(m), Ranges::default(), false);
+    let (locals, ranges, mut changed) = (Locals::aggregates(m), Ranges::default(), false);
     for &variable in &locals.variables {
         let (ty, element) = (m.pointee(variable), m.element(m.pointee(variable), 0));
         let is_small = |&length: &u64| {

@@ -19,7 +19,7 @@ pub fn specialize(m: &mut Module, options: &Options, warnings: &mut Vec<String>)
             match m.op(global) {
                 Op::SpecConstant | Op::SpecConstantTrue | Op::SpecConstantFalse => set(m, global, options)?,
                 Op::SpecConstantComposite if m.args(global).all(|part| m.is_constant(part)) => {
-                    m[global].op = Op::ConstantComposite
+                    m.set_op(global, Op::ConstantComposite)
                 }
                 Op::SpecConstantOp
                     if m.decorations(global).iter().all(|found| found.kind() == Some(Decoration::RelaxedPrecision)) =>
@@ -53,7 +53,7 @@ fn set(m: &mut Module, constant: Id, options: &Options) -> Result<(), Error> {
         kind = kinds.into_iter().find(|&(_, plain)| plain == m.op(value));
         m[constant].lits = m[value].lits.clone();
     }
-    m[constant].op = kind.map_or(m.op(constant), |(special, plain)| if is_frozen { plain } else { special });
+    m.set_op(constant, kind.map_or(m.op(constant), |(special, plain)| if is_frozen { plain } else { special }));
     if is_frozen {
         m.retain_decorations(constant, |decoration| decoration.kind() != Some(Decoration::SpecId));
     }

@@ -21,7 +21,7 @@ struct Splitter<'m> {
 
 pub fn split(m: &mut Module, _: &mut Context) -> bool {
     let mut changed = expand_copies(m);
-    let mut splitter = Splitter { locals: Locals::new(m), budget: GROWTH * m.node_count() + (1 << 14), m };
+    let mut splitter = Splitter { locals: Locals::aggregates(m), budget: GROWTH * m.node_count() + (1 << 14), m };
     while let Some(variable) = splitter.locals.variables.pop() {
         if splitter.pays(variable) {
             splitter.split(variable);
@@ -35,8 +35,8 @@ pub fn split(m: &mut Module, _: &mut Context) -> bool {
 fn expand_copies(m: &mut Module) -> bool {
     let is_typed = |copy| m.pointee(m.arg(copy, 0)).is_some() && m.pointee(m.arg(copy, 0)) == m.pointee(m.arg(copy, 1));
     let is_local = |copy| m.args(copy).any(|pointer| m.class_of(pointer) == Some(StorageClass::Function));
-    let copies =
-        m.find(|inst| m.op(inst) == Op::CopyMemory && m[inst].lits.is_empty() && is_typed(inst) && is_local(inst));
+    let mut copies = m.find_ops(|op| op == Op::CopyMemory);
+    copies.retain(|&inst| m[inst].lits.is_empty() && is_typed(inst) && is_local(inst));
     for &copy in &copies {
         let (to, from) = (m.arg(copy, 0), m.arg(copy, 1));
         let value = m.before(copy).load(from);
@@ -50,17 +50,18 @@ impl Splitter<'_> {
     fn pays(&mut self, variable: Id) -> bool {
         let m = &*self.m;
         let ty = m.pointee(variable);
-        let is_aggregate = matches!(m.op(ty), Op::TypeStruct | Op::TypeArray | Op::TypeMatrix);
         let Some(length) = m
             .length(ty)
-            .filter(|_| is_aggregate && !m[variable].flags.intersects(Flags::VOLATILE | Flags::NON_WRITABLE))
+            .filter(|_| m.is_aggregate(ty) && !m[variable].flags.intersects(Flags::VOLATILE | Flags::NON_WRITABLE))
         else {
             return false;
         };
+        if !self.locals.is_only_accessed(m, variable) {
+            return false;
+        }
         let (mut chains, mut wholes) = (0, m.args(variable).len());
         for user in self.locals.users(variable) {
             match m.op(user) {
-                _ if m.arg(user, 0) != variable => return false,
                 Op::Load | Op::Store if m[user].lits.is_empty() => wholes += 1,
                 op if op.is_access_chain() && m.int(m.arg(user, 1)).is_some() => chains += 1,
                 _ => return false,
@@ -93,7 +94,7 @@ impl Splitter<'_> {
                         self.locals.add_user(part, self.m.prev(user));
                     }
                     self.m.set_args(user, &values);
-                    self.m[user].op = Op::CompositeConstruct;
+                    self.m.set_op(user, Op::CompositeConstruct);
                 }
                 Op::Store => {
                     for index in 0..length {

@@ -11,13 +11,10 @@ use crate::grammar::Op;
 use crate::ir::{Flags, Id, Ids, Module};
 
 pub fn tables(m: &mut Module, _: &mut Context) -> bool {
-    let locals = Locals::new(m);
+    let locals = Locals::aggregates(m);
     let mut known: FxHashMap<(Id, Id), Id> = FxHashMap::default();
     let mut changed = false;
     for &variable in &locals.variables {
-        if !matches!(m.op(m.pointee(variable)), Op::TypeArray | Op::TypeMatrix | Op::TypeStruct) {
-            continue;
-        }
         let Some(accesses) = locals.accesses(m, variable) else { continue };
         let stores: Ids = accesses.into_iter().filter(|&access| m.op(access) == Op::Store).collect();
         let mut values = stores.iter().map(|&store| m.arg(store, 1)).chain(m.args(variable));

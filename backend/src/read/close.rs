@@ -15,6 +15,9 @@ struct Closer<'m> {
 }
 
 pub fn close_regions(m: &mut Module) -> Result<()> {
+    if !m.has_op(Op::is_construct) {
+        return Ok(());
+    }
     let mut closer = Closer { open: m.table(), results: FxHashMap::default(), m };
     closer.m.functions.clone().into_iter().try_for_each(|function| closer.region(closer.m.body(function)))
 }

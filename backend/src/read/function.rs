@@ -48,7 +48,10 @@ impl Reader<'_> {
     }
 
     fn current_loc(&mut self) -> Loc {
-        self.m.intern_location(self.location)
+        match self.location {
+            Location { line: None, debug_line: None, scope: None } => Loc::default(),
+            location => self.m.intern_location(location),
+        }
     }
 
     fn define_local(&mut self, inst: Inst, loc: Loc) -> Id {
@@ -136,7 +139,7 @@ impl Reader<'_> {
             }
             _ => return self.declare(inst),
         }
-        self.m[inst.result].op = Op::Nop;
+        self.m.set_op(inst.result, Op::Nop);
         Ok(())
     }
 }

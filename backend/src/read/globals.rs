@@ -5,7 +5,7 @@ use spirv::{BuiltIn, Capability, Decoration as Kind, ExecutionMode, StorageClass
 
 use super::{Inst, Reader, Result, Set, invalid};
 use crate::Error;
-use crate::grammar::Op;
+use crate::grammar::{Family, Op};
 use crate::ir::{Decoration, Directive, Flags, Id, Lits, Name, decode_string};
 
 impl Reader<'_> {
@@ -35,7 +35,7 @@ impl Reader<'_> {
             | Op::MemberDecorateIdEXT
             | Op::GroupDecorate
             | Op::GroupMemberDecorate => self.decorate(inst)?,
-            Op::DecorationGroup => self.m[inst.result].op = inst.op,
+            Op::DecorationGroup => self.m.set_op(inst.result, inst.op),
             Op::ExtInstImport => self.import(inst)?,
             _ => self.declare(inst)?,
         }
@@ -77,14 +77,17 @@ impl Reader<'_> {
     }
 
     pub(super) fn intern_decorations(&mut self) {
-        let mut decorations = std::mem::take(&mut self.decorations);
-        decorations.sort_by_key(|(target, _)| *target);
-        let mut decorations = decorations.into_iter().peekable();
-        while let Some((target, first)) = decorations.next() {
-            let mut set = vec![first];
-            set.extend(std::iter::from_fn(|| decorations.next_if(|(next, _)| *next == target)).map(|(_, next)| next));
-            set.dedup();
-            self.m[target].attrs = self.m.intern_attrs(set);
+        if self.decorations.is_empty() {
+            return;
+        }
+        let decorations = std::mem::take(&mut self.decorations);
+        let mut order: Vec<(Id, usize)> =
+            decorations.iter().enumerate().map(|(index, &(target, _))| (target, index)).collect();
+        order.sort_unstable();
+        order.dedup_by(|a, b| decorations[a.1] == decorations[b.1]);
+        self.m.reserve_attrs(order.len());
+        for set in order.chunk_by(|a, b| a.0 == b.0) {
+            self.m[set[0].0].attrs = self.m.intern_attrs(set.iter().map(|&(_, index)| decorations[index].1.clone()));
         }
     }
 
@@ -108,20 +111,20 @@ impl Reader<'_> {
         }
         let id = self.define(inst);
         self.sets.push((id, set));
-        self.m.globals.push(id);
+        self.m.add_global(id);
         self.m.register(id);
         Ok(())
     }
 
     /// A string, type, constant, variable or debug description.
     pub(super) fn declare(&mut self, inst: Inst) -> Result<()> {
-        let (op, name) = (inst.op, inst.op.name());
-        let is_type = name.starts_with("Type");
+        let op = inst.op;
+        let is_type = op.family() == Family::Type;
         let is_extended = matches!(op, Op::ExtInst | Op::ExtInstWithForwardRefsKHR);
         let is_variable = matches!(op, Op::Variable | Op::UntypedVariableKHR);
-        let is_constant = name.starts_with("Constant") || name.starts_with("SpecConstant") || op == Op::Undef;
+        let is_constant = op.family() == Family::Constant || op == Op::Undef;
         if !(is_type || is_extended || is_variable || is_constant || op == Op::String) {
-            return invalid(format!("an Op{name} stands outside a function"));
+            return invalid(format!("an Op{op:?} stands outside a function"));
         }
         if op != Op::String {
             self.intern_decorations();
@@ -132,14 +135,14 @@ impl Reader<'_> {
             let known = |id: Id| if self.m.is_removed(id) { is_type && self.is_type(id) } else { self.is_global(id) };
             if let Some(&unknown) = inst.ids.iter().find(|&&id| !known(id)) {
                 return match self.m.op(unknown) {
-                    Op::Function => Err(Error::Unsupported(format!("an Op{name} outside functions names a function"))),
-                    _ => invalid(format!("an Op{name} uses an id that is not declared before it")),
+                    Op::Function => Err(Error::Unsupported(format!("an Op{op:?} outside functions names a function"))),
+                    _ => invalid(format!("an Op{op:?} uses an id that is not declared before it")),
                 };
             }
         }
         let was_forward = self.is_type(inst.result);
         if was_forward && op != Op::TypePointer {
-            return invalid(format!("an OpTypeForwardPointer names an Op{name}"));
+            return invalid(format!("an OpTypeForwardPointer names an Op{op:?}"));
         }
         let id = self.define(inst);
         if is_type && op != Op::TypeForwardPointer {
@@ -155,7 +158,7 @@ impl Reader<'_> {
             || matches!(op, Op::Undef | Op::TypeBool | Op::TypeInt | Op::TypeFloat | Op::TypeVector | Op::TypePointer);
         match (is_shared && !was_forward && self.m.decorations(id).is_empty()).then(|| self.m.register(id)).flatten() {
             Some(known) => self.m.replace_uses(id, known),
-            None => self.m.globals.push(id),
+            None => self.m.add_global(id),
         }
         Ok(())
     }
@@ -240,7 +243,7 @@ impl Reader<'_> {
         }
         let lacks = |capability, bytes| if has(capability) { 0 } else { bytes };
         self.m.storage_only = [lacks(Capability::Int8, 1) | lacks(Capability::Int16, 2), lacks(Capability::Float16, 2)];
-        if self.m.callees_first().is_none() {
+        if self.m.has_calls() && self.m.callees_first().is_none() {
             return invalid("a function calls itself, directly or through others");
         }
         self.distrust_shared_bindings();

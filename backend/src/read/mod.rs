@@ -10,7 +10,7 @@ mod tests;
 
 use crate::Error;
 use crate::grammar::{Op, Operands, Syntax, walk_operands};
-use crate::ir::{self, Decoration, Id, Ids, Lits, Location, Module, Node};
+use crate::ir::{self, Decoration, Id, Ids, Lits, Location, Module};
 
 /// The largest id bound that every Vulkan implementation accepts.
 const MAX_BOUND: u32 = 4_194_303;
@@ -78,7 +78,7 @@ pub fn read(words: &[u32]) -> Result<(Module, Vec<String>)> {
         at: 5,
         nodes: vec![Id::NONE; bound as usize],
         sets: Vec::new(),
-        decorations: Vec::new(),
+        decorations: Vec::with_capacity(64),
         location: Location::default(),
         warnings: Vec::new(),
     };
@@ -130,10 +130,11 @@ impl Operands for Sorter<'_, '_> {
 }
 
 impl<'w> Reader<'w> {
+    #[inline]
     fn node(&mut self, id: u32) -> Option<Id> {
         let node = self.nodes.get_mut(id as usize).filter(|_| id != 0)?;
         if node.is_none() {
-            *node = self.m.add(Node::new(Op::Removed, Id::NONE));
+            *node = self.m.add(Op::Removed, Id::NONE);
         }
         Some(self.m.resolve(*node))
     }
@@ -169,7 +170,7 @@ impl<'w> Reader<'w> {
                 Op::Line => self.location.line = Some((inst.ids[0], inst.lits[0], inst.lits[1])),
                 Op::NoLine => self.location.line = None,
                 Op::Nop => {}
-                Op::ExtInst if self.set(inst.ids[0]) == Some(Set::Dropped) => self.m[inst.result].op = Op::Nop,
+                Op::ExtInst if self.set(inst.ids[0]) == Some(Set::Dropped) => self.m.set_op(inst.result, Op::Nop),
                 _ => return Ok(Some(inst)),
             }
         }
@@ -180,13 +181,20 @@ impl<'w> Reader<'w> {
         self.m[id].flags.contains(ir::Flags::TYPE)
     }
 
-    fn decode(&mut self, op: Op, syntax: Syntax, mut words: &'w [u32]) -> Option<Inst> {
+    fn decode(&mut self, op: Op, syntax: &Syntax, mut words: &'w [u32]) -> Option<Inst> {
         let mut inst = Inst { op, ty: Id::NONE, result: Id::NONE, ids: Ids::new(), lits: Lits::new() };
         if syntax.has_type {
             inst.ty = self.node(*words.split_off_first()?)?;
         }
         if syntax.has_result {
             inst.result = self.node(*words.split_off_first()?)?;
+        }
+        if let Some((ids, lits)) = syntax.split(words).filter(|_| op != Op::Switch) {
+            (inst.ids, inst.lits) = (Ids::from_elem(Id::NONE, ids.len()), lits.into());
+            for (node, &id) in inst.ids.iter_mut().zip(ids) {
+                *node = self.node(id)?;
+            }
+            return Some(inst);
         }
         if op == Op::ExtInst {
             let set = self.node(*words.first()?)?;
@@ -211,10 +219,8 @@ impl<'w> Reader<'w> {
 
     /// Fills in the node of an instruction.
     fn define(&mut self, inst: Inst) -> Id {
-        let id = inst.result.get().unwrap_or_else(|| self.m.add(Node::new(inst.op, Id::NONE)));
-        let node = &mut self.m[id];
-        (node.op, node.ty, node.lits) = (inst.op, inst.ty, inst.lits);
-        self.m.set_args(id, &inst.ids);
+        let id = inst.result.get().unwrap_or_else(|| self.m.add(inst.op, Id::NONE));
+        self.m.define(id, inst.op, inst.ty, inst.ids, inst.lits);
         if inst.op == Op::Variable {
             self.m[id].flags = self.variable_flags(id);
         }

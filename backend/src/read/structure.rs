@@ -131,7 +131,7 @@ impl Structurer<'_> {
                 return invalid("an OpPhi has a value of the wrong type, or one that does not dominate it");
             }
             if self.m.loses_non_uniform(phi, value) {
-                self.m[phi].op = Op::CopyObject;
+                self.m.set_op(phi, Op::CopyObject);
                 self.m.set_args(phi, &[value]);
                 self.m.append(region, phi);
             } else {

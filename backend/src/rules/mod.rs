@@ -12,7 +12,7 @@ mod tests;
 use smallvec::SmallVec;
 
 use crate::grammar::Op;
-use crate::ir::{Flags, Id, Module};
+use crate::ir::{Flags, Id, Module, Scalar};
 use eval::{Value, evaluate_instruction};
 
 /// What a rule needs of the instruction that it looks at.
@@ -34,24 +34,25 @@ pub fn apply(m: &mut Module, inst: Id, fast_math: bool) -> Option<Id> {
         return None;
     }
     let (op, ty, a, b, c) = (m.op(inst), m.ty(inst), m.arg(inst, 0), m.arg(inst, 1), m.arg(inst, 2));
-    if let Some(constant) = fold(m, inst) {
-        return Some(constant);
-    }
     let site = &mut Site { m, inst, op, ty, a, b, c };
-    if op.is_commutative() && site.m.is_constant(a) && !site.m.is_constant(b) {
-        return site.turn_into(op, &[b, a]);
+    if site.m.is_constant(a) {
+        if let Some(constant) = fold(site.m, inst) {
+            return Some(constant);
+        }
+        if let Some(swapped) = op.is_commutative().then_some(op).or(op.mirrored()).filter(|_| !site.m.is_constant(b)) {
+            return site.turn_into(swapped, &[b, a]);
+        }
     }
-    if site.m.is_constant(a)
-        && !site.m.is_constant(b)
-        && let Some(mirrored) = op.mirrored()
-    {
-        return site.turn_into(mirrored, &[b, a]);
-    }
-    let value = pointer::apply(site)
-        .or_else(|| composite::apply(site))
-        .or_else(|| int::apply(site))
-        .or_else(|| logic::apply(site))
-        .or_else(|| float::apply(site, fast_math))?;
+    let value = pointer::apply(site).or_else(|| composite::apply(site)).or_else(|| {
+        match site.m.shape(ty).map(|shape| shape.scalar) {
+            _ if op == Op::Select => logic::apply(site),
+            _ if op == Op::Bitcast => int::apply(site),
+            Some(Scalar::Bool) => logic::apply(site),
+            Some(Scalar::Int(_)) => int::apply(site),
+            Some(Scalar::Float(_)) => float::apply(site, fast_math),
+            None => None,
+        }
+    })?;
     // Integer operations may differ from their operands in signedness.
     Some(m.before(inst).cast(ty, value))
 }

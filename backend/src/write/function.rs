@@ -103,7 +103,9 @@ impl Emitter<'_, '_> {
 
     fn values(&mut self, inst: Id) -> Words {
         let m = self.m;
-        m.args(inst).map(|arg| self.value(arg)).collect()
+        let mut words = Words::new();
+        m.args(inst).for_each(|arg| words.push(self.value(arg)));
+        words
     }
 
     fn define(&mut self, inst: Id) -> u32 {

@@ -7,7 +7,7 @@ use cranelift_entity::EntityRef;
 use spirv::{Decoration as Kind, StorageClass};
 
 use crate::Error;
-use crate::grammar::{Op, Operands, walk_operands};
+use crate::grammar::{Op, Operands, ends_string, walk_operands};
 use crate::ir::{DebugOp, Id, Ids, Module, Name, Table, encode_string};
 
 const MAX_BOUND: u32 = 4_194_303;
@@ -37,12 +37,12 @@ pub fn write(m: &Module) -> Result<(Vec<u32>, Vec<String>), Error> {
         m,
         ids: m.table(),
         bound: 1,
-        live: Vec::new(),
+        live: Vec::with_capacity(m.globals.len() + m.functions.len()),
         declared: m.table(),
         glsl: glsl.unwrap_or_default(),
-        names: Vec::new(),
-        decorations: Vec::new(),
-        out: Vec::with_capacity(m.globals.len() * 8),
+        names: Vec::with_capacity(2 * m.names.len()),
+        decorations: Vec::with_capacity(4 * m.globals.len()),
+        out: Vec::with_capacity(2 * m.node_count()),
         described: 0,
         error: None,
     };
@@ -50,6 +50,7 @@ pub fn write(m: &Module) -> Result<(Vec<u32>, Vec<String>), Error> {
     let functions = std::mem::take(&mut writer.out);
     writer.mark_globals();
 
+    writer.out.reserve(functions.len() + writer.names.len() + writer.decorations.len() + 6 * writer.live.len() + 64);
     writer.out.extend([spirv::MAGIC_NUMBER, m.version, m.generator, writer.bound, 0]);
     writer.directives(&[Op::Capability]);
     writer.directives(&[Op::Extension]);
@@ -101,9 +102,10 @@ type Words = smallvec::SmallVec<[u32; 8]>;
 fn encode(out: &mut Vec<u32>, op: Op, head: &[u32], ids: &[u32], lits: &[u32]) -> Option<()> {
     let length = u16::try_from(1 + head.len() + ids.len() + lits.len()).ok()?;
     out.push(u32::from(length) << 16 | op.number());
-    out.extend_from_slice(head);
-    if ids.is_empty() || lits.is_empty() {
-        out.extend(ids.iter().chain(lits));
+    head.iter().for_each(|&word| out.push(word));
+    if ids.is_empty() || lits.is_empty() || Op::core(op.number())?.1.leads_with(ids.len()) {
+        ids.iter().for_each(|&id| out.push(id));
+        lits.iter().for_each(|&word| out.push(word));
         return Some(());
     }
     walk_operands(op, Op::core(op.number())?.1, &mut Merger { out, ids, lits })
@@ -116,7 +118,15 @@ impl Writer<'_> {
     }
 
     /// The id that a node is written with. Naming a global keeps it.
+    #[inline]
     fn id(&mut self, node: Id) -> u32 {
+        match self.ids[node] {
+            0 => self.first_id(node),
+            known => known,
+        }
+    }
+
+    fn first_id(&mut self, node: Id) -> u32 {
         let node = self.m.resolve(node);
         if self.ids[node] == 0 {
             self.ids[node] = self.fresh();
@@ -145,14 +155,16 @@ impl Writer<'_> {
 
     /// Appends a node's instruction, with this result id and these operand ids.
     fn instruction(&mut self, node: Id, result: u32, ids: &[u32]) {
-        let (op, ty) = (self.m.op(node), self.m.ty(node).get().map(|ty| self.id(ty)));
-        let mut head: Words = ty.into_iter().chain((result != 0).then_some(result)).collect();
+        let (op, ty) = (self.m.op(node), self.m.ty(node).get().map_or(0, |ty| self.id(ty)));
         let encoded = match op.glsl_number() {
             Some(number) => {
-                head.extend([self.id(self.glsl), number]);
+                let head = [ty, result, self.id(self.glsl), number];
                 encode(&mut self.out, Op::ExtInst, &head, ids, &[])
             }
-            None => encode(&mut self.out, op, &head, ids, &self.m[node].lits),
+            None => {
+                let head = &[ty, result][usize::from(ty == 0)..1 + usize::from(result != 0)];
+                encode(&mut self.out, op, head, ids, &self.m[node].lits)
+            }
         };
         self.check(op, encoded);
     }
@@ -162,7 +174,7 @@ impl Writer<'_> {
         let m = self.m;
         let string = |Name(start): Name| {
             let words = &m.names[start as usize..];
-            &words[..=words.iter().position(|word| word.to_le_bytes().contains(&0)).unwrap_or(0)]
+            &words[..=words.iter().position(|&word| ends_string(word)).unwrap_or(0)]
         };
         if m[node].name != Name::default() {
             encode(&mut self.names, Op::Name, &[id], &[], string(m[node].name));

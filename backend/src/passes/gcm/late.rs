@@ -34,7 +34,7 @@ impl Scheduler<'_> {
         self.loops[region] = innermost;
         let mut inst = self.m.terminator(region);
         while inst.is_some() {
-            let (earlier, effect) = (self.m.prev(inst), self.m.effect(inst));
+            let (earlier, effect) = (self.m.prev(inst), self.m.rough_effect(inst));
             if self.m.op(inst).is_construct() {
                 self.share_sources(inst);
                 let innermost = if self.m.op(inst) == Op::Loop { inst } else { innermost };

@@ -11,8 +11,9 @@ const MAX_SEARCH: usize = 64;
 
 pub fn share(m: &mut Module) -> bool {
     let (mut uniformity, mut changed) = (Uniformity::default(), false);
-    let has_two_arms = |inst| m.op(inst) == Op::If && m.arms(inst).iter().all(|&arm| !m.is_bare(arm));
-    for construct in m.find(has_two_arms).into_iter().rev() {
+    let mut branches = m.find_ops(|op| op == Op::If);
+    branches.retain(|&inst| m.arms(inst).iter().all(|&arm| !m.is_bare(arm)));
+    for construct in branches.into_iter().rev() {
         let [yes, no] = m.arms(construct).map(|arm| sure_reads(m, arm));
         let mut twins: FxHashMap<u64, Id> = FxHashMap::default();
         let mut stale = true;
@@ -40,10 +41,10 @@ pub fn share(m: &mut Module) -> bool {
 /// The instructions without effect that an arm always runs, and that would give the same at its start.
 fn sure_reads(m: &Module, arm: Id) -> Ids {
     let mut is_unwritten = true;
-    let sure = m.insts(arm).take(MAX_SEARCH).take_while(|&inst| m.effect(inst) < Effect::Unknown);
+    let sure = m.insts(arm).take(MAX_SEARCH).take_while(|&inst| m.rough_effect(inst) < Effect::Unknown);
     let can_move = |&inst: &Id| {
-        is_unwritten &= m.effect(inst).is_removable();
-        m.effect(inst).is_repeatable() || (is_unwritten && m.op(inst) == Op::Load && m.is_plain_access(inst))
+        is_unwritten &= m.rough_effect(inst).is_removable();
+        m.rough_effect(inst).is_repeatable() || (is_unwritten && m.op(inst) == Op::Load && m.is_plain_access(inst))
     };
     sure.filter(can_move).collect()
 }

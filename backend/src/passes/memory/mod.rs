@@ -38,7 +38,7 @@ impl Forwarder<'_> {
         let mut inst = self.m.first(region);
         while inst.is_some() {
             let (op, next) = (self.m.op(inst), self.m.next(inst));
-            match if op.effect() <= Effect::Partial { op.effect() } else { self.m.effect(inst) } {
+            match self.m.rough_effect(inst) {
                 Effect::Speculatable | Effect::Partial => {}
                 effect @ (Effect::Reads | Effect::ReadOnly) if op == Op::Load => {
                     if effect == Effect::ReadOnly || !self.m.is_plain_access(inst) || !self.load(inst) {

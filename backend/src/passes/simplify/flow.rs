@@ -38,7 +38,7 @@ impl Simplifier<'_> {
 
     fn conditional_jump(&mut self, jump: Id) -> Id {
         if self.strip_not(jump) {
-            self.m[jump].op = if self.m.op(jump) == Op::JumpIf { Op::JumpUnless } else { Op::JumpIf };
+            self.m.set_op(jump, if self.m.op(jump) == Op::JumpIf { Op::JumpUnless } else { Op::JumpIf });
         }
         let m = &mut *self.m;
         let (condition, when, next) = (m.arg(jump, 0), m.op(jump) == Op::JumpIf, m.next(jump));

@@ -71,9 +71,8 @@ impl Simplifier<'_> {
     }
 
     fn use_facts(&mut self, inst: Id) {
-        self.m.compress_args(inst);
-        for index in 0..self.m.arg_count(inst) {
-            let arg = self.m.arg(inst, index);
+        for index in 0.. {
+            let Some(arg) = self.m.compress_arg(inst, index) else { break };
             let is_negated = self.m.op(arg) == Op::LogicalNot;
             let (region, holds) = self.facts[if is_negated { self.m.arg(arg, 0) } else { arg }];
             if self.open[region] {
@@ -99,7 +98,7 @@ impl Simplifier<'_> {
     }
 
     fn value(&mut self, inst: Id, mut fuel: u32) {
-        if self.m.uses(inst) == 0 && self.m.effect(inst).is_removable() {
+        if self.m.uses(inst) == 0 && self.m.rough_effect(inst).is_removable() {
             self.m.remove_with_operands(inst);
             self.changed = true;
             return;
@@ -132,7 +131,7 @@ impl Simplifier<'_> {
     /// Replaces an instruction by an equal one that dominates it.
     fn number(&mut self, inst: Id) {
         let m = &mut *self.m;
-        let effect = m.effect(inst);
+        let effect = m.rough_effect(inst);
         // The earlier derivative ran with at least the neighbours that this one has.
         if !(effect.is_repeatable() || effect == Effect::Derivative) {
             return;
