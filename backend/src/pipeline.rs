@@ -56,7 +56,7 @@ pub fn check(options: &Options) -> Result<(), Error> {
 }
 
 pub fn run(mut m: Module, mut warnings: Vec<String>, options: &Options) -> Result<Optimized, Error> {
-    passes::specialize::specialize(&mut m, options, &mut warnings)?;
+    passes::specialize::set_push_constants(&mut m, options)?;
     let mut runner = Runner { cx: Context::new(&m, options, Target::new(options)?), m, runs: Vec::new(), fault: None };
     match (&options.passes, options.level) {
         (Some(names), _) => names.iter().for_each(|name| _ = runner.pass(name)),

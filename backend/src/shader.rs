@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::grammar::Op;
 use crate::ir::Module;
-use crate::{Error, Level, Optimized, Options, Remark, pipeline, read};
+use crate::{Error, Level, Optimized, Options, Remark, passes, pipeline, read};
 
 /// A module with at most this many merge instructions and calls nests too little to need a stack of its own.
 const SHALLOW: usize = 64;
@@ -15,22 +15,48 @@ const STACK_BYTES: usize = 256 << 20;
 #[derive(Clone)]
 pub struct Shader {
     words: Vec<u32>,
-    /// The module and the reader's warnings, or why the words can only be passed on.
-    parsed: Result<(Module, Vec<String>), Error>,
+    /// The module, or why the words can only be passed on.
+    parsed: Result<Parsed, Error>,
+}
+
+#[derive(Clone)]
+struct Parsed {
+    module: Module,
+    globals: Module,
+    warnings: Vec<String>,
+}
+
+impl Parsed {
+    fn new(words: &[u32]) -> Result<Parsed, Error> {
+        let (module, warnings) = read::read(words)?;
+        Ok(Parsed { globals: module.without_functions(), module, warnings })
+    }
+
+    /// The module with the options' specialization constants put in, and the warnings so far.
+    fn variant(&self, options: &Options) -> Result<(Module, Vec<String>), Error> {
+        let mut warnings = self.warnings.clone();
+        if !options.sets_constants() {
+            return Ok((self.module.clone(), warnings));
+        }
+        let mut module = self.globals.clone();
+        passes::specialize::set_constants(&mut module, options, &mut warnings)?;
+        module.import_functions(&self.module);
+        Ok((module, warnings))
+    }
 }
 
 impl Shader {
     /// Reads a SPIR-V module. Fails only with [`Error::Invalid`].
     pub fn parse(words: &[u32]) -> Result<Shader, Error> {
-        match guarded(words, || read::read(words)) {
+        match guarded(words, || Parsed::new(words)) {
             Err(error @ Error::Invalid(_)) => Err(error),
             parsed => Ok(Shader { words: words.to_vec(), parsed }),
         }
     }
 
-    /// As [`optimize`], without reading the module again.
+    /// As [`optimize`], without reading the module again. Code that the options' constants switch off costs no time.
     pub fn optimize(&self, options: &Options) -> Result<Optimized, Error> {
-        run(&self.words, options, || self.parsed.clone())
+        run(&self.words, options, || self.parsed.as_ref().map_err(Error::clone)?.variant(options))
     }
 }
 
@@ -39,7 +65,11 @@ impl Shader {
 /// The module must be valid for Vulkan, or be what [`Level::Legalize`](crate::Level::Legalize) takes. Only what the
 /// optimizer relies on is checked here.
 pub fn optimize(words: &[u32], options: &Options) -> Result<Optimized, Error> {
-    run(words, options, || read::read(words))
+    run(
+        words,
+        options,
+        || if options.sets_constants() { Parsed::new(words)?.variant(options) } else { read::read(words) },
+    )
 }
 
 fn run(

@@ -20,7 +20,7 @@ impl Locals {
         let mut locals = Locals::default();
         let is_aggregate = |variable| m.is_aggregate(m.pointee(variable));
         if m.local_variables().any(is_aggregate) {
-            locals.heads = m.table();
+            locals = Locals::empty(m);
             m.functions.iter().for_each(|&function| m.for_each_inside(function, |inst| locals.add(m, inst)));
             locals.variables.retain(|&variable| is_aggregate(variable));
         }
@@ -28,7 +28,7 @@ impl Locals {
     }
 
     pub fn empty(m: &Module) -> Locals {
-        Locals { heads: m.table(), ..Locals::default() }
+        Locals { variables: Vec::new(), heads: m.table(), links: Vec::with_capacity(m.node_count() / 2) }
     }
 
     /// Takes note of an instruction.

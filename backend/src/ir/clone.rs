@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Id, Ids, Module};
+use super::{Id, Ids, Lits, Module};
 use crate::grammar::Op;
 
 /// Copies instructions, sending their operands and jumps to the copies made before.
@@ -66,12 +66,12 @@ impl Cloner {
     }
 
     fn copy(&mut self, m: &mut Module, inst: Id) -> Id {
-        let args: Ids = m.args(inst).map(|arg| if m.is_global(arg) { arg } else { self.get(arg) }).collect();
-        let copy = m.create(m.op(inst), m.ty(inst), &args, &[]);
-        let (attrs, loc, name, flags, lits) =
-            (m[inst].attrs, m[inst].loc, m[inst].name, m[inst].flags, m[inst].lits.clone());
-        let node = &mut m[copy];
-        (node.attrs, node.loc, node.name, node.flags, node.lits) = (attrs, loc, name, flags, lits);
+        let mut args = m.arg_list(inst);
+        args.iter_mut().filter(|arg| !m.is_global(**arg)).for_each(|arg| *arg = self.get(*arg));
+        let copy = m.add(Op::Removed, Id::NONE);
+        m.define(copy, m.op(inst), m.ty(inst), args, Lits::from_slice(&m[inst].lits));
+        let marks = m[inst].marks();
+        m[copy].set_marks(marks);
         self.map(inst, copy);
         if m.op(inst).is_construct() {
             self.copy_params(m, copy, inst);

@@ -10,7 +10,7 @@ impl Module {
     /// A new instruction that is in no region yet.
     pub fn create(&mut self, op: Op, ty: Id, args: &[Id], lits: &[u32]) -> Id {
         let id = self.add(op, ty);
-        self.define(id, op, ty, args.into(), lits.into());
+        self.define(id, op, ty, Ids::from_slice(args), Lits::from_slice(lits));
         id
     }
 
@@ -180,7 +180,7 @@ impl Module {
         let old = self.arg_list(inst);
         self.set_args(inst, args);
         self.set_op(inst, op);
-        self[inst].lits = lits.into();
+        self[inst].lits = Lits::from_slice(lits);
         self.drop_assertions(inst);
         self.remove_unused(old);
     }

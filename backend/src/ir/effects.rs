@@ -7,6 +7,7 @@ use crate::grammar::{Effect, Op};
 
 impl Module {
     /// The variable, parameter or other value that a pointer was derived from by access chains.
+    #[inline]
     pub fn root(&self, mut pointer: Id) -> Id {
         while self.op(pointer).is_access_chain() || self.op(pointer) == Op::CopyObject {
             pointer = self.arg(pointer, 0);

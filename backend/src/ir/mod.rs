@@ -11,6 +11,7 @@ mod clone;
 mod constants;
 mod edit;
 mod effects;
+mod import;
 mod location;
 mod module;
 mod nest;

@@ -69,13 +69,22 @@ pub struct Node {
 }
 
 impl Clone for Node {
-    /// Copies the operands as bytes, which the derived form does not: a variant of a shader starts as such a copy.
+    /// Copies the operands as bytes, which the derived form does not.
     fn clone(&self) -> Node {
         Node { lits: Lits::from_slice(&self.lits), args: Ids::from_slice(&self.args), ..*self }
     }
 }
 
 impl Node {
+    /// What a copy of an instruction keeps beside its operands.
+    pub(super) fn marks(&self) -> (Attrs, Loc, Name, Flags) {
+        (self.attrs, self.loc, self.name, self.flags)
+    }
+
+    pub(super) fn set_marks(&mut self, marks: (Attrs, Loc, Name, Flags)) {
+        (self.attrs, self.loc, self.name, self.flags) = marks;
+    }
+
     pub(super) fn new(ty: Id) -> Node {
         Node {
             ty,
@@ -166,8 +175,8 @@ impl Module {
         let mut module = Module {
             version,
             generator,
-            directives: Vec::new(),
-            globals: Vec::new(),
+            directives: Vec::with_capacity(16),
+            globals: Vec::with_capacity(capacity.min(128)),
             functions: Vec::new(),
             names: vec![0],
             member_names: FxHashMap::default(),
@@ -188,6 +197,7 @@ impl Module {
         module
     }
 
+    #[inline]
     pub fn add(&mut self, op: Op, ty: Id) -> Id {
         self.nodes.push(Node::new(ty));
         self.ops.push(op);
@@ -246,7 +256,9 @@ impl Module {
     }
 
     pub fn arg_list(&self, id: Id) -> Ids {
-        self.args(id).collect()
+        let mut args = Ids::from_slice(&self[id].args);
+        args.iter_mut().for_each(|arg| *arg = self.resolve(*arg));
+        args
     }
 
     pub fn uses(&self, id: Id) -> u32 {
@@ -351,6 +363,7 @@ impl Module {
     }
 
     /// The region in which a value is defined; none for a global.
+    #[inline]
     pub fn region_of(&self, value: Id) -> Id {
         let parent = self.parent(value);
         if self.op(parent).is_construct() && self.op(value) == Op::Param { self.parent(parent) } else { parent }

@@ -117,6 +117,7 @@ impl Module {
         self.intern(Op::TypePointer, Id::NONE, &[pointee], &[class as u32])
     }
 
+    #[inline]
     pub fn scalar(&self, ty: Id) -> Option<Scalar> {
         self.shape(ty).filter(|shape| shape.lanes == 1).map(|shape| shape.scalar)
     }
@@ -126,6 +127,7 @@ impl Module {
         if self.op(ty) == Op::TypeVector { self.arg(ty, 0) } else { ty }
     }
 
+    #[inline]
     pub fn shape(&self, ty: Id) -> Option<Shape> {
         let PackedShape { is_float, width, lanes } = self[ty].shape;
         let scalar = match (is_float, width.into()) {
@@ -150,19 +152,21 @@ impl Module {
     }
 
     /// The storage class that a value points into.
-    #[inline]
+    #[inline(always)]
     pub fn class_of(&self, pointer: Id) -> Option<StorageClass> {
         let ty = self.ty(pointer);
         self.is_pointer_type(ty).then(|| StorageClass::from_u32(self[ty].lits[0]))?
     }
 
     /// The type that a value points to; none for an untyped pointer.
+    #[inline]
     pub fn pointee(&self, pointer: Id) -> Id {
         let ty = self.ty(pointer);
         if self.op(ty) == Op::TypePointer { self.arg(ty, 0) } else { Id::NONE }
     }
 
     /// How many members, elements, columns or lanes a type has, if that is known before specialization.
+    #[inline]
     pub fn length(&self, ty: Id) -> Option<u64> {
         match self.op(ty) {
             Op::TypeStruct => Some(self.args(ty).len() as u64),
@@ -173,6 +177,7 @@ impl Module {
     }
 
     /// The type of a part of a composite; none if there is no such part. Only a struct needs the index.
+    #[inline]
     pub fn element(&self, ty: Id, index: u64) -> Id {
         match self.op(ty) {
             Op::TypeStruct => self.arg(ty, usize::try_from(index).unwrap_or(usize::MAX)),

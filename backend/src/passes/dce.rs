@@ -18,7 +18,8 @@ struct Marker<'m> {
 }
 
 pub fn dce(m: &mut Module, _: &mut Context) -> bool {
-    let mut marker = Marker { m, live: m.table(), work: Vec::new(), stores: FxHashMap::default() };
+    let mut marker =
+        Marker { m, live: m.table(), work: Vec::with_capacity(m.node_count() / 4), stores: FxHashMap::default() };
     let mut loops = Vec::new();
     for &function in &m.functions {
         marker.live[function] = true;

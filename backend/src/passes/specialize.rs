@@ -1,5 +1,6 @@
 //! Puts in the values that the caller gives for specialization constants and push constants. Runs before the passes.
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use spirv::{Decoration, StorageClass};
 
@@ -8,48 +9,55 @@ use crate::ir::{Id, Lanes, Lits, Module, Scalar};
 use crate::rules::eval::{Value, encode, evaluate};
 use crate::{Error, Options};
 
-pub fn specialize(m: &mut Module, options: &Options, warnings: &mut Vec<String>) -> Result<(), Error> {
-    let given = || options.spec_defaults.iter().chain(&options.spec_constants);
-    if options.freeze_spec_constants || given().next().is_some() {
-        let ids: Vec<u32> =
-            m.globals.iter().filter_map(|&global| m.decoration(global, None, Decoration::SpecId)).collect();
-        let unknown = given().filter(|(id, _)| !ids.contains(id));
-        warnings.extend(unknown.map(|(id, _)| format!("the module has no specialization constant {id}")));
-        for global in m.globals.clone() {
-            match m.op(global) {
-                Op::SpecConstant | Op::SpecConstantTrue | Op::SpecConstantFalse => set(m, global, options)?,
-                Op::SpecConstantComposite if m.args(global).all(|part| m.is_constant(part)) => {
-                    m.set_op(global, Op::ConstantComposite)
-                }
-                Op::SpecConstantOp
-                    if m.decorations(global).iter().all(|found| found.kind() == Some(Decoration::RelaxedPrecision)) =>
-                {
-                    // It keeps its id: types that differ only by naming it and an equal constant must stay apart.
-                    if let Some(constant) = fold(m, global) {
-                        m.rewrite(global, m.op(constant), &m.arg_list(constant), &m[constant].lits.clone());
-                    }
-                }
-                _ => {}
+/// Needs only the module's globals.
+pub fn set_constants(m: &mut Module, options: &Options, warnings: &mut Vec<String>) -> Result<(), Error> {
+    let ids: FxHashSet<u32> =
+        m.globals.iter().filter_map(|&global| m.decoration(global, None, Decoration::SpecId)).collect();
+    let unknown = options.spec_defaults.iter().chain(&options.spec_constants).filter(|(id, _)| !ids.contains(id));
+    warnings.extend(unknown.map(|(id, _)| format!("the module has no specialization constant {id}")));
+    let defaults = options.spec_defaults.iter().map(|(id, text)| (*id, (text.as_str(), false)));
+    let fixed = options.spec_constants.iter().map(|(id, text)| (*id, (text.as_str(), true)));
+    let given: FxHashMap<u32, (&str, bool)> = defaults.chain(fixed).collect();
+    for global in m.globals.clone() {
+        match m.op(global) {
+            Op::SpecConstant | Op::SpecConstantTrue | Op::SpecConstantFalse => {
+                set(m, global, &given, options.freeze_spec_constants)?
             }
+            Op::SpecConstantComposite if m.args(global).all(|part| m.is_constant(part)) => {
+                m.set_op(global, Op::ConstantComposite)
+            }
+            Op::SpecConstantOp
+                if m.decorations(global).iter().all(|found| found.kind() == Some(Decoration::RelaxedPrecision)) =>
+            {
+                // It keeps its id: types that differ only by naming it and an equal constant must stay apart.
+                if let Some(constant) = fold(m, global) {
+                    m.rewrite(global, m.op(constant), &m.arg_list(constant), &m[constant].lits.clone());
+                }
+            }
+            _ => {}
         }
     }
+    Ok(())
+}
+
+pub fn set_push_constants(m: &mut Module, options: &Options) -> Result<(), Error> {
     options.push_constants.iter().try_for_each(|(name, text)| assume_push(m, name, text))
 }
 
-fn set(m: &mut Module, constant: Id, options: &Options) -> Result<(), Error> {
+/// `given` has the text of each new value, and whether it is final.
+fn set(m: &mut Module, constant: Id, given: &FxHashMap<u32, (&str, bool)>, freezes: bool) -> Result<(), Error> {
     let (id, ty) = (m.decoration(constant, None, Decoration::SpecId), m.ty(constant));
-    let find = |given: &[(u32, String)]| given.iter().rfind(|&&(number, _)| Some(number) == id).cloned();
-    let fixed = find(&options.spec_constants);
-    let is_frozen = fixed.is_some() || options.freeze_spec_constants;
+    let given = id.and_then(|id| given.get_key_value(&id));
+    let is_frozen = freezes || given.is_some_and(|(_, &(_, is_final))| is_final);
     let kinds = [
         (Op::SpecConstant, Op::Constant),
         (Op::SpecConstantTrue, Op::ConstantTrue),
         (Op::SpecConstantFalse, Op::ConstantFalse),
     ];
     let mut kind = kinds.into_iter().find(|&(special, _)| special == m.op(constant));
-    if let Some((id, text)) = fixed.or_else(|| find(&options.spec_defaults)) {
+    if let Some((id, (text, _))) = given {
         let value =
-            parse(m, ty, &text).map_err(|problem| Error::Usage(format!("specialization constant {id}: {problem}")))?;
+            parse(m, ty, text).map_err(|problem| Error::Usage(format!("specialization constant {id}: {problem}")))?;
         kind = kinds.into_iter().find(|&(_, plain)| plain == m.op(value));
         m[constant].lits = m[value].lits.clone();
     }

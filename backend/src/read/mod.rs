@@ -144,6 +144,7 @@ impl<'w> Reader<'w> {
     }
 
     /// The next instruction that has a meaning of its own. Lines only change [`Reader::location`].
+    #[inline(always)]
     fn next(&mut self) -> Result<Option<Inst>> {
         while let Some(&first) = self.words.get(self.at) {
             let at = self.at;
@@ -181,6 +182,7 @@ impl<'w> Reader<'w> {
         self.m[id].flags.contains(ir::Flags::TYPE)
     }
 
+    #[inline(always)]
     fn decode(&mut self, op: Op, syntax: &Syntax, mut words: &'w [u32]) -> Option<Inst> {
         let mut inst = Inst { op, ty: Id::NONE, result: Id::NONE, ids: Ids::new(), lits: Lits::new() };
         if syntax.has_type {
@@ -190,10 +192,10 @@ impl<'w> Reader<'w> {
             inst.result = self.node(*words.split_off_first()?)?;
         }
         if let Some((ids, lits)) = syntax.split(words).filter(|_| op != Op::Switch) {
-            (inst.ids, inst.lits) = (Ids::from_elem(Id::NONE, ids.len()), lits.into());
-            for (node, &id) in inst.ids.iter_mut().zip(ids) {
-                *node = self.node(id)?;
+            for &id in ids {
+                inst.ids.push(self.node(id)?);
             }
+            inst.lits = Lits::from_slice(lits);
             return Some(inst);
         }
         if op == Op::ExtInst {
@@ -218,6 +220,7 @@ impl<'w> Reader<'w> {
     }
 
     /// Fills in the node of an instruction.
+    #[inline]
     fn define(&mut self, inst: Inst) -> Id {
         let id = inst.result.get().unwrap_or_else(|| self.m.add(inst.op, Id::NONE));
         self.m.define(id, inst.op, inst.ty, inst.ids, inst.lits);

@@ -10,7 +10,7 @@ use std::process::Command;
 
 use case::Case;
 use spvhone_backend::frontend::{self, DebugInfo, Validation};
-use spvhone_backend::{Optimized, optimize, pass_names};
+use spvhone_backend::{Optimized, Options, Shader, optimize, pass_names};
 
 fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/passes")
@@ -38,6 +38,14 @@ fn has(text: &str, pattern: &str) -> bool {
 /// From the first function on: declarations and the source text would match too much.
 fn functions<'a>(text: &'a str, start: &str) -> &'a str {
     text.find(start).map_or(text, |at| &text[at..])
+}
+
+/// The opcodes of the functions, without debug information.
+fn operations(words: &[u32]) -> Vec<String> {
+    let text = frontend::disassemble(words).unwrap();
+    let code = functions(&text, "= OpFunction ").lines().filter(|line| !line.contains("OpExtInst %void"));
+    let opcodes = code.filter_map(|line| line.split(' ').find(|word| word.starts_with("Op")));
+    opcodes.filter(|opcode| !opcode.ends_with("Line")).map(String::from).collect()
 }
 
 fn check(case: &Case) {
@@ -105,15 +113,27 @@ fn a_deep_call_tree_stays_within_a_few_times_its_size() {
 #[test]
 fn debug_information_does_not_change_the_code() {
     let mut case = fault("debug-info-does-not-keep-dead-binding.comp");
-    let operations = |case: &Case| {
-        let text = frontend::disassemble(&optimized(case).words).unwrap();
-        let code = functions(&text, "= OpFunction ").lines().filter(|line| !line.contains("OpExtInst %void"));
-        code.filter_map(|line| line.split(' ').find(|word| word.starts_with("Op")).map(String::from))
-            .collect::<Vec<_>>()
-    };
-    let with = operations(&case);
+    let with = operations(&optimized(&case).words);
     case.source.debug = DebugInfo::None;
-    assert_eq!(with.into_iter().filter(|op| !op.ends_with("Line")).collect::<Vec<_>>(), operations(&case));
+    assert_eq!(with, operations(&optimized(&case).words));
+}
+
+/// Fixing constants takes another way into the IR, which must lose nothing of any module.
+#[test]
+fn a_parsed_shader_with_no_constant_to_freeze_gives_the_same_code() {
+    let cases = case::folders(&root()).into_iter().flat_map(|folder| case::all(&folder));
+    for case in cases.filter(|case| case.pass.is_none()) {
+        let words = frontend::compile_file(&case.path, &case.source).unwrap().words;
+        let mut options = Options::default();
+        options.strict = true;
+        let plain = optimize(&words, &options).unwrap().words;
+        options.freeze_spec_constants = true;
+        let frozen = Shader::parse(&words).unwrap().optimize(&options).unwrap().words;
+        frontend::validate(&frozen, &Validation::default()).unwrap();
+        if !frontend::disassemble(&words).unwrap().contains("OpSpecConstant") {
+            assert_eq!(operations(&frozen), operations(&plain), "{}", case.path.display());
+        }
+    }
 }
 
 #[test]

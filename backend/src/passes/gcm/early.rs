@@ -42,7 +42,8 @@ struct Scheduler<'a, 'c> {
 }
 
 pub fn schedule(m: &mut Module, cx: &mut Context) -> bool {
-    let (places, open, values) = (m.table(), m.table(), FxHashMap::default());
+    let (places, open) = (m.table(), m.table());
+    let values = FxHashMap::with_capacity_and_hasher(m.node_count() / 8, Default::default());
     let mut scheduler = Scheduler { m, cx, places, open, loops: Vec::new(), values, changed: false };
     scheduler.m.functions.clone().into_iter().for_each(|function| scheduler.region(scheduler.m.body(function)));
     scheduler.changed

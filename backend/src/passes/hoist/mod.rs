@@ -39,13 +39,13 @@ pub fn hoist(m: &mut Module, cx: &mut Context) -> bool {
 impl Hoister<'_, '_> {
     fn run(&mut self) -> bool {
         let mut changed = false;
-        for inst in self.m.find_inside(self.construct, |_| true) {
+        for inst in self.m.find_inside(self.construct, |inst| self.m.op(inst).effect() <= Effect::Reads) {
             let m = &*self.m;
+            let Some(size) = self.expression_size(inst) else { continue };
             let effect = m.effect(inst);
             if effect > Effect::Reads || m.op(inst) == Op::Variable {
                 continue;
             }
-            let Some(size) = self.expression_size(inst) else { continue };
             let is_load = m.op(inst) == Op::Load && m.is_plain_access(inst);
             let has_value = m.can_merge(m.ty(inst));
             match effect {
