@@ -49,7 +49,8 @@ fn executor(timeout: Duration) -> Executor {
     let mut setup = Setup::default();
     setup.isolation.program = Some(env!("CARGO_BIN_EXE_spvhone").into());
     setup.isolation.timeout = Some(timeout);
-    setup.isolation.env = [("MESA_SHADER_CACHE_DISABLE", "true"), ("GALLIVM_PERF", "nopt")]
+    // A load before its barrier sees what the driver thread's last workgroup left. With one thread, that never varies.
+    setup.isolation.env = [("MESA_SHADER_CACHE_DISABLE", "true"), ("GALLIVM_PERF", "nopt"), ("LP_NUM_THREADS", "1")]
         .map(|(name, value)| (name.into(), value.into()))
         .into();
     Executor::open(&setup).unwrap()
@@ -99,6 +100,6 @@ fn a_fault_is_caught_blamed_and_reduced(#[case] pass: &str, #[case] fault: fn(&m
     caught.reduce(&mut device, &optimizer, &mut until_small).unwrap();
     let script = caught.script(&mut device, &optimizer, "").unwrap();
     assert!(caught.instructions() < GOAL, "{script}");
-    let again = Fault::find(&mut device, &caught.workload, &caught.options, &optimizer).unwrap().expect("it remains");
-    assert_eq!(again.blame.and_then(|blame| blame.pass).as_deref(), Some(pass), "{script}");
+    let again = Fault::find(&mut device, &caught.workload, &caught.options, &optimizer).unwrap();
+    assert_eq!(again.and_then(|again| again.blame?.pass).as_deref(), Some(pass), "{}\n{script}", caught.symptom);
 }
