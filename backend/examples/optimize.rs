@@ -17,7 +17,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let words = frontend::compile_file(input, &source)?.words;
 
     let mut options = Options::default();
-    options.strip_debug = true;
+    (options.strip_debug, options.remarks) = (true, true);
     let optimized = optimize(&words, &options)?;
     for remark in &optimized.remarks {
         let line = remark.place.as_ref().map_or(0, |(_, line)| *line);

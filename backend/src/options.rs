@@ -44,6 +44,8 @@ pub struct Options {
     pub pass_limit: Option<usize>,
     /// Fail where the input would otherwise be returned unchanged with a warning.
     pub strict: bool,
+    /// Say what was done to loops and hints and what was not, in [`Optimized::remarks`](crate::Optimized::remarks).
+    pub remarks: bool,
     /// Keep the printed IR after each run of these passes, in [`PassRun::ir`](crate::PassRun::ir).
     pub print_after: Vec<String>,
     /// Keep the final printed IR, in [`Optimized::ir`](crate::Optimized::ir).

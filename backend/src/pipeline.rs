@@ -2,64 +2,84 @@
 
 use std::time::Instant;
 
+use spirv::StorageClass;
+
+use crate::analysis::Locals;
 use crate::grammar::Op;
 use crate::ir::{self, Module};
 use crate::passes::{self, Context};
 use crate::target::Target;
 use crate::{Error, Level, Optimized, Options, PassRun, write};
 
-type Pass = fn(&mut Module, &mut Context) -> bool;
+#[derive(Clone, Copy)]
+struct Pass {
+    name: &'static str,
+    run: fn(&mut Module, &mut Context) -> bool,
+}
 
-const PASSES: &[(&str, Pass)] = &[
-    ("inline", passes::inline::inline),
-    ("localize", passes::localize::localize),
-    ("tables", passes::tables::tables),
-    ("split", passes::split::split),
-    ("promote", passes::promote::promote),
-    ("simplify", passes::simplify::simplify),
-    ("dce", passes::dce::dce),
-    ("memory", passes::memory::memory),
-    ("hoist", passes::hoist::hoist),
-    ("unroll", passes::unroll::unroll),
-    ("recover-loops", passes::recover::recover_loops),
-    ("unbound", passes::unbound::unbound),
-    ("remove-continues", passes::continues::remove_continues),
-    ("gcm", passes::gcm::gcm),
-    ("ranges", passes::ranges::ranges),
-    ("select-arrays", passes::select_arrays::select_arrays),
-    ("flatten", passes::flatten::flatten),
-    ("divide", passes::divide::divide),
-    ("unswitch", passes::unswitch::unswitch),
-    ("partial-unroll", passes::partial::partial_unroll),
-    ("reduce-strength", passes::strength::reduce_strength),
-    ("rotate", passes::rotate::rotate),
-    ("seal-exits", passes::seal::seal_exits),
-    ("merge-loads", passes::merge_loads::merge_loads),
-];
+macro_rules! passes {
+    ($($constant:ident $name:literal $run:path,)*) => {
+        $(const $constant: Pass = Pass { name: $name, run: $run };)*
+        const PASSES: &[Pass] = &[$($constant),*];
+    };
+}
+
+passes! {
+    INLINE "inline" passes::inline::inline,
+    LOCALIZE "localize" passes::localize::localize,
+    TABLES "tables" passes::tables::tables,
+    SPLIT "split" passes::split::split,
+    PROMOTE "promote" passes::promote::promote,
+    SIMPLIFY "simplify" passes::simplify::simplify,
+    DCE "dce" passes::dce::dce,
+    MEMORY "memory" passes::memory::memory,
+    HOIST "hoist" passes::hoist::hoist,
+    UNROLL "unroll" passes::unroll::unroll,
+    RECOVER_LOOPS "recover-loops" passes::recover::recover_loops,
+    UNBOUND "unbound" passes::unbound::unbound,
+    REMOVE_CONTINUES "remove-continues" passes::continues::remove_continues,
+    GCM "gcm" passes::gcm::gcm,
+    RANGES "ranges" passes::ranges::ranges,
+    SELECT_ARRAYS "select-arrays" passes::select_arrays::select_arrays,
+    FLATTEN "flatten" passes::flatten::flatten,
+    DIVIDE "divide" passes::divide::divide,
+    UNSWITCH "unswitch" passes::unswitch::unswitch,
+    PARTIAL_UNROLL "partial-unroll" passes::partial::partial_unroll,
+    REDUCE_STRENGTH "reduce-strength" passes::strength::reduce_strength,
+    ROTATE "rotate" passes::rotate::rotate,
+    SEAL_EXITS "seal-exits" passes::seal::seal_exits,
+    MERGE_LOADS "merge-loads" passes::merge_loads::merge_loads,
+}
 
 /// Unrolling one level of a nest makes the next level's count known. This many levels are followed.
 const UNROLL_ROUNDS: usize = 4;
 
 /// The names that [`Options::passes`] takes.
 pub fn pass_names() -> Vec<&'static str> {
-    PASSES.iter().map(|&(name, _)| name).collect()
+    PASSES.iter().map(|pass| pass.name).collect()
+}
+
+fn pass_named(name: &str) -> Option<Pass> {
+    PASSES.iter().copied().find(|pass| pass.name == name)
 }
 
 /// Checks that the options name only what exists.
 pub fn check(options: &Options) -> Result<(), Error> {
     let printed = options.print_after.iter().filter(|&name| name != "all");
     let mut named = options.passes.iter().flatten().chain(&options.without).chain(printed);
-    match named.find(|&name| PASSES.iter().all(|(known, _)| known != name)) {
+    match named.find(|&name| pass_named(name).is_none()) {
         Some(name) => Err(Error::Usage(format!("there is no pass \"{name}\"; there are {}", pass_names().join(", ")))),
         None => Target::new(options).map(drop),
     }
 }
 
 pub fn run(mut m: Module, mut warnings: Vec<String>, options: &Options) -> Result<Optimized, Error> {
+    let checked = if cfg!(debug_assertions) { 0 } else { m.node_count() };
     passes::specialize::set_push_constants(&mut m, options)?;
-    let mut runner = Runner { cx: Context::new(&m, options, Target::new(options)?), m, runs: Vec::new(), fault: None };
+    let mut runner =
+        Runner { cx: Context::new(&m, options, Target::new(options)?), m, runs: Vec::with_capacity(48), fault: None };
     match (&options.passes, options.level) {
-        (Some(names), _) => names.iter().for_each(|name| _ = runner.pass(name)),
+        (Some(names), _) => names.iter().filter_map(|name| pass_named(name)).for_each(|pass| _ = runner.pass(pass)),
         (None, Level::Legalize) => runner.legalize(),
         (None, _) => runner.optimize(),
     }
@@ -68,7 +88,7 @@ pub fn run(mut m: Module, mut warnings: Vec<String>, options: &Options) -> Resul
     fault.map_or(Ok(()), Err)?;
     passes::strip::strip(&mut m, options);
     passes::lower::lower(&mut m, options.level == Level::Size);
-    ir::verify(&m).map_err(Error::Internal)?;
+    ir::verify_since(&m, checked).map_err(Error::Internal)?;
     let (words, dropped) = write::write(&m)?;
     warnings.extend(dropped);
     Ok(Optimized { words, warnings, remarks, runs, ir })
@@ -85,63 +105,63 @@ impl Runner<'_> {
     fn optimize(&mut self) {
         // Fixed constants switch features off, and those need not be inlined.
         if self.cx.options.sets_constants() {
-            self.pass("simplify");
+            self.pass(SIMPLIFY);
         }
-        self.any(&["inline", "localize"]);
+        self.any(&[INLINE, LOCALIZE]);
         self.make_values();
         self.settle();
         if self.has_loops() {
-            if self.any(&["recover-loops", "remove-continues"]) {
+            if (self.pass(RECOVER_LOOPS) && self.cx.is_unsettled) | self.pass(REMOVE_CONTINUES) {
                 self.clean();
             }
-            if self.pass("unbound") {
+            if self.pass(UNBOUND) {
                 self.clean();
             }
             self.unroll();
         }
-        if self.cx.target.select_array > 0 && self.pass("select-arrays") {
+        if self.cx.target.select_array > 0 && self.pass(SELECT_ARRAYS) {
             self.make_values();
             self.clean();
         }
-        if self.any(&["memory", "ranges"]) {
+        if self.any(&[MEMORY, RANGES]) {
             self.clean();
         }
-        if self.has_loops() && self.pass("hoist") {
-            self.pass("promote");
+        if self.has_loops() && self.pass(HOIST) {
+            self.pass(PROMOTE);
             self.clean();
         }
-        if self.any(&["divide", "flatten"]) {
+        if self.any(&[DIVIDE, FLATTEN]) {
             self.clean();
         }
         if self.m.has_op(Op::is_construct) {
-            self.pass("gcm");
+            self.pass(GCM);
         }
         if self.has_loops() {
-            if self.pass("unswitch") {
+            if self.pass(UNSWITCH) {
                 self.clean();
             }
-            if self.pass("partial-unroll") {
+            if self.pass(PARTIAL_UNROLL) {
                 self.clean();
                 self.unroll();
-                self.any(&["memory", "gcm"]);
+                self.any(&[MEMORY, GCM]);
             }
         }
-        if self.pass("merge-loads") {
+        if self.pass(MERGE_LOADS) {
             self.clean();
         }
         if self.has_loops() && self.cx.options.level != Level::Size {
-            if self.any(&["reduce-strength", "rotate"]) {
+            if self.any(&[REDUCE_STRENGTH, ROTATE]) {
                 self.clean();
             }
-            self.pass("recover-loops");
+            self.pass(RECOVER_LOOPS);
             if self.cx.target.seal_exits > 0 {
-                self.pass("seal-exits");
+                self.pass(SEAL_EXITS);
             }
         }
     }
 
     fn legalize(&mut self) {
-        self.any(&["inline", "localize"]);
+        self.any(&[INLINE, LOCALIZE]);
         self.make_values();
         self.settle();
         self.unroll();
@@ -149,7 +169,7 @@ impl Runner<'_> {
 
     fn unroll(&mut self) {
         for _ in 0..UNROLL_ROUNDS {
-            if !self.pass("unroll") {
+            if !self.pass(UNROLL) {
                 break;
             }
             self.settle();
@@ -168,35 +188,41 @@ impl Runner<'_> {
     }
 
     fn make_values(&mut self) -> bool {
-        self.m.local_variables().next().is_some() && self.any(&["tables", "split", "promote"])
+        self.m.local_variables().next().is_some()
+            && self.pass(TABLES) | (Locals::may_be_static(&self.m) && self.any(&[SPLIT, PROMOTE]))
     }
 
     fn clean(&mut self) {
-        self.pass("simplify");
-        if self.pass("dce") || self.cx.is_unsettled {
-            self.pass("simplify");
+        self.pass(SIMPLIFY);
+        if (!self.is_straight() && self.pass(DCE)) || self.cx.is_unsettled {
+            self.pass(SIMPLIFY);
         }
+    }
+
+    /// Whether there is only one run of instructions without own memory, in which `simplify` leaves nothing dead.
+    fn is_straight(&self) -> bool {
+        let is_own = |id| matches!(self.m.class_of(id), Some(StorageClass::Function | StorageClass::Private));
+        self.m.functions.len() == 1 && !self.m.has_op(Op::is_construct) && !self.m.with_op(Op::Variable).any(is_own)
     }
 
     fn has_loops(&self) -> bool {
         self.m.has_op(|op| op == Op::Loop)
     }
 
-    fn any(&mut self, names: &[&str]) -> bool {
-        names.iter().fold(false, |changed, name| self.pass(name) | changed)
+    fn any(&mut self, passes: &[Pass]) -> bool {
+        passes.iter().fold(false, |changed, &pass| self.pass(pass) | changed)
     }
 
     /// Runs a pass unless the options leave it out. Returns whether it changed anything.
-    fn pass(&mut self, name: &str) -> bool {
+    fn pass(&mut self, Pass { name, run }: Pass) -> bool {
         let options = self.cx.options;
         let is_over = self.fault.is_some() || options.pass_limit.is_some_and(|limit| self.runs.len() >= limit);
-        let found = PASSES.iter().find(|(known, _)| *known == name);
-        let Some(&(name, pass)) = found.filter(|_| !is_over && !options.without.iter().any(|left| left == name)) else {
+        if is_over || options.without.iter().any(|left| left == name) {
             return false;
-        };
+        }
         let start = Instant::now();
         self.cx.pass = name;
-        let changed = pass(&mut self.m, &mut self.cx);
+        let changed = run(&mut self.m, &mut self.cx);
         let time = start.elapsed();
         if cfg!(debug_assertions) && changed {
             self.fault = ir::verify(&self.m).err().map(|fault| Error::Internal(format!("after {name}, {fault}")));

@@ -10,7 +10,7 @@ pub struct Optimized {
     pub words: Vec<u32>,
     /// What the user should know, such as debug information that was dropped.
     pub warnings: Vec<String>,
-    /// What was done to loops and hints, and what was not.
+    /// What was done to loops and hints, and what was not, if [`Options::remarks`](crate::Options::remarks) is set.
     pub remarks: Vec<Remark>,
     /// Each pass run, in order.
     pub runs: Vec<PassRun>,

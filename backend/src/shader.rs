@@ -2,12 +2,11 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::grammar::Op;
-use crate::ir::Module;
+use crate::ir::{MAX_NESTING, Module};
 use crate::{Error, Level, Optimized, Options, Remark, passes, pipeline, read};
 
-/// A module with at most this many merge instructions and calls nests too little to need a stack of its own.
-const SHALLOW: usize = 64;
+/// A module whose constructs and calls nest at most this deep needs no stack of its own.
+const SHALLOW: usize = if cfg!(debug_assertions) { 16 } else { 96 };
 /// Enough for the deepest nesting that is read, in a build without optimization. Only touched pages cost memory.
 const STACK_BYTES: usize = 256 << 20;
 
@@ -28,8 +27,9 @@ struct Parsed {
 
 impl Parsed {
     fn new(words: &[u32]) -> Result<Parsed, Error> {
-        let (module, warnings) = read::read(words)?;
-        Ok(Parsed { globals: module.without_functions(), module, warnings })
+        let (module, warnings) = parse(words)?;
+        let globals = guarded(module.nesting, || Ok(module.without_functions()))?;
+        Ok(Parsed { globals, module, warnings })
     }
 
     /// The module with the options' specialization constants put in, and the warnings so far.
@@ -48,7 +48,7 @@ impl Parsed {
 impl Shader {
     /// Reads a SPIR-V module. Fails only with [`Error::Invalid`].
     pub fn parse(words: &[u32]) -> Result<Shader, Error> {
-        match guarded(words, || Parsed::new(words)) {
+        match Parsed::new(words) {
             Err(error @ Error::Invalid(_)) => Err(error),
             parsed => Ok(Shader { words: words.to_vec(), parsed }),
         }
@@ -56,7 +56,11 @@ impl Shader {
 
     /// As [`optimize`], without reading the module again. Code that the options' constants switch off costs no time.
     pub fn optimize(&self, options: &Options) -> Result<Optimized, Error> {
-        run(&self.words, options, || self.parsed.as_ref().map_err(Error::clone)?.variant(options))
+        pipeline::check(options)?;
+        let parsed = self.parsed.as_ref().map_err(Error::clone);
+        let result = parsed
+            .and_then(|parsed| guarded(parsed.module.nesting, || run(&self.words, parsed.variant(options)?, options)));
+        or_unchanged(result, &self.words, options)
     }
 }
 
@@ -65,30 +69,32 @@ impl Shader {
 /// The module must be valid for Vulkan, or be what [`Level::Legalize`](crate::Level::Legalize) takes. Only what the
 /// optimizer relies on is checked here.
 pub fn optimize(words: &[u32], options: &Options) -> Result<Optimized, Error> {
-    run(
-        words,
-        options,
-        || if options.sets_constants() { Parsed::new(words)?.variant(options) } else { read::read(words) },
-    )
+    pipeline::check(options)?;
+    if options.sets_constants() {
+        return Shader::parse(words)?.optimize(options);
+    }
+    let result = parse(words).and_then(|parsed| guarded(parsed.0.nesting, || run(words, parsed, options)));
+    or_unchanged(result, words, options)
 }
 
-fn run(
-    words: &[u32],
-    options: &Options,
-    parse: impl FnOnce() -> Result<(Module, Vec<String>), Error> + Send,
-) -> Result<Optimized, Error> {
-    pipeline::check(options)?;
-    let result = guarded(words, || {
-        let (module, warnings) = parse()?;
-        let may_stand = options.level == Level::Size && !options.asks_for_edits() && !module.needs_legalizing();
-        let mut optimized = pipeline::run(module, warnings, options)?;
-        if may_stand && opcodes(&optimized.words).count() > opcodes(words).count() {
-            let message = "the module is left as it is: it is smaller than its optimized form".into();
-            optimized.remarks = vec![Remark { pass: "size", place: None, message }];
-            (optimized.words, optimized.warnings) = (words.to_vec(), Vec::new());
-        }
-        Ok(optimized)
-    });
+/// How deep a module nests shows only as it is read, so a first try on the caller's stack may have to give up.
+fn parse(words: &[u32]) -> Result<(Module, Vec<String>), Error> {
+    let within = |depth| guarded(depth, || read::read(words, depth));
+    within(SHALLOW).or_else(|_| within(MAX_NESTING))
+}
+
+fn run(words: &[u32], (module, warnings): (Module, Vec<String>), options: &Options) -> Result<Optimized, Error> {
+    let may_stand = options.level == Level::Size && !options.asks_for_edits() && !module.needs_legalizing();
+    let mut optimized = pipeline::run(module, warnings, options)?;
+    if may_stand && instructions(&optimized.words) > instructions(words) {
+        let message = "the module is left as it is: it is smaller than its optimized form".into();
+        optimized.remarks = Vec::from_iter(options.remarks.then_some(Remark { pass: "size", place: None, message }));
+        (optimized.words, optimized.warnings) = (words.to_vec(), Vec::new());
+    }
+    Ok(optimized)
+}
+
+fn or_unchanged(result: Result<Optimized, Error>, words: &[u32], options: &Options) -> Result<Optimized, Error> {
     // Passing the input on would ignore values that the caller has fixed, and so compute something else.
     match result {
         Err(error @ (Error::Unsupported(_) | Error::Internal(_))) if !options.strict && !options.sets_constants() => {
@@ -99,20 +105,19 @@ fn run(
     }
 }
 
-fn opcodes(words: &[u32]) -> impl Iterator<Item = u32> {
-    let starts = std::iter::successors(Some(5), |&at| Some(at + (*words.get(at)? as usize >> 16).max(1)));
-    starts.filter_map(|at| words.get(at)).map(|word| word & 0xffff)
+fn instructions(words: &[u32]) -> usize {
+    std::iter::successors(Some(5), |&at| Some(at + (*words.get(at)? as usize >> 16).max(1))).count() - 1
 }
 
-/// Runs `work` on a stack that suits the module, and turns a panic into an error.
-fn guarded<T: Send>(words: &[u32], work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
+/// Runs `work` on a stack that suits this depth of nesting, and turns a panic into an error.
+fn guarded<T: Send>(nesting: usize, work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
     let work = || {
         catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
             let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
             Err(Error::Internal(text.unwrap_or("the optimizer panicked").into()))
         })
     };
-    if is_shallow(words) {
+    if nesting <= SHALLOW {
         return work();
     }
     std::thread::scope(|scope| {
@@ -120,10 +125,4 @@ fn guarded<T: Send>(words: &[u32], work: impl FnOnce() -> Result<T, Error> + Sen
         let thread = thread.map_err(|error| Error::Internal(format!("cannot start a thread: {error}")))?;
         thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
-}
-
-fn is_shallow(words: &[u32]) -> bool {
-    let nesting = [Op::BranchConditional, Op::Switch, Op::LoopMerge, Op::SelectionMerge, Op::FunctionCall];
-    let nesting = nesting.map(Op::number);
-    words.len() < 1 << 14 && opcodes(words).filter(|opcode| nesting.contains(opcode)).count() <= SHALLOW
 }

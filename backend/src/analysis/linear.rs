@@ -39,7 +39,7 @@ impl Linear {
         let op = if *fuel > 0 && is_word(value) { m.op(value) } else { Op::Undef };
         *fuel = fuel.saturating_sub(1);
         match (op, m.int(b)) {
-            (Op::Constant, _) => self.constant = self.constant.wrapping_add(factor.wrapping_mul(m[value].lits[0])),
+            (Op::Constant, _) => self.constant = self.constant.wrapping_add(factor.wrapping_mul(m.lits(value)[0])),
             (Op::IAdd | Op::ISub, _) => {
                 self.add(m, b, if op == Op::IAdd { factor } else { factor.wrapping_neg() }, fuel);
                 self.add(m, a, factor, fuel);

@@ -1,5 +1,6 @@
 //! The function-local variables, and the loads, stores and access chains through each pointer into them.
 
+use rustc_hash::FxHashSet;
 use spirv::StorageClass;
 
 use crate::grammar::Op;
@@ -25,6 +26,30 @@ impl Locals {
             locals.variables.retain(|&variable| is_aggregate(variable));
         }
         locals
+    }
+
+    /// Whether there may be a local that is indexed only by constants. Much quicker than finding out.
+    pub fn may_be_static(m: &Module) -> bool {
+        let is_indexed = |&variable: &Id| matches!(m.op(m.pointee(variable)), Op::TypeArray | Op::TypeMatrix);
+        let mut left = FxHashSet::default();
+        for variable in m.local_variables() {
+            if !is_indexed(&variable) {
+                return true;
+            }
+            left.insert(variable);
+        }
+        for chain in m.with_op(Op::AccessChain) {
+            if left.is_empty() {
+                break;
+            }
+            if m.class_of(chain) == Some(StorageClass::Function) && m.arg_count(chain) > 1 {
+                let variable = m.arg(chain, 0);
+                if !m.is_constant(m.arg(chain, 1)) || m.length(m.pointee(variable)).is_none() {
+                    left.remove(&variable);
+                }
+            }
+        }
+        !left.is_empty()
     }
 
     pub fn empty(m: &Module) -> Locals {

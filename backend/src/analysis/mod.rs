@@ -20,7 +20,7 @@ pub use induction::{Counter, exits, is_finite};
 pub use linear::Linear;
 pub use locals::Locals;
 pub use order::Order;
-pub use pressure::{loaded_registers, pressure};
+pub use pressure::{Pressure, loaded_registers};
 pub use ranges::{Range, Ranges};
 pub use trips::{Trips, trips};
 pub use uniform::Uniformity;

@@ -70,14 +70,20 @@ impl Ranges {
         self.within(m, value, MAX_DEPTH)
     }
 
+    #[inline]
     fn within(&self, m: &Module, value: Id, depth: u32) -> Range {
+        self.noted[value].unwrap_or_else(|| self.work_out(m, value, depth))
+    }
+
+    fn work_out(&self, m: &Module, value: Id, depth: u32) -> Range {
         let Some(scalar) = m.scalar(m.ty(value)).filter(|scalar| scalar.is_int()) else {
             return Range::new(0, u64::MAX);
         };
-        let known = m.int(value).map(|bits| Range::new(bits, bits)).or(self.noted[value]);
+        let known = m.int(value).map(|bits| Range::new(bits, bits));
         known.or_else(|| self.derive(m, value, scalar, depth.checked_sub(1)?)).unwrap_or(Range::full(scalar))
     }
 
+    #[inline(never)]
     fn derive(&self, m: &Module, value: Id, scalar: Scalar, depth: u32) -> Option<Range> {
         let arg = |index| self.within(m, m.arg(value, index), depth);
         let from = m.scalar(m.ty(m.arg(value, 0))).filter(|from| from.is_int());
@@ -95,13 +101,14 @@ impl Ranges {
             Op::BitFieldUExtract => Some(Range::new(0, 1u64.checked_shl(arg(2).high.try_into().ok()?)? - 1)),
             Op::UClamp => binary(Op::UMin, scalar, binary(Op::UMax, scalar, arg(0), arg(1))?, arg(2)),
             Op::SClamp => binary(Op::SMin, scalar, binary(Op::SMax, scalar, arg(0), arg(1))?, arg(2)),
-            op if from.is_some() && m.args(value).len() == 2 && scalar.width() <= 32 => {
+            op if from.is_some() && m.arg_count(value) == 2 && scalar.width() <= 32 => {
                 binary(op, scalar, arg(0), arg(1))
             }
             _ => None,
         }
     }
 
+    #[inline(never)]
     fn param(&self, m: &Module, param: Id, depth: u32) -> Option<Range> {
         let label = m.parent(param);
         if m.op(label) != Op::Region {
@@ -150,7 +157,7 @@ fn binary(op: Op, scalar: Scalar, a: Range, b: Range) -> Option<Range> {
 /// The range of an invocation's place in its workgroup, where the module fixes that group's size.
 fn built_in(m: &Module, value: Id) -> Option<Range> {
     let (load, lane) = match m.op(value) {
-        Op::CompositeExtract => (m.arg(value, 0), Some(u64::from(m[value].lits[0]))),
+        Op::CompositeExtract => (m.arg(value, 0), Some(u64::from(m.lits(value)[0]))),
         _ => (value, m.int(m.arg(m.arg(value, 0), 1))),
     };
     let variable = Some(m.root(m.arg(load, 0))).filter(|_| m.op(load) == Op::Load)?;

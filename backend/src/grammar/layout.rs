@@ -27,7 +27,8 @@ pub(super) struct Form {
 enum Tail {
     /// Nothing, or optional operands that only a walk can sort.
     Optional,
-    Ids,
+    /// At least and at most this many ids.
+    Ids(u8, u16),
     Literals,
     String,
     /// Operands that only a walk can sort.
@@ -44,14 +45,26 @@ impl Form {
             count as u8
         };
         let ids = take(&[Kind::IdRef, Kind::IdScope, Kind::IdMemorySemantics]);
-        let literals = take(&[Kind::LiteralInteger]);
+        let literals = take(&[
+            Kind::LiteralInteger,
+            Kind::LiteralExtInstInteger,
+            Kind::StorageClass,
+            Kind::Capability,
+            Kind::AddressingModel,
+            Kind::MemoryModel,
+            Kind::FunctionControl,
+            Kind::SelectionControl,
+        ]);
         let is_open = |kind| {
             kind == Kind::LiteralContextDependentNumber
                 || (kind == Kind::Decoration && matches!(op, Op::Decorate | Op::MemberDecorate))
         };
         let (literals, tail) = match operands {
             [last] if is_open(last.kind) => (literals + 1, Tail::Literals),
-            [last] if (last.kind, last.quantifier) == (Kind::IdRef, ZeroOrMore) && literals == 0 => (0, Tail::Ids),
+            [last] if last.kind == Kind::IdRef => {
+                let most = if last.quantifier == ZeroOrMore { u16::MAX } else { 1 };
+                (literals, Tail::Ids((last.quantifier == One).into(), most))
+            }
             [last] if (last.kind, last.quantifier) == (Kind::LiteralInteger, ZeroOrMore) => (literals, Tail::Literals),
             [last] if (last.kind, last.quantifier) == (Kind::LiteralString, One) => (literals, Tail::String),
             _ if operands.iter().all(|operand| operand.quantifier != One) => (literals, Tail::Optional),
@@ -62,24 +75,27 @@ impl Form {
 }
 
 impl Syntax {
-    /// Splits the operands that follow the result id into ids and literals, if they have the usual [`Form`].
+    /// Splits the operands that follow the result id into ids, literals and more ids, if they have the usual [`Form`].
     #[inline]
-    pub fn split<'w>(&self, words: &'w [u32]) -> Option<(&'w [u32], &'w [u32])> {
-        let (ids, literals) = words.split_at_checked(self.form.ids.into())?;
-        let tail = literals.get(self.form.literals.into()..)?;
+    pub fn split<'w>(&self, words: &'w [u32]) -> Option<[&'w [u32]; 3]> {
+        let (ids, rest) = words.split_at_checked(self.form.ids.into())?;
+        let (literals, tail) = rest.split_at_checked(self.form.literals.into())?;
         let fits = match self.form.tail {
-            Tail::Ids => return Some((words, &[])),
+            Tail::Ids(least, most) => {
+                return (least.into()..=most.into()).contains(&tail.len()).then_some([ids, literals, tail]);
+            }
             Tail::Optional => tail.is_empty(),
             Tail::Literals => true,
             Tail::String => tail.iter().position(|&word| ends_string(word)).is_some_and(|end| end + 1 == tail.len()),
             Tail::Other => false,
         };
-        fits.then_some((ids, literals))
+        fits.then_some([ids, rest, &[]])
     }
 
-    /// Whether this many ids all stand before the literals.
-    pub fn leads_with(&self, ids: usize) -> bool {
-        ids == self.form.ids.into()
+    /// How many of this many ids stand before the literals, if all others stand after them.
+    pub fn leading_ids(&self, ids: usize) -> Option<usize> {
+        let leading = self.form.ids.into();
+        (ids == leading || (ids > leading && matches!(self.form.tail, Tail::Ids(..)))).then_some(leading)
     }
 }
 

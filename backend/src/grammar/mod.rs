@@ -138,26 +138,12 @@ impl Op {
         matches!(self, Op::JumpIf | Op::JumpUnless)
     }
 
-    /// Whether this ends the function or the invocation.
-    pub fn is_leave(self) -> bool {
-        matches!(
-            self,
-            Op::Return
-                | Op::ReturnValue
-                | Op::Unreachable
-                | Op::Kill
-                | Op::TerminateInvocation
-                | Op::IgnoreIntersectionKHR
-                | Op::TerminateRayKHR
-                | Op::EmitMeshTasksEXT
-        )
-    }
-
     pub fn is_terminator(self) -> bool {
         self == Op::Jump || self.is_leave()
     }
 
     /// Whether this may stand only outside the blocks of a function.
+    #[inline]
     pub fn is_declaration(self) -> bool {
         self.effect() == Effect::Unknown
             && (self.family() != Family::Other
@@ -196,30 +182,6 @@ impl Op {
 
     fn partner(self, pairs: &[(Op, Op)]) -> Option<Op> {
         pairs.iter().find_map(|&(a, b)| if self == a { Some(b) } else { (self == b).then_some(a) })
-    }
-
-    /// Whether swapping the two operands leaves the result as it is.
-    pub fn is_commutative(self) -> bool {
-        matches!(
-            self,
-            Op::IAdd
-                | Op::IMul
-                | Op::FAdd
-                | Op::FMul
-                | Op::BitwiseAnd
-                | Op::BitwiseOr
-                | Op::BitwiseXor
-                | Op::IEqual
-                | Op::INotEqual
-                | Op::LogicalAnd
-                | Op::LogicalOr
-                | Op::LogicalEqual
-                | Op::LogicalNotEqual
-                | Op::UMin
-                | Op::UMax
-                | Op::SMin
-                | Op::SMax
-        )
     }
 }
 

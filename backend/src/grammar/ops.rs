@@ -6,6 +6,9 @@ use super::Effect;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Op(pub(super) u16);
 
+/// More than any opcode, and a power of two: a lookup then needs no check.
+const TABLE_SIZE: usize = 1 << 13;
+
 macro_rules! ops {
     (
         core { $($core_effect:ident: $($core:ident)*;)* }
@@ -28,8 +31,8 @@ macro_rules! ops {
             }
         }
 
-        static EFFECTS: [Effect; Op::END as usize] = {
-            let mut table = [Effect::Unknown; Op::END as usize];
+        static EFFECTS: [Effect; TABLE_SIZE] = {
+            let mut table = [Effect::Unknown; TABLE_SIZE];
             $($(table[Op::$core.0 as usize] = Effect::$core_effect;)*)*
             $($(table[Op::$glsl.0 as usize] = Effect::$glsl_effect;)*)*
             $(table[Op::$ir.0 as usize] = Effect::$ir_effect;)*
@@ -46,7 +49,6 @@ macro_rules! ops {
 impl Op {
     pub(super) const GLSL_BASE: u16 = 7168;
     pub(super) const IR_BASE: u16 = Op::GLSL_BASE + 128;
-    const END: u16 = Op::IR_BASE + 16;
 
     /// Opcodes that rspirv's grammar does not have yet. Each is a pure function of three ids.
     pub(super) const NEWER: [(Op, &str); 3] =
@@ -54,8 +56,45 @@ impl Op {
 
     /// The effect that the opcode alone implies. `Module::effect` refines it by the operands.
     pub fn effect(self) -> Effect {
-        EFFECTS[usize::from(self.0)]
+        EFFECTS[usize::from(self.0) % TABLE_SIZE]
     }
+}
+
+/// Defines tests of whether an opcode is in a set, each as one lookup.
+macro_rules! sets {
+    ($($(#[$doc:meta])* $test:ident: $($op:ident)*;)*) => {
+        #[allow(non_camel_case_types)]
+        enum Set { $($test),* }
+
+        static SETS: [u8; TABLE_SIZE] = {
+            let mut table = [0; TABLE_SIZE];
+            $($(table[Op::$op.0 as usize] |= 1 << Set::$test as u8;)*)*
+            table
+        };
+
+        impl Op {
+            $($(#[$doc])* pub fn $test(self) -> bool {
+                SETS[usize::from(self.0) % TABLE_SIZE] & 1 << Set::$test as u8 != 0
+            })*
+        }
+    };
+}
+
+sets! {
+    /// Whether this ends the function or the invocation.
+    is_leave:
+        Return ReturnValue Unreachable Kill TerminateInvocation IgnoreIntersectionKHR TerminateRayKHR EmitMeshTasksEXT;
+    /// Whether this is a constant that specialization cannot change.
+    is_constant: Constant ConstantTrue ConstantFalse ConstantComposite ConstantNull ConstantCompositeReplicateEXT;
+    /// Whether swapping the two operands leaves the result as it is.
+    is_commutative:
+        IAdd IMul FAdd FMul BitwiseAnd BitwiseOr BitwiseXor IEqual INotEqual
+        LogicalAnd LogicalOr LogicalEqual LogicalNotEqual UMin UMax SMin SMax;
+    /// Whether this is one of the common instructions that never take a boolean.
+    takes_no_condition:
+        Load AccessChain CompositeExtract VectorShuffle Bitcast ConvertSToF ConvertUToF UConvert SConvert FConvert
+        IAdd FAdd ISub FSub IMul FMul FDiv UDiv UMod Fma VectorTimesScalar Dot
+        ShiftRightLogical ShiftLeftLogical BitwiseOr BitwiseAnd IEqual ULessThan SLessThan;
 }
 
 ops! {

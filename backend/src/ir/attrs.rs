@@ -1,42 +1,44 @@
 //! Decorations, as interned sets.
 
-use std::hash::BuildHasher;
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxHashMap, FxHasher};
 use spirv::Decoration as Kind;
 
-use super::{Id, Ids, Lits, Module};
+use super::{Id, Module, Span};
 use crate::grammar::Op;
 
 /// One decoration: its instruction without the target.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 pub struct Decoration {
     pub op: Op,
-    pub ids: Ids,
-    pub lits: Lits,
+    /// The struct member that is decorated, if it is not the target as a whole.
+    pub member: Option<u32>,
+    /// The number of its [`Kind`].
+    pub number: u32,
+    pub flags: Flags,
+    /// The operands after that. They are all of one kind.
+    pub ids: Span,
+    pub lits: Span,
 }
 
 impl Decoration {
-    /// The struct member that is decorated, if it is not the target as a whole.
-    pub fn member(&self) -> Option<u32> {
-        matches!(self.op, Op::MemberDecorate | Op::MemberDecorateString | Op::MemberDecorateIdEXT).then(|| self.lits[0])
-    }
-
-    fn kind_and_operands(&self) -> &[u32] {
-        &self.lits[usize::from(self.member().is_some())..]
-    }
-
     pub fn kind(&self) -> Option<Kind> {
-        Kind::from_u32(self.kind_and_operands()[0])
+        Kind::from_u32(self.number)
     }
 
-    pub fn operands(&self) -> &[u32] {
-        &self.kind_and_operands()[1..]
+    /// Whether this stands only on types and on what the interface has, which are never compared.
+    fn is_declarative(&self) -> bool {
+        use Kind::{ArrayStride, Binding, Block, BuiltIn, Location, SpecId};
+        self.member.is_some()
+            || matches!(self.kind(), Some(ArrayStride | Binding | Block | BuiltIn | Location | SpecId))
     }
+}
 
-    pub fn flags(&self) -> Flags {
-        match self.kind() {
+impl Flags {
+    fn of(decoration: u32) -> Flags {
+        match Kind::from_u32(decoration) {
             Some(Kind::NonUniform) => Flags::NON_UNIFORM,
             Some(Kind::RelaxedPrecision) => Flags::RELAXED,
             Some(Kind::NoContraction | Kind::FPFastMathMode) => Flags::FLOAT_MODE,
@@ -90,12 +92,18 @@ bitflags::bitflags! {
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Attrs(u32);
 
+impl Attrs {
+    pub(super) fn number(self) -> u32 {
+        self.0
+    }
+}
+
 #[derive(Clone)]
 pub(super) struct AttrTable {
     /// The decorations of all sets, one set after another.
     pool: Vec<Decoration>,
     sets: Vec<(Range<usize>, Flags)>,
-    /// By hash. Only sets that a value could have: those of structs are long, and are never compared.
+    /// By hash. Only sets that a value could have.
     handles: FxHashMap<u64, Attrs>,
 }
 
@@ -106,26 +114,47 @@ impl Default for AttrTable {
 }
 
 impl Module {
+    /// A decoration whose literals start with its member, if it has one, and its kind.
+    #[inline]
+    pub fn read_decoration(&self, op: Op, ids: Span, lits: Span) -> Decoration {
+        let is_member = matches!(op, Op::MemberDecorate | Op::MemberDecorateString | Op::MemberDecorateIdEXT);
+        let (words, at) = (&self.words[lits], usize::from(is_member));
+        let (member, number) = (is_member.then_some(words[0]), words[at]);
+        Decoration { op, member, number, flags: Flags::of(number), ids, lits: lits.skip(at + 1) }
+    }
+
+    pub fn new_decoration(&mut self, op: Op, lits: &[u32]) -> Decoration {
+        let lits = self.words.add(lits);
+        self.read_decoration(op, Span::default(), lits)
+    }
+
+    /// All that tells a decoration from another.
+    pub fn decoration_key(&self, found: &Decoration) -> (Op, Option<u32>, u32, &[Id], &[u32]) {
+        (found.op, found.member, found.number, &self.ids[found.ids], &self.words[found.lits])
+    }
+
     pub fn intern_attrs(&mut self, set: impl IntoIterator<Item = Decoration>) -> Attrs {
-        let AttrTable { pool, sets, handles } = &mut self.attrs;
-        let (start, handle) = (pool.len(), Attrs(sets.len() as u32));
-        pool.extend(set);
-        let set = &pool[start..];
-        if set.is_empty() {
+        let (start, handle) = (self.attrs.pool.len(), Attrs(self.attrs.sets.len() as u32));
+        self.attrs.pool.extend(set);
+        if self.attrs.pool.len() == start {
             return Attrs::default();
         }
-        if set.iter().all(|decoration| decoration.member().is_none()) {
-            let known = *handles.entry(FxBuildHasher.hash_one(set)).or_insert(handle);
-            if known != handle && pool[sets[known.0 as usize].0.clone()] == *set {
-                pool.truncate(start);
+        if !self.attrs.pool[start..].iter().any(Decoration::is_declarative) {
+            let mut hasher = FxHasher::default();
+            self.attrs.pool[start..].iter().for_each(|found| self.decoration_key(found).hash(&mut hasher));
+            let known = *self.attrs.handles.entry(hasher.finish()).or_insert(handle);
+            let keys = |range: Range<usize>| self.attrs.pool[range].iter().map(|found| self.decoration_key(found));
+            if known != handle
+                && keys(self.attrs.sets[known.0 as usize].0.clone()).eq(keys(start..self.attrs.pool.len()))
+            {
+                self.attrs.pool.truncate(start);
                 return known;
             }
         }
-        let mut own = Flags::empty();
-        for decoration in set {
-            let flags = decoration.flags();
-            self.decorated |= flags;
-            own |= if decoration.member().is_none() { flags } else { Flags::empty() };
+        let (AttrTable { pool, sets, .. }, mut own) = (&mut self.attrs, Flags::empty());
+        for decoration in &pool[start..] {
+            self.decorated |= decoration.flags;
+            own |= if decoration.member.is_none() { decoration.flags } else { Flags::empty() };
         }
         sets.push((start..pool.len(), own));
         handle
@@ -135,7 +164,6 @@ impl Module {
     pub fn reserve_attrs(&mut self, count: usize) {
         self.attrs.pool.reserve(count);
         self.attrs.sets.reserve(count);
-        self.attrs.handles.reserve(count.min(1 << 10));
     }
 
     pub fn decorations(&self, id: Id) -> &[Decoration] {
@@ -154,9 +182,8 @@ impl Module {
 
     /// The first operand of a decoration of a node, or of one of its members.
     pub fn decoration(&self, id: Id, member: Option<u32>, kind: Kind) -> Option<u32> {
-        let mut own = self.decorations(id).iter().filter(|found| found.member() == member);
-        let found = own.find(|found| found.kind_and_operands()[0] == kind as u32);
-        found?.operands().first().copied()
+        let found = self.decorations(id).iter().find(|found| found.number == kind as u32 && found.member == member)?;
+        self.words[found.lits].first().copied()
     }
 
     /// Those of a node's decorations that have any of these flags.
@@ -164,14 +191,14 @@ impl Module {
         if flags.contains(self.decoration_flags(id)) {
             return self[id].attrs;
         }
-        let set = self.decorations(id).iter().filter(|decoration| flags.intersects(decoration.flags())).cloned();
+        let set = self.decorations(id).iter().filter(|decoration| flags.intersects(decoration.flags)).copied();
         self.intern_attrs(set.collect::<Vec<_>>())
     }
 
     /// Drops those of a node's decorations that `keep` rejects.
     pub fn retain_decorations(&mut self, id: Id, keep: impl Fn(&Decoration) -> bool) {
         if !self.decorations(id).iter().all(&keep) {
-            let set: Vec<_> = self.decorations(id).iter().filter(|decoration| keep(decoration)).cloned().collect();
+            let set: Vec<_> = self.decorations(id).iter().filter(|decoration| keep(decoration)).copied().collect();
             self[id].attrs = self.intern_attrs(set);
         }
     }

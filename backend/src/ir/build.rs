@@ -82,7 +82,7 @@ impl Builder<'_> {
     pub fn select(&mut self, mut condition: Id, yes: Id, no: Id) -> Id {
         let ty = self.m.ty(yes);
         if self.m.op(ty) == Op::TypeVector && self.m.version < 0x1_0400 {
-            let lanes = self.m[ty].lits[0] as usize;
+            let lanes = self.m.lits(ty)[0] as usize;
             let mask = self.m.vector_type(self.m.ty(condition), lanes);
             condition = self.op(Op::CompositeConstruct, mask, &Ids::from_elem(condition, lanes));
         }

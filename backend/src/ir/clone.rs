@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Id, Ids, Lits, Module};
+use super::{Id, Ids, Module};
 use crate::grammar::Op;
 
 /// Copies instructions, sending their operands and jumps to the copies made before.
@@ -12,6 +12,11 @@ pub struct Cloner {
 }
 
 impl Cloner {
+    /// A cloner for about this many instructions.
+    pub fn with_capacity(size: usize) -> Cloner {
+        Cloner { copies: FxHashMap::with_capacity_and_hasher(size, Default::default()) }
+    }
+
     /// Makes copies use `to` where the originals use the value or the label `from`.
     pub fn map(&mut self, from: Id, to: Id) {
         self.copies.insert(from, to);
@@ -66,10 +71,14 @@ impl Cloner {
     }
 
     fn copy(&mut self, m: &mut Module, inst: Id) -> Id {
-        let mut args = m.arg_list(inst);
-        args.iter_mut().filter(|arg| !m.is_global(**arg)).for_each(|arg| *arg = self.get(*arg));
+        let (old, mut args) = (m[inst].args, m.ids.open());
+        for index in 0..old.len() {
+            let arg = m.resolve(m.ids.get(old, index));
+            let arg = if m.is_global(arg) { arg } else { self.get(arg) };
+            m.ids.append(&mut args, arg);
+        }
         let copy = m.add(Op::Removed, Id::NONE);
-        m.define(copy, m.op(inst), m.ty(inst), args, Lits::from_slice(&m[inst].lits));
+        m.define(copy, m.op(inst), m.ty(inst), args, m[inst].lits);
         let marks = m[inst].marks();
         m[copy].set_marks(marks);
         self.map(inst, copy);

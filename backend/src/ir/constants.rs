@@ -11,22 +11,18 @@ pub type Lanes = SmallVec<[u64; 4]>;
 
 impl Module {
     pub fn is_constant(&self, id: Id) -> bool {
-        matches!(
-            self.op(id),
-            Op::Constant
-                | Op::ConstantTrue
-                | Op::ConstantFalse
-                | Op::ConstantComposite
-                | Op::ConstantNull
-                | Op::ConstantCompositeReplicateEXT
-        )
+        self.op(id).is_constant()
     }
 
     /// The bits of a scalar constant.
     #[inline]
     pub fn bits(&self, id: Id) -> Option<u64> {
+        if self.is_constant(id) { self.constant_bits(id) } else { None }
+    }
+
+    fn constant_bits(&self, id: Id) -> Option<u64> {
         let bits = match self.op(id) {
-            Op::Constant => match self[id].lits[..] {
+            Op::Constant => match self.lits(id)[..] {
                 [low] => u64::from(low),
                 [low, high] => u64::from(high) << 32 | u64::from(low),
                 _ => return None,
@@ -39,6 +35,7 @@ impl Module {
     }
 
     /// The value of a scalar integer constant, without sign extension.
+    #[inline]
     pub fn int(&self, id: Id) -> Option<u64> {
         self.bits(id).filter(|_| self.op(self.ty(id)) == Op::TypeInt)
     }
@@ -58,14 +55,14 @@ impl Module {
     }
 
     /// The bits that all lanes of a constant have.
+    #[inline]
     pub fn splat(&self, id: Id) -> Option<u64> {
-        if !self.is_constant(id) {
-            return None;
-        }
-        self.bits(id).or_else(|| {
-            let lanes = self.lanes(id)?;
-            lanes.iter().all(|&lane| lane == lanes[0]).then(|| lanes[0])
-        })
+        if self.is_constant(id) { self.constant_bits(id).or_else(|| self.common_lane(id)) } else { None }
+    }
+
+    fn common_lane(&self, id: Id) -> Option<u64> {
+        let lanes = self.lanes(id)?;
+        lanes.iter().all(|&lane| lane == lanes[0]).then(|| lanes[0])
     }
 
     /// The constant of a scalar or vector type that has `bits`, cut to the width, in every lane.
@@ -85,7 +82,7 @@ impl Module {
         match scalar {
             Scalar::Bool => self.intern(if bits == 1 { Op::ConstantTrue } else { Op::ConstantFalse }, ty, &[], &[]),
             _ if scalar.width() == 64 => self.intern(Op::Constant, ty, &[], &[bits as u32, (bits >> 32) as u32]),
-            Scalar::Int(_) if self[ty].lits[1] != 0 => {
+            Scalar::Int(_) if self.lits(ty)[1] != 0 => {
                 self.intern(Op::Constant, ty, &[], &[scalar.signed(bits) as u32])
             }
             _ => self.intern(Op::Constant, ty, &[], &[bits as u32]),
@@ -115,8 +112,8 @@ impl Module {
             |mode: u32| [ExecutionMode::LocalSize, ExecutionMode::LocalSizeId].map(|m| m as u32).contains(&mode);
         let mut modes =
             self.directives.iter().filter(|directive| matches!(directive.op, Op::ExecutionMode | Op::ExecutionModeId));
-        let mode = modes.find(|mode| is_size(mode.lits[0])).filter(|_| self.entry_points().count() == 1)?;
-        let sizes = mode.lits[1..]
+        let mode = modes.find(|mode| is_size(self.words[mode.lits][0])).filter(|_| self.entry_points().count() == 1)?;
+        let sizes = self.words[mode.lits][1..]
             .iter()
             .map(|&size| Some(size.into()))
             .chain(mode.ids[1..].iter().map(|&id| self.int(self.resolve(id))));

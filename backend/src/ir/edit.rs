@@ -1,29 +1,48 @@
 //! Edits that keep the lists, the use counts and the edges of labels right.
 
 use cranelift_entity::EntityRef;
+use smallvec::SmallVec;
 
 use super::module::{Label, Node};
-use super::{Flags, Id, Ids, Lits, Module};
+use super::{Flags, Id, Ids, Module, Span};
 use crate::grammar::Op;
 
 impl Module {
     /// A new instruction that is in no region yet.
     pub fn create(&mut self, op: Op, ty: Id, args: &[Id], lits: &[u32]) -> Id {
-        let id = self.add(op, ty);
-        self.define(id, op, ty, Ids::from_slice(args), Lits::from_slice(lits));
+        let (id, args, lits) = (self.add(op, ty), self.ids.add(args), self.words.add(lits));
+        self.define(id, op, ty, args, lits);
         id
     }
 
     /// Fills in a node that has no operands yet.
     #[inline]
-    pub fn define(&mut self, id: Id, op: Op, ty: Id, mut args: Ids, lits: Lits) {
-        for arg in &mut args {
-            *arg = self.resolve(*arg);
-            self[*arg].uses += 1;
-        }
+    pub fn define(&mut self, id: Id, op: Op, ty: Id, args: Span, lits: Span) {
         self.set_op(id, op);
         let node = &mut self[id];
-        (node.ty, node.args, node.lits) = (ty, args, lits);
+        (node.ty, node.lits) = (ty, lits);
+        self.own_args(id, args);
+    }
+
+    /// Gives a node that has no operands this list of them.
+    #[inline]
+    fn own_args(&mut self, id: Id, args: Span) {
+        self[id].args = args;
+        for arg in &mut self.ids[args] {
+            while let Some(next) = self.forward[arg.index()].get() {
+                *arg = next;
+            }
+            self.nodes[arg.index()].uses += 1;
+        }
+    }
+
+    pub fn set_lits(&mut self, id: Id, lits: &[u32]) {
+        self[id].lits = self.words.add(lits);
+    }
+
+    /// Gives a node the literals of another.
+    pub fn copy_lits(&mut self, id: Id, from: Id) {
+        self[id].lits = self[from].lits;
     }
 
     /// A new jump of any kind. The operands of a conditional one start with the condition.
@@ -36,7 +55,12 @@ impl Module {
     /// Makes `edge` one of the edges that go to `target`.
     pub fn connect(&mut self, edge: Id, target: Id) {
         self[edge].target = target;
-        self.label_mut(target).edges.push(edge);
+        self.extend_label(target, |label| &mut label.edges, edge);
+    }
+
+    fn extend_label(&mut self, id: Id, list: impl Fn(&mut Label) -> &mut Span, item: Id) {
+        let span = *list(self.label_mut(id));
+        *list(self.label_mut(id)) = self.ids.push(span, item);
     }
 
     fn label_mut(&mut self, id: Id) -> &mut Label {
@@ -52,7 +76,7 @@ impl Module {
     pub fn add_region(&mut self, construct: Id) -> Id {
         let region = self.add(Op::Region, Id::NONE);
         self[region].parent = construct;
-        self.label_mut(construct).regions.push(region);
+        self.extend_label(construct, |label| &mut label.regions, region);
         if self.op(construct) == Op::Loop {
             self.connect(construct, region);
         }
@@ -69,11 +93,12 @@ impl Module {
             }
             kept
         });
-        self.label_mut(construct).regions = regions;
+        self.label_mut(construct).regions = self.ids.add(&regions);
     }
 
     pub fn swap_arms(&mut self, construct: Id) {
-        self.label_mut(construct).regions.swap(0, 1);
+        let regions = self.label_mut(construct).regions;
+        self.ids[regions].swap(0, 1);
     }
 
     /// Turns a loop that never repeats into a block.
@@ -82,11 +107,10 @@ impl Module {
         let first = self.arg_list(construct);
         self.bind_params(body, &first);
         self.set_args(construct, &[]);
-        self.label_mut(body).edges.clear();
+        self.label_mut(body).edges = Span::default();
         self.set_op(construct, Op::Block);
         let node = &mut self[construct];
-        (node.target, node.flags) = (Id::NONE, Flags::default());
-        node.lits.clear();
+        (node.target, node.flags, node.lits) = Default::default();
     }
 
     /// Gives a label one more parameter. The caller gives each edge one more argument.
@@ -108,21 +132,25 @@ impl Module {
         let (label, index) = (self.parent(param), self.param_index(param));
         self.replace_uses(param, value);
         let new = self.add(Op::Param, Id::NONE);
-        self[new] = self[param].clone();
+        self[new] = self[param];
         self.set_op(param, Op::Removed);
-        self.label_mut(label).params[index] = new;
+        let params = self.label_mut(label).params;
+        self.ids[params][index] = new;
         new
     }
 
     /// Makes an existing node the next parameter of a label.
     pub fn adopt_param(&mut self, label: Id, param: Id) {
         let index = self.params(label).len() as u32;
-        self.label_mut(label).params.push(param);
+        self.extend_label(label, |label| &mut label.params, param);
         self.set_op(param, Op::Param);
-        let node = &mut self[param];
-        node.parent = label;
-        node.lits.clear();
-        node.lits.push(index);
+        self.set_lits(param, &[index]);
+        self[param].parent = label;
+    }
+
+    fn take_params(&mut self, label: Id) -> Ids {
+        let params = std::mem::take(&mut self.label_mut(label).params);
+        Ids::from_slice(&self.ids[params])
     }
 
     /// Removes the parameters that `keep` rejects, and their arguments. Returns whether there were any.
@@ -130,14 +158,14 @@ impl Module {
         if self.params(label).iter().all(|&param| keep(self, param)) {
             return false;
         }
-        let kept: Vec<bool> = self.params(label).iter().map(|&param| keep(self, param)).collect();
+        let kept: SmallVec<[bool; 16]> = self.params(label).iter().map(|&param| keep(self, param)).collect();
         for edge in self.edge_list(label) {
             let skip = self.first_edge_arg(edge);
             let args: Ids =
                 self.args(edge).enumerate().filter(|&(k, _)| k < skip || kept[k - skip]).map(|x| x.1).collect();
             self.set_args(edge, &args);
         }
-        for (param, kept) in std::mem::take(&mut self.label_mut(label).params).into_iter().zip(kept) {
+        for (param, kept) in self.take_params(label).into_iter().zip(kept) {
             if kept {
                 self.adopt_param(label, param);
             } else {
@@ -155,7 +183,7 @@ impl Module {
 
     /// The same, where the values are defined only by `at`.
     pub fn bind_params_before(&mut self, at: Id, label: Id, values: &[Id]) {
-        for (param, &value) in std::mem::take(&mut self.label_mut(label).params).into_iter().zip(values) {
+        for (param, &value) in self.take_params(label).into_iter().zip(values) {
             let value = self.resolve(value);
             if self.loses_non_uniform(param, value) {
                 self.turn_into_copy(param, value);
@@ -169,10 +197,8 @@ impl Module {
 
     pub fn set_args(&mut self, id: Id, args: &[Id]) {
         self.release_args(id, &mut |_| ());
-        self[id].args.reserve(args.len());
-        for &arg in args {
-            self.push_arg(id, arg);
-        }
+        let args = self.ids.add(args);
+        self.own_args(id, args);
     }
 
     /// Makes an instruction another operation, and removes what only its old operands kept alive.
@@ -180,7 +206,7 @@ impl Module {
         let old = self.arg_list(inst);
         self.set_args(inst, args);
         self.set_op(inst, op);
-        self[inst].lits = Lits::from_slice(lits);
+        self.set_lits(inst, lits);
         self.drop_assertions(inst);
         self.remove_unused(old);
     }
@@ -188,29 +214,32 @@ impl Module {
     pub fn push_arg(&mut self, id: Id, arg: Id) {
         let arg = self.resolve(arg);
         self[arg].uses += 1;
-        self[id].args.push(arg);
+        self[id].args = self.ids.push(self[id].args, arg);
     }
 
     pub fn set_arg(&mut self, id: Id, index: usize, arg: Id) {
         let (old, arg) = (self.arg(id, index), self.resolve(arg));
         self[old].uses -= 1;
         self[arg].uses += 1;
-        self[id].args[index] = arg;
+        let args = self[id].args;
+        self.ids[args][index] = arg;
     }
 
-    /// An operand, to which the way is then short again: replacements lengthen it.
-    pub fn compress_arg(&mut self, id: Id, index: usize) -> Option<Id> {
-        let old = *self[id].args.get(index)?;
-        let new = self.resolve(old);
-        if new != old {
-            self[id].args[index] = new;
+    /// Makes the way to each operand short again: replacements lengthen it.
+    #[inline]
+    pub fn compress_args(&mut self, id: Id) {
+        let args = self[id].args;
+        for arg in &mut self.ids[args] {
+            while let Some(next) = self.forward[arg.index()].get() {
+                *arg = next;
+            }
         }
-        Some(new)
     }
 
     fn release_args(&mut self, id: Id, unused: &mut impl FnMut(Id)) {
-        for arg in std::mem::take(&mut self[id].args) {
-            let arg = self.resolve(arg);
+        let args = std::mem::take(&mut self[id].args);
+        for index in 0..args.len() {
+            let arg = self.resolve(self.ids.get(args, index));
             self[arg].uses -= 1;
             if self[arg].uses == 0 {
                 unused(arg);
@@ -233,7 +262,7 @@ impl Module {
 
     fn turn_into_copy(&mut self, id: Id, value: Id) {
         self.set_op(id, Op::CopyObject);
-        self[id].lits.clear();
+        self.set_lits(id, &[]);
         self.set_args(id, &[value]);
     }
 
@@ -251,7 +280,7 @@ impl Module {
     pub fn redirect(&mut self, edge: Id, target: Id, values: &[Id]) -> Id {
         let args: Ids = self.args(edge).take(self.first_edge_arg(edge)).chain(values.iter().copied()).collect();
         let new = self.create_edge(self.op(edge), target, &args);
-        (self[new].loc, self[new].lits) = (self[edge].loc, self[edge].lits.clone());
+        (self[new].loc, self[new].lits) = (self[edge].loc, self[edge].lits);
         self.insert_before(edge, new);
         self.remove(edge);
         new
@@ -399,8 +428,8 @@ impl Module {
         self.set_op(id, Op::Removed);
         if self[id].label != 0 {
             let Label { params, regions, .. } = std::mem::take(self.label_mut(id));
-            params.into_iter().for_each(|param| self.set_op(param, Op::Removed));
-            regions.into_iter().for_each(|region| self.erase(region, unused));
+            (0..params.len()).for_each(|index| self.set_op(self.ids.get(params, index), Op::Removed));
+            (0..regions.len()).for_each(|index| self.erase(self.ids.get(regions, index), unused));
         }
     }
 

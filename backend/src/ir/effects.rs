@@ -48,11 +48,20 @@ impl Module {
         }
     }
 
+    /// The memory or image operands of an access.
+    #[inline]
+    fn mask(&self, access: Id) -> u32 {
+        if self[access].lits.is_empty() { 0 } else { self.lits(access)[0] }
+    }
+
     /// Whether a load or a store may be merged with others, moved or dropped by the usual rules of aliasing.
+    #[inline]
     pub fn is_plain_access(&self, access: Id) -> bool {
         let harmless = MemoryAccess::ALIGNED | MemoryAccess::NONTEMPORAL | MemoryAccess::NON_PRIVATE_POINTER;
-        self[access].lits.first().is_none_or(|mask| mask & !harmless.bits() == 0)
-            && !self.memory_flags(self.root(self.arg(access, 0))).intersects(Flags::VOLATILE | Flags::COHERENT)
+        let special = Flags::VOLATILE | Flags::COHERENT;
+        let has_special = self.has_volatile || self.decorated.intersects(special);
+        self.mask(access) & !harmless.bits() == 0
+            && !(has_special && self.memory_flags(self.root(self.arg(access, 0))).intersects(special))
     }
 
     /// Whether every index from a variable down to `pointer` is a constant within its array's declared length.
@@ -79,29 +88,27 @@ impl Module {
     }
 
     /// The same, but quicker, and `Partial` also where only its operands make an instruction `Speculatable`.
-    #[inline]
+    #[inline(always)]
     pub fn rough_effect(&self, inst: Id) -> Effect {
         match self.op(inst).effect() {
-            Effect::Speculatable | Effect::Partial
-                if self.has_cooperative && self.is_cooperative_type(self.ty(inst)) =>
-            {
-                Effect::Tangled
-            }
-            Effect::ReadOnly | Effect::Reads | Effect::Writes => self.access_effect(inst),
-            effect => effect,
+            effect @ (Effect::Speculatable | Effect::Partial) if !self.has_cooperative => effect,
+            effect @ (Effect::Synchronizes | Effect::Unknown | Effect::Control) => effect,
+            _ => self.refined_effect(inst),
         }
     }
 
-    fn access_effect(&self, inst: Id) -> Effect {
+    #[inline(never)]
+    fn refined_effect(&self, inst: Id) -> Effect {
         let op = self.op(inst);
         match op {
+            _ if op.effect() <= Effect::Partial && self.is_cooperative_type(self.ty(inst)) => Effect::Tangled,
             Op::Load => self.load_effect(inst),
             Op::Store if !self.is_plain_access(inst) => Effect::Synchronizes,
-            Op::CopyMemory if !self[inst].lits.is_empty() || !self.is_plain_access(inst) => Effect::Synchronizes,
+            Op::CopyMemory if !self.lits(inst).is_empty() || !self.is_plain_access(inst) => Effect::Synchronizes,
             Op::ImageRead | Op::ImageSparseRead | Op::ImageFetch | Op::ImageSparseFetch => {
                 let ordered = ImageOperands::VOLATILE_TEXEL | ImageOperands::MAKE_TEXEL_VISIBLE;
                 let volatile = op.effect() == Effect::Reads && self.decorated.contains(Flags::VOLATILE);
-                let marked = self[inst].lits.first().is_some_and(|mask| mask & ordered.bits() != 0);
+                let marked = self.mask(inst) & ordered.bits() != 0;
                 if volatile || marked { Effect::Synchronizes } else { op.effect() }
             }
             _ => op.effect(),
@@ -139,14 +146,13 @@ impl Module {
 
     fn load_effect(&self, load: Id) -> Effect {
         let pointer = self.arg(load, 0);
-        let root = self.root(pointer);
-        let flags = self.memory_flags(root);
-        let ordered = MemoryAccess::VOLATILE | MemoryAccess::MAKE_POINTER_VISIBLE;
         let class = self.class_of(pointer);
         if class == Some(StorageClass::UniformConstant) {
             return Effect::Partial;
         }
-        if flags.contains(Flags::VOLATILE) || self[load].lits.first().is_some_and(|mask| mask & ordered.bits() != 0) {
+        let flags = self.memory_flags(self.root(pointer));
+        let ordered = MemoryAccess::VOLATILE | MemoryAccess::MAKE_POINTER_VISIBLE;
+        if flags.contains(Flags::VOLATILE) || self.mask(load) & ordered.bits() != 0 {
             return Effect::Synchronizes;
         }
         match class {

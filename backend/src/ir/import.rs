@@ -6,7 +6,7 @@ use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 
 use super::module::Node;
-use super::{Id, Ids, Lits, Module};
+use super::{Id, Ids, Module};
 use crate::grammar::Op;
 
 impl Module {
@@ -28,7 +28,7 @@ impl Module {
         m.interned.retain(|_, global| global.index() < count);
         for id in m.nodes_since(0) {
             if m.is_removed(id) {
-                m[id] = Node::new(Id::NONE);
+                m[id] = Node::default();
             }
             if !self.is_global(self.resolve(id)) || self.resolve(id).index() >= count {
                 m.forward[id.index()] = Id::NONE;
@@ -80,7 +80,7 @@ impl Importer<'_> {
             return self.node(id);
         }
         let (ty, args) = (self.value(source.ty(id)), self.args(id));
-        self.m.intern(source.op(id), ty, &args, &source[id].lits)
+        self.m.intern(source.op(id), ty, &args, source.lits(id))
     }
 
     fn args(&mut self, id: Id) -> Ids {
@@ -92,7 +92,8 @@ impl Importer<'_> {
     fn node(&mut self, id: Id) -> Id {
         let (source, copy) = (self.source, if id.index() < self.kept { id } else { self.m.add(Op::Removed, Id::NONE) });
         let (ty, args) = (self.value(source.ty(id)), self.args(id));
-        self.m.define(copy, source.op(id), ty, args, Lits::from_slice(&source[id].lits));
+        let args = self.m.ids.add(&args);
+        self.m.define(copy, source.op(id), ty, args, source[id].lits);
         self.m[copy].set_marks(source[id].marks());
         self.copies.insert(id, copy);
         copy

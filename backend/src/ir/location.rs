@@ -57,7 +57,7 @@ impl Module {
     /// Which debug instruction a global is, if it is one.
     pub fn debug_op(&self, id: Id) -> Option<DebugOp> {
         let extended = matches!(self.op(id), Op::ExtInst | Op::ExtInstWithForwardRefsKHR);
-        (extended && self.arg(id, 0) == self.debug.set).then(|| DebugOp::from_u32(self[id].lits[0]))?
+        (extended && self.arg(id, 0) == self.debug.set).then(|| DebugOp::from_u32(self.lits(id)[0]))?
     }
 
     pub fn intern_debug(&mut self, op: DebugOp, operands: &[Id]) -> Id {
@@ -93,7 +93,7 @@ impl Module {
             (_, Some([source, line, ..])) => (self.arg(source, 1), self.int(line)? as u32),
             _ => return None,
         };
-        Some((decode_string(&self[file].lits), line))
+        Some((decode_string(self.lits(file)), line))
     }
 
     /// The location of a callee's instruction once it is inlined at `call`.

@@ -15,6 +15,7 @@ mod import;
 mod location;
 mod module;
 mod nest;
+mod pool;
 mod print;
 mod signature;
 #[cfg(test)]
@@ -30,9 +31,10 @@ pub use constants::Lanes;
 pub use location::{DebugOp, Loc, Location};
 pub use module::{Directive, Id, Ids, Lits, Module, Name, decode_string, encode_string};
 pub use nest::MAX_GUARD_DEPTH;
+pub use pool::{Pool, Span};
 pub use print::print;
 pub use types::{Scalar, Shape};
-pub use verify::{MAX_NESTING, verify};
+pub use verify::{MAX_NESTING, verify, verify_since};
 
 /// A table with a default entry for every node.
 pub type Table<T> = cranelift_entity::SecondaryMap<Id, T>;

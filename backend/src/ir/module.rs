@@ -1,17 +1,16 @@
 //! The arena of nodes, and how to read it.
 
-use std::hash::{Hash, Hasher};
 use std::ops::{Index, IndexMut};
 
 use cranelift_entity::entity_impl;
-use rustc_hash::{FxHashMap, FxHasher};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::attrs::AttrTable;
 use super::location::Debug;
-use super::types::PackedShape;
-use super::{Attrs, Flags, Loc};
-use crate::grammar::{Effect, Op};
+use super::types::TypeFacts;
+use super::{Attrs, Flags, Loc, Pool, Span};
+use crate::grammar::{Effect, Op, ends_string};
 
 /// How many operations of an expression are looked at before it is taken to vary.
 const MAX_EXPRESSION: usize = 64;
@@ -24,6 +23,7 @@ entity_impl!(Id, "%");
 impl Id {
     /// No node: the type of what has no value, the parent of a global, the end of a list.
     pub const NONE: Id = Id(0);
+    pub(super) const MAX: Id = Id(u32::MAX);
 
     pub fn is_some(self) -> bool {
         self != Id::NONE
@@ -41,10 +41,11 @@ impl Id {
 pub type Ids = SmallVec<[Id; 4]>;
 pub type Lits = SmallVec<[u32; 4]>;
 
-/// A node's debug name: where its words start in [`Module::names`], or zero.
+/// A debug name: where its string starts in [`Module::words`], or zero.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Name(pub u32);
 
+#[derive(Clone, Copy, Default)]
 pub struct Node {
     pub ty: Id,
     pub attrs: Attrs,
@@ -53,8 +54,8 @@ pub struct Node {
     /// What is known of the memory behind a variable, or of the shape of a loop.
     pub flags: Flags,
     /// The literal operands. The grammar says where they stand among the ids.
-    pub lits: Lits,
-    pub(super) args: Ids,
+    pub(super) lits: Span,
+    pub(super) args: Span,
     /// An instruction's region, a region's construct or function, a parameter's label.
     pub(super) parent: Id,
     /// The neighbours of an instruction; the last and first instructions of a region.
@@ -64,15 +65,7 @@ pub struct Node {
     pub(super) target: Id,
     pub(super) label: u32,
     pub(super) uses: u32,
-    /// For a scalar or a vector type, what [`Module::shape`] gives.
-    pub(super) shape: PackedShape,
-}
-
-impl Clone for Node {
-    /// Copies the operands as bytes, which the derived form does not.
-    fn clone(&self) -> Node {
-        Node { lits: Lits::from_slice(&self.lits), args: Ids::from_slice(&self.args), ..*self }
-    }
+    pub(super) facts: TypeFacts,
 }
 
 impl Node {
@@ -84,34 +77,15 @@ impl Node {
     pub(super) fn set_marks(&mut self, marks: (Attrs, Loc, Name, Flags)) {
         (self.attrs, self.loc, self.name, self.flags) = marks;
     }
-
-    pub(super) fn new(ty: Id) -> Node {
-        Node {
-            ty,
-            attrs: Attrs::default(),
-            loc: Loc::default(),
-            name: Name::default(),
-            flags: Flags::default(),
-            lits: Lits::new(),
-            args: Ids::new(),
-            parent: Id::NONE,
-            prev: Id::NONE,
-            next: Id::NONE,
-            target: Id::NONE,
-            label: 0,
-            uses: 0,
-            shape: PackedShape::default(),
-        }
-    }
 }
 
 /// A place that edges go to: the start of a region, or the end of a construct.
-#[derive(Clone, Default)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Label {
-    pub params: Ids,
+    pub params: Span,
     /// May still list edges that were removed.
-    pub edges: Ids,
-    pub regions: Ids,
+    pub edges: Span,
+    pub regions: Span,
 }
 
 /// An instruction that stands before the types and has no result, such as an entry point.
@@ -119,7 +93,7 @@ pub(super) struct Label {
 pub struct Directive {
     pub op: Op,
     pub ids: Ids,
-    pub lits: Lits,
+    pub lits: Span,
 }
 
 #[derive(Clone)]
@@ -130,10 +104,12 @@ pub struct Module {
     /// Imports, strings, types, constants and variables, each after what it names.
     pub globals: Vec<Id>,
     pub functions: Vec<Id>,
-    /// The strings of [`Name`]s, as SPIR-V encodes them.
-    pub names: Vec<u32>,
-    /// For a struct, each member's index and name.
-    pub member_names: FxHashMap<Id, Vec<(u32, Name)>>,
+    /// All literals and names: the words that were read, and then those that passes made. Nodes may share a list.
+    pub words: Pool<u32>,
+    /// The operands of nodes and decorations, and the lists of labels.
+    pub ids: Pool<Id>,
+    /// The struct, index and name of each named member, sorted by struct.
+    pub member_names: Vec<(Id, u32, Name)>,
     pub debug: Debug,
     /// The union of the flags of all decorations.
     pub decorated: Flags,
@@ -141,6 +117,10 @@ pub struct Module {
     pub storage_only: [u32; 2],
     /// The widths in bytes, as a mask, of the floats for which an entry point asks to flush or to round to zero.
     pub special_floats: u32,
+    /// At most how deep the regions that were read nest, once all calls are inlined.
+    pub nesting: usize,
+    /// Whether any variable is volatile, decorated or not.
+    pub has_volatile: bool,
     /// Whether the module has a cooperative matrix type.
     pub has_cooperative: bool,
     /// The constant that is decorated as the workgroup's size, if there is one.
@@ -170,20 +150,24 @@ impl IndexMut<Id> for Module {
 }
 
 impl Module {
-    /// An empty module with room for `capacity` nodes.
-    pub fn new(version: u32, generator: u32, capacity: usize) -> Module {
+    /// An empty module, into which these words are to be read.
+    pub fn new(version: u32, generator: u32, words: &[u32]) -> Module {
+        let capacity = words.len() / 3;
         let mut module = Module {
             version,
             generator,
             directives: Vec::with_capacity(16),
             globals: Vec::with_capacity(capacity.min(128)),
             functions: Vec::new(),
-            names: vec![0],
-            member_names: FxHashMap::default(),
+            words: Pool::new(words, capacity / 2),
+            ids: Pool::new(&[Id::NONE], words.len()),
+            member_names: Vec::new(),
             debug: Debug::default(),
             decorated: Flags::default(),
             storage_only: [0; 2],
             special_floats: 0,
+            nesting: 0,
+            has_volatile: false,
             has_cooperative: false,
             size_constant: Id::NONE,
             attrs: AttrTable::default(),
@@ -199,7 +183,7 @@ impl Module {
 
     #[inline]
     pub fn add(&mut self, op: Op, ty: Id) -> Id {
-        self.nodes.push(Node::new(ty));
+        self.nodes.push(Node { ty, ..Node::default() });
         self.ops.push(op);
         self.forward.push(Id::NONE);
         Id(self.nodes.len() as u32 - 1)
@@ -244,11 +228,12 @@ impl Module {
     /// An id operand, or none past the last.
     #[inline]
     pub fn arg(&self, id: Id, index: usize) -> Id {
-        self[id].args.get(index).map_or(Id::NONE, |&arg| self.resolve(arg))
+        self.resolve(self.ids.get(self[id].args, index))
     }
 
+    #[inline]
     pub fn args(&self, id: Id) -> impl DoubleEndedIterator<Item = Id> + ExactSizeIterator + Clone {
-        self[id].args.iter().map(|&arg| self.resolve(arg))
+        self.ids[self[id].args].iter().map(|&arg| self.resolve(arg))
     }
 
     pub fn arg_count(&self, id: Id) -> usize {
@@ -256,9 +241,15 @@ impl Module {
     }
 
     pub fn arg_list(&self, id: Id) -> Ids {
-        let mut args = Ids::from_slice(&self[id].args);
+        let mut args = Ids::from_slice(&self.ids[self[id].args]);
         args.iter_mut().for_each(|arg| *arg = self.resolve(*arg));
         args
+    }
+
+    /// The literal operands.
+    #[inline]
+    pub fn lits(&self, id: Id) -> &[u32] {
+        &self.words[self[id].lits]
     }
 
     pub fn uses(&self, id: Id) -> u32 {
@@ -294,7 +285,7 @@ impl Module {
     }
 
     pub fn regions(&self, construct: Id) -> &[Id] {
-        &self.labels[self[construct].label as usize].regions
+        &self.ids[self.labels[self[construct].label as usize].regions]
     }
 
     /// The only region of a function, a loop or a block.
@@ -310,17 +301,17 @@ impl Module {
 
     /// The parameters of a region, or the results of a construct.
     pub fn params(&self, label: Id) -> &[Id] {
-        &self.labels[self[label].label as usize].params
+        &self.ids[self.labels[self[label].label as usize].params]
     }
 
     /// A parameter's place among those of its label.
     pub fn param_index(&self, param: Id) -> usize {
-        self[param].lits[0] as usize
+        self.lits(param)[0] as usize
     }
 
     /// The edges that go to a label. A loop is itself the first edge to its region.
     pub fn edges(&self, label: Id) -> impl Iterator<Item = Id> + Clone {
-        self.labels[self[label].label as usize].edges.iter().copied().filter(|&edge| !self.is_removed(edge))
+        self.ids[self.labels[self[label].label as usize].edges].iter().copied().filter(|&edge| !self.is_removed(edge))
     }
 
     pub fn edge_list(&self, label: Id) -> Ids {
@@ -391,38 +382,40 @@ impl Module {
         false
     }
 
+    /// The words of a name's string.
+    pub fn name_words(&self, Name(start): Name) -> &[u32] {
+        let words = &self.words[Span::new(0, self.words.open().end()).skip(start as usize)];
+        &words[..=words.iter().position(|&word| ends_string(word)).unwrap_or(0)]
+    }
+
     pub fn name(&self, id: Id) -> Option<String> {
-        let Name(start) = self[id].name;
-        (start != 0).then(|| decode_string(&self.names[start as usize..]))
+        (self[id].name != Name::default()).then(|| decode_string(self.name_words(self[id].name)))
+    }
+
+    /// The index and name of each named member of a struct.
+    pub fn named_members(&self, ty: Id) -> impl Iterator<Item = (u32, Name)> {
+        let rest = &self.member_names[self.member_names.partition_point(|&(other, ..)| other < ty)..];
+        rest.iter().take_while(move |&&(other, ..)| other == ty).map(|&(_, index, name)| (index, name))
     }
 
     pub fn member_name(&self, ty: Id, member: u32) -> Option<String> {
-        let &(_, Name(start)) = self.member_names.get(&ty)?.iter().find(|&&(index, _)| index == member)?;
-        Some(decode_string(&self.names[start as usize..]))
+        let (_, name) = self.named_members(ty).find(|&(index, _)| index == member)?;
+        Some(decode_string(self.name_words(name)))
     }
 
     /// A hash of all that decides an instruction's value.
+    #[inline]
     pub fn value_hash(&self, id: Id) -> u64 {
-        let (op, node) = (self.op(id), &self[id]);
-        if op.is_commutative() {
-            return hash_value(op, node.ty, node.attrs, self.sorted_pair(id).into_iter(), &node.lits);
-        }
-        hash_value(op, node.ty, node.attrs, self.args(id), &node.lits)
-    }
-
-    fn sorted_pair(&self, id: Id) -> [Id; 2] {
-        let (a, b) = (self.arg(id, 0), self.arg(id, 1));
-        [a.min(b), a.max(b)]
+        hash_value(self.op(id), self.ty(id), self[id].attrs, self.args(id), self.lits(id))
     }
 
     /// Whether two instructions compute the same from the same operands.
     pub fn same_value(&self, a: Id, b: Id) -> bool {
         let (x, y) = (&self[a], &self[b]);
-        let same_operands = || match self.op(a).is_commutative() {
-            true => self.sorted_pair(a) == self.sorted_pair(b),
-            false => self.args(a).eq(self.args(b)),
-        };
-        self.op(a) == self.op(b) && x.ty == y.ty && x.attrs == y.attrs && x.lits == y.lits && same_operands()
+        let is_swapped = || self.op(a).is_commutative() && self.args(a).eq(self.args(b).rev());
+        (self.op(a), x.ty, x.attrs) == (self.op(b), y.ty, y.attrs)
+            && self.lits(a).iter().eq(self.lits(b))
+            && (self.args(a).eq(self.args(b)) || is_swapped())
     }
 
     /// The functions that are entry points.
@@ -431,12 +424,17 @@ impl Module {
     }
 }
 
+#[inline]
 pub(super) fn hash_value(op: Op, ty: Id, attrs: Attrs, args: impl Iterator<Item = Id>, lits: &[u32]) -> u64 {
-    let mut hasher = FxHasher::default();
-    (op, ty, attrs).hash(&mut hasher);
-    args.for_each(|arg| arg.hash(&mut hasher));
-    lits.iter().for_each(|lit| lit.hash(&mut hasher));
-    hasher.finish()
+    let mix = |word: u64| {
+        let product = u128::from(word ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
+        product as u64 ^ (product >> 64) as u64
+    };
+    // Without a rotation, the order of the operands does not count.
+    let turn = if op.is_commutative() { 0 } else { 23 };
+    let head = mix(u64::from(ty.0) << 32 | u64::from(op.number() ^ attrs.number() << 13) | 1 << 63);
+    let hash = args.fold(head, |hash, arg| hash.rotate_left(turn).wrapping_add(mix(arg.0.into())));
+    lits.iter().fold(hash, |hash, &lit| mix(hash ^ u64::from(lit)))
 }
 
 /// The text of the literal string at the start of `words`.

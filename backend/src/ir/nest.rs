@@ -1,6 +1,8 @@
 //! Takes a block away by turning its guards into if/else.
 //!
-//!     block { if c { a; jump end }; b }    =>    if c { a } else { b }
+//! ```text
+//! block { if c { a; jump end }; b }    =>    if c { a } else { b }
+//! ```
 //!
 //! One copy of `b` stays under one guard, so subgroup operations in it see the same invocations. Early returns and
 //! `continue` are both jumps to the end of a block.

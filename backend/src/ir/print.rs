@@ -66,7 +66,7 @@ impl Printer<'_> {
 
     fn operand(&mut self, id: Id, depth: usize) -> String {
         let m = self.m;
-        let lits = &m[id].lits;
+        let lits = m.lits(id);
         if depth > INLINE_DEPTH || m.args(id).len() > INLINE_PARTS {
             return self.name(id);
         }
@@ -92,12 +92,12 @@ impl Printer<'_> {
         let m = self.m;
         match (m.scalar(m.ty(id)), m.bits(id)) {
             (Some(Scalar::Bool), Some(bits)) => (bits == 1).to_string(),
-            (Some(int @ Scalar::Int(_)), Some(bits)) if m[m.ty(id)].lits[1] != 0 => int.signed(bits).to_string(),
+            (Some(int @ Scalar::Int(_)), Some(bits)) if m.lits(m.ty(id))[1] != 0 => int.signed(bits).to_string(),
             (Some(Scalar::Int(_)), Some(bits)) => format!("{bits}u"),
             (Some(Scalar::Float(16)), Some(bits)) => format!("{:?}", half::f16::from_bits(bits as u16)),
             (Some(Scalar::Float(32)), Some(bits)) => format!("{:?}", f32::from_bits(bits as u32)),
             (Some(Scalar::Float(_)), Some(bits)) => format!("{:?}", f64::from_bits(bits)),
-            _ => format!("{:#x}", m[id].lits[0]),
+            _ => format!("{:#x}", m.lits(id)[0]),
         }
     }
 
@@ -115,18 +115,19 @@ impl Printer<'_> {
     fn expression(&mut self, inst: Id) -> String {
         let m = self.m;
         let mut text = format!("{} {}", m.op(inst).name(), self.list(m.args(inst), 0)).trim_end().to_owned();
-        let _ = match StorageClass::from_u32(m[inst].lits.first().copied().unwrap_or(u32::MAX)) {
+        let _ = match StorageClass::from_u32(m.lits(inst).first().copied().unwrap_or(u32::MAX)) {
             Some(class) if m.op(inst) == Op::Variable => write!(text, " {class:?}"),
-            _ if m[inst].lits.is_empty() => Ok(()),
-            _ => write!(text, " {:?}", &m[inst].lits[..]),
+            _ if m.lits(inst).is_empty() => Ok(()),
+            _ => write!(text, " {:?}", m.lits(inst)),
         };
         for decoration in m.decorations(inst) {
+            let operands = &m.words[decoration.lits];
             let _ = match decoration.kind() {
-                Some(kind) if decoration.operands().len() == 1 => {
-                    write!(text, " #{kind:?}({})", decoration.operands()[0])
+                Some(kind) if operands.len() == 1 => {
+                    write!(text, " #{kind:?}({})", operands[0])
                 }
                 Some(kind) => write!(text, " #{kind:?}"),
-                None => write!(text, " #{:?}", &decoration.lits[..]),
+                None => write!(text, " #{}{operands:?}", decoration.number),
             };
         }
         text
@@ -139,7 +140,7 @@ impl Printer<'_> {
             Op::Jump => self.jump(inst),
             Op::JumpIf => format!("{} if {}", self.jump(inst), self.operand(m.arg(inst, 0), 0)),
             Op::JumpUnless => format!("{} unless {}", self.jump(inst), self.operand(m.arg(inst, 0), 0)),
-            Op::Case => format!("{} on {:?}", self.jump(inst), &m[inst].lits[..]),
+            Op::Case => format!("{} on {:?}", self.jump(inst), m.lits(inst)),
             _ if m.ty(inst).is_none() || m.op(m.ty(inst)) == Op::TypeVoid => self.expression(inst),
             _ => format!("{} = {}", self.declare(&[inst]), self.expression(inst)),
         };

@@ -13,24 +13,33 @@ impl Module {
     }
 
     /// Whether the types of an instruction's operands and result fit its opcode.
+    #[inline]
     pub(super) fn is_well_typed(&self, inst: Id) -> bool {
+        match self.op(inst) {
+            Op::Load => self.accesses(self.arg(inst, 0), self.ty(inst)),
+            Op::Store => self.accesses(self.arg(inst, 0), self.ty(self.arg(inst, 1))),
+            Op::AccessChain | Op::InBoundsAccessChain => self.is_well_typed_chain(inst),
+            _ if self.ty(inst).is_none() && self.is_global(inst) => self.is_well_typed_type(inst),
+            _ => self.is_well_typed_value(inst),
+        }
+    }
+
+    #[inline(never)]
+    fn is_well_typed_value(&self, inst: Id) -> bool {
         let ty = self.ty(inst);
         let arg_ty = |index| self.ty(self.arg(inst, index));
-        let lits = &self[inst].lits;
+        let lits = self.lits(inst);
         // Types that the optimizer cannot look into, such as cooperative matrices, are left to the validator.
         let part_fits = |whole: Id, part: Id| self.element(whole, 0).is_none() || self.part_type(whole, lits) == part;
         match self.op(inst) {
             Op::If | Op::JumpIf | Op::JumpUnless => self.op(arg_ty(0)) == Op::TypeBool,
             Op::Switch => self.op(arg_ty(0)) == Op::TypeInt,
-            Op::Load => self.accesses(self.arg(inst, 0), ty),
-            Op::Store => self.accesses(self.arg(inst, 0), arg_ty(1)),
             Op::CopyMemory => self.is_pointer_type(arg_ty(0)) && self.is_pointer_type(arg_ty(1)),
             Op::Variable => {
                 self.class_of(inst).is_some_and(|class| class as u32 == lits[0])
                     && self.pointee(inst).is_some()
                     && self.args(inst).all(|initializer| self.ty(initializer) == self.pointee(inst))
             }
-            Op::AccessChain | Op::InBoundsAccessChain => self.is_well_typed_chain(inst),
             Op::CopyObject => arg_ty(0) == ty,
             Op::CompositeExtract => !lits.is_empty() && part_fits(arg_ty(0), ty),
             Op::CompositeInsert => !lits.is_empty() && arg_ty(1) == ty && part_fits(ty, arg_ty(0)),
@@ -70,16 +79,16 @@ impl Module {
                 None => matches!(self.op(ty), Op::TypeInt | Op::TypeFloat),
             },
             Op::ConstantTrue | Op::ConstantFalse => self.op(ty) == Op::TypeBool,
-            Op::TypeVector | Op::TypeMatrix => (2..=16).contains(&lits[0]) && self.is_well_typed_vector(inst),
             _ => self.is_well_typed_arithmetic(inst),
         }
     }
 
-    fn is_well_typed_vector(&self, ty: Id) -> bool {
-        match self.op(self.arg(ty, 0)) {
-            Op::TypeVector => self.op(ty) == Op::TypeMatrix,
-            Op::TypeBool | Op::TypeInt | Op::TypeFloat => self.op(ty) == Op::TypeVector,
-            _ => false,
+    fn is_well_typed_type(&self, ty: Id) -> bool {
+        let holds = |lanes: &[Op]| (2..=16).contains(&self.lits(ty)[0]) && lanes.contains(&self.op(self.arg(ty, 0)));
+        match self.op(ty) {
+            Op::TypeVector => holds(&[Op::TypeBool, Op::TypeInt, Op::TypeFloat]),
+            Op::TypeMatrix => holds(&[Op::TypeVector]),
+            _ => true,
         }
     }
 
@@ -87,6 +96,7 @@ impl Module {
         self.class_of(pointer).is_some() && self.pointee(pointer).get().is_none_or(|pointee| pointee == ty)
     }
 
+    #[inline(never)]
     fn is_well_typed_chain(&self, chain: Id) -> bool {
         let base = self.arg(chain, 0);
         let mut ty = self.pointee(base);
@@ -122,9 +132,9 @@ impl Module {
             return self.args(inst).next().and_then(|arg| self.shape_of(arg)).is_none()
                 || !matches!(self.op(inst), Op::IAdd | Op::ISub | Op::IMul | Op::FAdd | Op::FSub | Op::FMul);
         };
-        let all = |test: &dyn Fn(Shape) -> bool| self.args(inst).all(|arg| self.shape_of(arg).is_some_and(test));
         let alike = || self.args(inst).all(|arg| self.ty(arg) == self.ty(inst));
-        let first = self.shape_of(self.arg(inst, 0));
+        let all = |test: &dyn Fn(Shape) -> bool| self.args(inst).all(|arg| self.shape_of(arg).is_some_and(test));
+        let first = || self.shape_of(self.arg(inst, 0));
         match self.op(inst) {
             Op::IAdd
             | Op::ISub
@@ -144,9 +154,9 @@ impl Module {
             | Op::SMin
             | Op::SMax
             | Op::UClamp
-            | Op::SClamp => result.scalar.is_int() && all(&|shape| shape == result),
+            | Op::SClamp => result.scalar.is_int() && (alike() || all(&|shape| shape == result)),
             Op::ShiftLeftLogical | Op::ShiftRightLogical | Op::ShiftRightArithmetic => {
-                first == Some(result) && all(&|shape| shape.scalar.is_int() && shape.lanes == result.lanes)
+                first() == Some(result) && all(&|shape| shape.scalar.is_int() && shape.lanes == result.lanes)
             }
             Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::FNegate => {
                 matches!(result.scalar, Scalar::Float(_)) && alike()
@@ -165,9 +175,9 @@ impl Module {
             | Op::UGreaterThanEqual
             | Op::SGreaterThanEqual => {
                 result.scalar == Scalar::Bool
-                    && all(&|shape| shape.scalar.is_int() && shape.lanes == result.lanes && Some(shape) == first)
+                    && all(&|shape| shape.scalar.is_int() && shape.lanes == result.lanes && Some(shape) == first())
             }
-            Op::Bitcast => first.is_none_or(|from| {
+            Op::Bitcast => first().is_none_or(|from| {
                 from.lanes as u32 * from.scalar.width() == result.lanes as u32 * result.scalar.width()
             }),
             _ => true,

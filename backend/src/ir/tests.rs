@@ -16,7 +16,7 @@ struct Function {
 
 impl Function {
     fn new() -> Function {
-        let mut m = Module::new(0x1_0300, 0, 16);
+        let mut m = Module::new(0x1_0300, 0, &[]);
         let (void, uint) = (m.intern(Op::TypeVoid, Id::NONE, &[], &[]), m.uint_type());
         let to_uint = m.pointer_type(StorageClass::Workgroup, uint);
         let (function, end) = (m.create(Op::Function, void, &[], &[0]), m.create(Op::Return, Id::NONE, &[], &[]));

@@ -45,12 +45,16 @@ pub struct Shape {
     pub lanes: usize,
 }
 
-/// A [`Shape`] in three bytes. The default, with no lanes, is none.
+/// The answers to the commonest questions about a type, worked out when it is declared.
 #[derive(Clone, Copy, Default)]
-pub(super) struct PackedShape {
+pub(super) struct TypeFacts {
     is_float: bool,
     width: u8,
+    /// Zero for a type that has no [`Shape`].
     lanes: u8,
+    /// For a pointer.
+    class: Option<StorageClass>,
+    pointee: Id,
 }
 
 impl Module {
@@ -61,7 +65,7 @@ impl Module {
             let node = &self[known];
             if self.op(known) == op
                 && node.ty == ty
-                && node.lits[..] == *lits
+                && self.lits(known).iter().eq(lits)
                 && self.args(known).eq(args.iter().copied())
             {
                 return known;
@@ -75,16 +79,18 @@ impl Module {
 
     /// Makes a node the last global.
     pub fn add_global(&mut self, id: Id) {
-        self[id].shape = match (self.op(id), &self[id].lits[..]) {
-            (Op::TypeBool, _) => PackedShape { is_float: false, width: 1, lanes: 1 },
-            (Op::TypeInt, &[bits @ (8 | 16 | 32 | 64), _]) => {
-                PackedShape { is_float: false, width: bits as u8, lanes: 1 }
-            }
-            (Op::TypeFloat, &[bits @ (16 | 32 | 64)]) => PackedShape { is_float: true, width: bits as u8, lanes: 1 },
+        let scalar = |is_float, bits| TypeFacts { is_float, width: bits as u8, lanes: 1, ..TypeFacts::default() };
+        self[id].facts = match (self.op(id), self.lits(id)) {
+            (Op::TypeBool, _) => scalar(false, 1),
+            (Op::TypeInt, &[bits @ (8 | 16 | 32 | 64), _]) => scalar(false, bits),
+            (Op::TypeFloat, &[bits @ (16 | 32 | 64)]) => scalar(true, bits),
             (Op::TypeVector, &[lanes @ 2..=16]) if self.scalar(self.arg(id, 0)).is_some() => {
-                PackedShape { lanes: lanes as u8, ..self[self.arg(id, 0)].shape }
+                TypeFacts { lanes: lanes as u8, ..self[self.arg(id, 0)].facts }
             }
-            _ => PackedShape::default(),
+            (Op::TypePointer | Op::TypeUntypedPointerKHR, &[class]) => {
+                TypeFacts { class: StorageClass::from_u32(class), pointee: self.arg(id, 0), ..TypeFacts::default() }
+            }
+            _ => TypeFacts::default(),
         };
         self.has_cooperative |= self.is_cooperative_type(id);
         self.globals.push(id);
@@ -129,7 +135,7 @@ impl Module {
 
     #[inline]
     pub fn shape(&self, ty: Id) -> Option<Shape> {
-        let PackedShape { is_float, width, lanes } = self[ty].shape;
+        let TypeFacts { is_float, width, lanes, .. } = self[ty].facts;
         let scalar = match (is_float, width.into()) {
             (true, width) => Scalar::Float(width),
             (false, 1) => Scalar::Bool,
@@ -152,25 +158,31 @@ impl Module {
     }
 
     /// The storage class that a value points into.
-    #[inline(always)]
+    #[inline]
     pub fn class_of(&self, pointer: Id) -> Option<StorageClass> {
-        let ty = self.ty(pointer);
-        self.is_pointer_type(ty).then(|| StorageClass::from_u32(self[ty].lits[0]))?
+        self[self.ty(pointer)].facts.class
     }
 
     /// The type that a value points to; none for an untyped pointer.
     #[inline]
     pub fn pointee(&self, pointer: Id) -> Id {
-        let ty = self.ty(pointer);
-        if self.op(ty) == Op::TypePointer { self.arg(ty, 0) } else { Id::NONE }
+        self[self.ty(pointer)].facts.pointee
     }
 
     /// How many members, elements, columns or lanes a type has, if that is known before specialization.
     #[inline]
     pub fn length(&self, ty: Id) -> Option<u64> {
+        match self[ty].facts.lanes {
+            0 => self.length_without_shape(ty),
+            1 => None,
+            lanes => Some(lanes.into()),
+        }
+    }
+
+    fn length_without_shape(&self, ty: Id) -> Option<u64> {
         match self.op(ty) {
-            Op::TypeStruct => Some(self.args(ty).len() as u64),
-            Op::TypeVector | Op::TypeMatrix => Some(u64::from(self[ty].lits[0])),
+            Op::TypeStruct => Some(self.arg_count(ty) as u64),
+            Op::TypeVector | Op::TypeMatrix => Some(u64::from(self.lits(ty)[0])),
             Op::TypeArray => self.int(self.arg(ty, 1)),
             _ => None,
         }
@@ -205,7 +217,7 @@ impl Module {
 
     /// Whether the capabilities allow only loads, stores and conversions of this scalar or vector type.
     pub fn is_storage_only(&self, ty: Id) -> bool {
-        let PackedShape { is_float, width, .. } = self[ty].shape;
+        let TypeFacts { is_float, width, .. } = self[ty].facts;
         self.storage_only[usize::from(is_float)] & u32::from(width / 8) != 0
     }
 
@@ -216,7 +228,7 @@ impl Module {
                 Op::TypeInt | Op::TypeFloat => self.is_storage_only(ty),
                 Op::TypeBool | Op::TypeVector | Op::TypeMatrix | Op::TypeArray | Op::TypeStruct => false,
                 Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV => false,
-                Op::TypePointer => self[ty].lits[0] != StorageClass::PhysicalStorageBuffer as u32,
+                Op::TypePointer => self.lits(ty)[0] != StorageClass::PhysicalStorageBuffer as u32,
                 _ => true,
             })
     }
@@ -234,18 +246,19 @@ impl Module {
             let variables = self.insts(self.body(function)).take_while(|&inst| self.op(inst) == Op::Variable);
             self.params(self.body(function)).iter().copied().chain(variables)
         };
-        self.globals.iter().copied().chain(self.functions.iter().flat_map(locals)).any(|id| self.holds_resource(id))
+        let variables = self.globals.iter().copied().filter(|&global| self.op(global) == Op::Variable);
+        variables.chain(self.functions.iter().flat_map(locals)).any(|id| self.holds_resource(id))
     }
 
     fn holds_resource(&self, id: Id) -> bool {
         let is_own = matches!(self.class_of(id), Some(StorageClass::Function | StorageClass::Private));
         let is_aggregate = matches!(self.op(self.ty(id)), Op::TypeStruct | Op::TypeArray);
-        if !matches!(self.op(id), Op::Variable | Op::Param) || !(is_own || is_aggregate) {
+        if !(is_own || is_aggregate) || self.shape(self.pointee(id)).is_some() {
             return false;
         }
         let capabilities = [Capability::VariablePointers, Capability::VariablePointersStorageBuffer].map(|c| c as u32);
         let allows_pointers =
-            || self.directives.iter().any(|d| d.op == Op::Capability && capabilities.contains(&d.lits[0]));
+            || self.directives.iter().any(|d| d.op == Op::Capability && capabilities.contains(&self.words[d.lits][0]));
         self.type_has(if is_own { self.pointee(id) } else { self.ty(id) }, |ty| match self.op(ty) {
             Op::TypePointer => !self.can_merge(ty) && !allows_pointers(),
             op => op == Op::TypeRuntimeArray || self.is_handle_type(ty),
@@ -258,11 +271,18 @@ impl Module {
     }
 
     /// About how many 32-bit registers a value of this type takes.
+    #[inline]
     pub fn registers(&self, ty: Id) -> u32 {
+        match self[ty].facts {
+            TypeFacts { lanes: 0, .. } => self.registers_without_shape(ty),
+            TypeFacts { lanes, width, .. } => u32::from(lanes * width.div_ceil(32)),
+        }
+    }
+
+    fn registers_without_shape(&self, ty: Id) -> u32 {
         match self.op(ty) {
-            Op::TypeInt | Op::TypeFloat => self[ty].lits[0].div_ceil(32),
-            Op::TypeBool => 1,
-            Op::TypeVector | Op::TypeMatrix => self[ty].lits[0].saturating_mul(self.registers(self.arg(ty, 0))).min(64),
+            Op::TypeInt | Op::TypeFloat => self.lits(ty)[0].div_ceil(32),
+            Op::TypeVector | Op::TypeMatrix => self.lits(ty)[0].saturating_mul(self.registers(self.arg(ty, 0))).min(64),
             Op::TypeArray | Op::TypeStruct => 4 * self.length(ty).unwrap_or(16).min(16) as u32,
             _ => 0,
         }

@@ -1,5 +1,7 @@
 //! Checks the rules of the IR.
 
+use cranelift_entity::EntityRef;
+
 use super::{Id, Module, Table};
 use crate::grammar::Op;
 
@@ -8,15 +10,23 @@ pub const MAX_NESTING: usize = 3 * 1024;
 
 struct Verifier<'m> {
     m: &'m Module,
-    /// Values whose definition the walk has passed, and the regions and constructs that it is in.
-    seen: Table<bool>,
+    /// The regions and constructs that the walk is in.
+    open: Table<bool>,
+    /// The region of each value whose definition the walk has passed.
+    homes: Table<Id>,
     function: Id,
+    trusted: usize,
 }
 
 /// Returns what is wrong with the first instruction that breaks a rule.
 pub fn verify(m: &Module) -> Result<(), String> {
-    let mut verifier = Verifier { m, seen: m.table(), function: Id::NONE };
-    if let Some(&global) = m.globals.iter().find(|&&global| !m.is_well_typed(global)) {
+    verify_since(m, 0)
+}
+
+/// The same, but for the operand types of the first `trusted` nodes, which were checked before.
+pub fn verify_since(m: &Module, trusted: usize) -> Result<(), String> {
+    let mut verifier = Verifier { m, open: m.table(), homes: m.table(), function: Id::NONE, trusted };
+    if let Some(&global) = m.globals.iter().find(|&&global| global.index() >= trusted && !m.is_well_typed(global)) {
         return Err(format!("the operands of an Op{} do not fit its type", m.op(global).name()));
     }
     for &function in &m.functions {
@@ -42,40 +52,40 @@ fn check_use_counts(m: &Module) -> Result<(), String> {
 impl Verifier<'_> {
     fn region(&mut self, region: Id) -> Result<(), (Id, &'static str)> {
         let m = self.m;
-        self.seen[region] = true;
-        m.params(region).iter().for_each(|&param| self.seen[param] = true);
-        if !m.op(m.terminator(region)).is_terminator() {
+        self.open[region] = true;
+        m.params(region).iter().for_each(|&param| self.homes[param] = region);
+        let last = m.terminator(region);
+        if !m.op(last).is_terminator() {
             return Err((m.parent(region), "has a region without a terminator"));
         }
         for inst in m.insts(region) {
-            self.instruction(region, inst).map_err(|problem| (inst, problem))?;
-            self.seen[inst] = true;
+            self.instruction(region, inst, inst == last).map_err(|problem| (inst, problem))?;
             if m.op(inst).is_construct() {
+                self.open[inst] = true;
                 m.regions(inst).iter().try_for_each(|&inner| self.region(inner))?;
-                self.seen[inst] = false;
-                m.params(inst).iter().for_each(|&result| self.seen[result] = true);
+                self.open[inst] = false;
+                m.params(inst).iter().for_each(|&result| self.homes[result] = region);
+            } else {
+                self.homes[inst] = region;
             }
         }
-        self.seen[region] = false;
+        self.open[region] = false;
         Ok(())
     }
 
-    fn instruction(&self, region: Id, inst: Id) -> Result<(), &'static str> {
+    fn instruction(&self, region: Id, inst: Id, is_last: bool) -> Result<(), &'static str> {
         let m = self.m;
         let op = m.op(inst);
-        if m.parent(inst) != region || op == Op::Removed || op.is_terminator() != (inst == m.terminator(region)) {
+        if m.parent(inst) != region || op == Op::Removed || op.is_terminator() != is_last {
             return Err("is out of place");
         }
-        for arg in m.args(inst) {
-            if m.is_removed(arg) || !(m.is_global(arg) || (self.seen[arg] && self.seen[m.region_of(arg)])) {
-                return Err("uses a value whose definition does not dominate it");
-            }
+        if !m.args(inst).all(|arg| self.open[self.homes[arg]] || (m.is_global(arg) && !m.is_removed(arg))) {
+            return Err("uses a value whose definition does not dominate it");
         }
-        let returns = m.ty(self.function);
         let fits = match op {
-            Op::Return => m.op(returns) == Op::TypeVoid,
-            Op::ReturnValue => m.ty(m.arg(inst, 0)) == returns,
-            _ => m.is_well_typed(inst),
+            Op::Return => m.op(m.ty(self.function)) == Op::TypeVoid,
+            Op::ReturnValue => m.ty(m.arg(inst, 0)) == m.ty(self.function),
+            _ => inst.index() < self.trusted || m.is_well_typed(inst),
         };
         if !fits {
             return Err("has operands or a result of the wrong type");
@@ -91,7 +101,7 @@ impl Verifier<'_> {
             Op::Region if m.op(edge) == Op::Loop => m.parent(target) == edge,
             Op::Region if m.op(owner) == Op::Switch => m.parent(target) == owner && !m.op(edge).is_conditional_jump(),
             Op::Region => is_jump && target == region && m.op(owner) == Op::Loop,
-            op => op.is_construct() && self.seen[target],
+            op => op.is_construct() && self.open[target],
         };
         if !allowed {
             return Err("goes to a label that it may not reach");

@@ -65,10 +65,26 @@ impl Module {
         self.ops.chunks(64).any(|chunk| chunk.iter().fold(false, |found, &op| found | test(op)))
     }
 
+    /// The nodes with this opcode, in no particular order. Much quicker than a walk.
+    pub fn with_op(&self, op: Op) -> impl Iterator<Item = Id> {
+        let mask =
+            move |chunk: &[Op]| (0..).zip(chunk).fold(0u32, |mask, (bit, &other)| mask | u32::from(other == op) << bit);
+        let (chunks, rest) = self.ops.as_chunks::<32>();
+        let mut masks = chunks.iter().map(move |chunk| mask(chunk)).chain([mask(rest)]).enumerate();
+        let (mut chunk, mut left) = (0, 0);
+        std::iter::from_fn(move || {
+            if left == 0 {
+                (chunk, left) = masks.find(|&(_, mask)| mask != 0)?;
+            }
+            let index = 32 * chunk + left.trailing_zeros() as usize;
+            left &= left - 1;
+            Some(Id::new(index))
+        })
+    }
+
     /// The variables of all functions, in no particular order.
     pub fn local_variables(&self) -> impl Iterator<Item = Id> {
-        let variables = self.ops.iter().enumerate().filter(|&(_, &op)| op == Op::Variable);
-        variables.map(|(index, _)| Id::new(index)).filter(|&variable| !self.is_global(variable))
+        self.with_op(Op::Variable).filter(|&variable| !self.is_global(variable))
     }
 
     /// The instructions of all functions whose opcodes `test` accepts.

@@ -1,7 +1,9 @@
 //! Moves the rest of a loop body into the arm that does not `continue`.
 //!
-//!     if c { a; continue }      if c { a } else { b }
-//!     b                    =>
+//! ```text
+//! if c { a; continue }      if c { a } else { b }
+//! b                    =>
+//! ```
 //!
 //! One copy of `b` stays under one guard, so subgroup operations in it see the same invocations.
 
@@ -16,9 +18,9 @@ pub fn remove_continues(m: &mut Module, cx: &mut Context) -> bool {
         for block in blocks {
             let count = m.edges(block).filter(|&edge| edge != m.terminator(m.body(block))).count();
             if count > cap {
-                cx.missed(m, construct, format!("{count} continue paths kept: this target removes at most {cap}"));
+                cx.missed(m, construct, format_args!("{count} continue paths kept: this target removes at most {cap}"));
             } else if m.ancestors(block).nth(MAX_GUARD_DEPTH).is_none() && m.nest_guards(block, cap + 1).is_some() {
-                cx.did(m, construct, format!("continue turned into if/else ({count} in all)"));
+                cx.did(m, construct, format_args!("continue turned into if/else ({count} in all)"));
                 changed = true;
             } else {
                 cx.missed(m, construct, "continue kept: removing it would take a flag or a copy of the body");

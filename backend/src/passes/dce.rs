@@ -13,19 +13,27 @@ struct Marker<'m> {
     m: &'m Module,
     live: Table<bool>,
     work: Vec<Id>,
+    /// How many instructions and parameters are live.
+    count: usize,
     /// The stores to each variable that only this invocation sees. They are live if anything else uses it.
     stores: FxHashMap<Id, Ids>,
 }
 
 pub fn dce(m: &mut Module, _: &mut Context) -> bool {
-    let mut marker =
-        Marker { m, live: m.table(), work: Vec::with_capacity(m.node_count() / 4), stores: FxHashMap::default() };
-    let mut loops = Vec::new();
+    let work = Vec::with_capacity(m.node_count() / 4);
+    let mut marker = Marker { m, live: m.table(), work, count: 0, stores: FxHashMap::default() };
+    let (mut loops, mut total) = (Vec::new(), 0);
     for &function in &m.functions {
         marker.live[function] = true;
-        m.for_each_inside(function, |inst| match m.op(inst) {
-            Op::Loop => loops.push(inst),
-            _ => marker.seed(inst),
+        m.params(m.body(function)).iter().for_each(|&param| marker.live[param] = true);
+        m.for_each_inside(function, |inst| {
+            total += 1;
+            if m.op(inst).is_construct() {
+                total += m.regions(inst).iter().chain([&inst]).map(|&label| m.params(label).len()).sum::<usize>();
+                loops.extend((m.op(inst) == Op::Loop).then_some(inst));
+            } else {
+                marker.seed(inst);
+            }
         });
     }
     marker.spread();
@@ -35,9 +43,10 @@ pub fn dce(m: &mut Module, _: &mut Context) -> bool {
             marker.spread();
         }
     }
-    let live = marker.live;
-    let changed =
-        m.functions.clone().into_iter().fold(false, |changed, function| changed | sweep(m, m.body(function), &live));
+    let (live, changed) = (marker.live, marker.count < total);
+    if changed {
+        m.functions.clone().into_iter().for_each(|function| sweep(m, m.body(function), &live));
+    }
     changed | m.remove_uncalled()
 }
 
@@ -68,17 +77,21 @@ impl Marker<'_> {
     }
 
     fn spread(&mut self) {
-        let m = self.m;
+        let (m, mut last_parent) = (self.m, Id::NONE);
         while let Some(id) = self.work.pop() {
             let op = m.op(id);
-            if op == Op::Variable {
+            if op == Op::Variable && !self.stores.is_empty() {
                 self.stores.remove(&id).into_iter().flatten().for_each(|store| self.mark(store));
             }
             if m.is_global(id) {
                 continue;
             }
+            self.count += 1;
             let parent = m.parent(id);
-            self.mark(if m.op(parent) == Op::Region { m.parent(parent) } else { parent });
+            if parent != last_parent {
+                last_parent = parent;
+                self.mark(if m.op(parent) == Op::Region { m.parent(parent) } else { parent });
+            }
             match op {
                 Op::Param => m.sources(id).for_each(|source| self.mark(source)),
                 Op::If | Op::Switch | Op::JumpIf | Op::JumpUnless => self.mark(m.arg(id, 0)),
@@ -92,22 +105,21 @@ impl Marker<'_> {
     }
 }
 
-fn sweep(m: &mut Module, region: Id, live: &Table<bool>) -> bool {
-    let (mut inst, mut changed) = (m.first(region), false);
+fn sweep(m: &mut Module, region: Id, live: &Table<bool>) {
+    let mut inst = m.first(region);
     while inst.is_some() {
         if !live[inst] {
             inst = m.remove(inst);
-            changed = true;
             continue;
         }
         if m.op(inst).is_construct() {
-            changed |= m.retain_params(inst, |_, result| live[result]);
+            m.retain_params(inst, |_, result| live[result]);
             for index in 0..m.regions(inst).len() {
                 let inner = m.regions(inst)[index];
-                changed |= m.retain_params(inner, |_, param| live[param]) | sweep(m, inner, live);
+                m.retain_params(inner, |_, param| live[param]);
+                sweep(m, inner, live);
             }
         }
         inst = m.next(inst);
     }
-    changed
 }

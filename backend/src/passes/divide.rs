@@ -23,7 +23,7 @@ pub fn divide(m: &mut Module, cx: &mut Context) -> bool {
             continue;
         }
         let kind = if outermost.is_some() { "an invariant" } else { "a uniform" };
-        cx.did(m, division, format!("division by {kind} value turned into a multiplication"));
+        cx.did(m, division, format_args!("division by {kind} value turned into a multiplication"));
         let (at, divisor) = match outermost {
             Some(outer) => (outer, Cloner::default().copy_expression(m, outer, m.body(outer), divisor)),
             None => (division, divisor),

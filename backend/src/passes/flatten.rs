@@ -1,7 +1,9 @@
 //! Runs both arms of a cheap if and selects the results, and joins tests that follow one another into one.
 //!
-//!     if a { x = f() } else { x = g() }        x = select(a, f(), g())
-//!     break if a; t = f(); break if t    =>    break if a || f()
+//! ```text
+//! if a { x = f() } else { x = g() }        x = select(a, f(), g())
+//! break if a; t = f(); break if t    =>    break if a || f()
+//! ```
 
 use spirv::SelectionControl;
 
@@ -73,7 +75,7 @@ impl Flattener<'_, '_> {
 
     fn branch(&mut self, construct: Id) -> bool {
         let (m, target) = (&*self.m, &self.cx.target);
-        let (hint, arms) = (SelectionControl::from_bits_truncate(m[construct].lits[0]), m.arms(construct));
+        let (hint, arms) = (SelectionControl::from_bits_truncate(m.lits(construct)[0]), m.arms(construct));
         let limit = match hint {
             SelectionControl::FLATTEN => HINTED_COST,
             // A uniform branch skips the work of its other arm.

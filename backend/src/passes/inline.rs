@@ -55,7 +55,7 @@ pub fn inline(m: &mut Module, cx: &mut Context) -> bool {
 
 /// The functions to inline at all their calls.
 fn choose(m: &Module, functions: &[Function], cx: &mut Context) -> FxHashSet<Id> {
-    let hint = |function: Id, hint: FunctionControl| m[function].lits[0] & hint.bits() != 0;
+    let hint = |function: Id, hint: FunctionControl| m.lits(function)[0] & hint.bits() != 0;
     let is_legalizing = cx.is_legalizing;
     let mut can_inline: FxHashSet<Id> = m.functions.iter().copied().filter(|&function| m.uses(function) > 0).collect();
     m.entry_points().for_each(|entry| _ = can_inline.remove(&entry));
@@ -103,7 +103,7 @@ fn choose(m: &Module, functions: &[Function], cx: &mut Context) -> FxHashSet<Id>
         cx.missed(
             m,
             function.id,
-            format!("function {name} not inlined{hinted}: the module would grow past its budget"),
+            format_args!("function {name} not inlined{hinted}: the module would grow past its budget"),
         );
     }
     chosen
@@ -111,7 +111,7 @@ fn choose(m: &Module, functions: &[Function], cx: &mut Context) -> FxHashSet<Id>
 
 fn copy_function(m: &mut Module, function: Id) -> Id {
     let copy = m.create(Op::Function, m.ty(function), &[], &[]);
-    let (body, mut cloner) = (m.add_region(copy), Cloner::default());
+    let (body, mut cloner) = (m.add_region(copy), Cloner::with_capacity(100));
     cloner.copy_params(m, body, m.body(function));
     cloner.copy_region(m, body, m.body(function));
     copy

@@ -3,7 +3,9 @@
 //! Each loop gets a continue target. Every other block becomes if/else or a switch with only a default. A jump that
 //! leaves more constructs than SPIR-V allows breaks out of one at a time:
 //!
-//!     loop { loop { jump outer } }    =>    loop { flag = loop { break(true) }; jump outer if flag }
+//! ```text
+//! loop { loop { jump outer } }    =>    loop { flag = loop { break(true) }; jump outer if flag }
+//! ```
 
 use crate::grammar::{Effect, Op};
 use crate::ir::{Flags, Id, Ids, Module, encode_string};
@@ -80,7 +82,7 @@ fn block_to_switch(m: &mut Module, block: Id) -> Id {
     let (selector, body) = (m.uint(0), m.body(block));
     m.set_args(block, &[selector]);
     m.set_op(block, Op::Switch);
-    m[block].lits.push(0);
+    m.set_lits(block, &[0]);
     let case = m.add_region(block);
     m.move_rest(case, m.first(body));
     m.append_jump(body, case, &[]);

@@ -8,7 +8,7 @@ use spirv::{Decoration as Kind, StorageClass};
 use super::Context;
 use crate::analysis::{Bounds, Linear, Ranges, bounds};
 use crate::grammar::{Effect, Op};
-use crate::ir::{Decoration, Flags, Id, Ids, Module};
+use crate::ir::{Flags, Id, Ids, Lits, Module};
 
 /// A load of some of the four words, and which of them it starts at.
 type Member = (Id, u32);
@@ -83,7 +83,7 @@ impl Merger<'_> {
     /// The buffer and the word that a load starts at, if all but the constant part of that is a multiple of four.
     fn address(&self, load: Id) -> Option<(Id, Linear)> {
         let (m, ranges) = (&*self.m, Ranges::default());
-        if m.op(load) != Op::Load || m.rough_effect(load) != Effect::ReadOnly || !m[load].lits.is_empty() {
+        if m.op(load) != Op::Load || m.rough_effect(load) != Effect::ReadOnly || !m.lits(load).is_empty() {
             return None;
         }
         let (pointer, shape) = (m.arg(load, 0), m.shape_of(load)?);
@@ -124,7 +124,7 @@ impl Merger<'_> {
         let view = *self.views.entry(root).or_insert_with(|| vector_view(m, root));
         let (uint, zero, mut sum) = (m.uint_type(), m.uint(0), m.uint(index.constant));
         let vector = m.vector_type(uint, 4);
-        let pointer = m.intern(Op::TypePointer, Id::NONE, &[vector], &m[root].lits.clone());
+        let pointer = m.intern(Op::TypePointer, Id::NONE, &[vector], &Lits::from_slice(m.lits(root)));
         let mut build = m.before(at);
         for &(term, factor) in &index.terms {
             let term = build.cast(uint, term);
@@ -141,12 +141,12 @@ impl Merger<'_> {
 fn vector_view(m: &mut Module, buffer: Id) -> Id {
     let declare = |m: &mut Module, op, ty, args: &[Id], lits: &[u32], decorations: &[(Op, &[u32])]| {
         let id = m.create(op, ty, args, lits);
-        let set = decorations.iter().map(|&(op, lits)| Decoration { op, ids: Ids::new(), lits: lits.into() });
+        let set: Vec<_> = decorations.iter().map(|&(op, lits)| m.new_decoration(op, lits)).collect();
         m[id].attrs = m.intern_attrs(set);
-        m.globals.push(id);
+        m.add_global(id);
         id
     };
-    let (uint, class) = (m.uint_type(), m[buffer].lits.clone());
+    let (uint, class) = (m.uint_type(), Lits::from_slice(m.lits(buffer)));
     let vector = m.vector_type(uint, 4);
     let array =
         declare(m, Op::TypeRuntimeArray, Id::NONE, &[vector], &[], &[(Op::Decorate, &[Kind::ArrayStride as u32, 16])]);

@@ -28,6 +28,8 @@ pub mod unbound;
 pub mod unroll;
 pub mod unswitch;
 
+use std::fmt::Display;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::Aliasing;
@@ -43,7 +45,8 @@ pub struct Context<'a> {
     pub is_legalizing: bool,
     /// The pass that is running.
     pub pass: &'static str,
-    /// Set by `simplify` when it found something too late in its walk to follow it up.
+    /// Set by `simplify` when it found something too late in its walk to follow it up, and by `recover-loops` when it
+    /// did more than move instructions.
     pub is_unsettled: bool,
     /// Each remark, with its subject if it says that something was not done.
     remarks: Vec<(Remark, Id)>,
@@ -70,15 +73,21 @@ impl<'a> Context<'a> {
     }
 
     /// Remarks on what was done to an instruction.
-    pub fn did(&mut self, m: &Module, subject: Id, message: impl Into<String>) {
-        self.latest.insert((self.pass, subject), self.remarks.len());
-        self.remarks.push((Remark { pass: self.pass, place: m.place(subject), message: message.into() }, Id::NONE));
+    pub fn did(&mut self, m: &Module, subject: Id, message: impl Display) {
+        self.remark(m, subject, &message, Id::NONE);
     }
 
     /// Remarks on what was not done. It stands only if it is the pass's last word on an instruction that remains.
-    pub fn missed(&mut self, m: &Module, subject: Id, message: impl Into<String>) {
-        self.did(m, subject, message);
-        self.remarks.last_mut().into_iter().for_each(|(_, about)| *about = subject);
+    pub fn missed(&mut self, m: &Module, subject: Id, message: impl Display) {
+        self.remark(m, subject, &message, subject);
+    }
+
+    fn remark(&mut self, m: &Module, subject: Id, message: &dyn Display, about: Id) {
+        if self.options.remarks {
+            self.latest.insert((self.pass, subject), self.remarks.len());
+            self.remarks
+                .push((Remark { pass: self.pass, place: m.place(subject), message: message.to_string() }, about));
+        }
     }
 
     /// The remarks in order, without the repeats that copies of code give.

@@ -1,6 +1,8 @@
 //! Moves a loop's test to its end, behind a copy that guards the first iteration.
 //!
-//!     while c { a }    =>    if c { do { a } while c }
+//! ```text
+//! while c { a }    =>    if c { do { a } while c }
+//! ```
 //!
 //! Software drivers run all lanes together and leave a loop only at its end, so after a test at the top has failed
 //! for every lane, they still run the whole body once more.
@@ -50,8 +52,6 @@ fn move_test(m: &mut Module, construct: Id, exit: Id, back: Id) {
         m.push_arg(enters, inner);
     }
     // Its assertions about iterations count them from the top.
-    (m[construct].lits, m[construct].flags) = (
-        [m[construct].lits[0] & (LoopControl::UNROLL | LoopControl::DONT_UNROLL).bits()][..].into(),
-        m[construct].flags - Flags::COUNTED,
-    );
+    m.set_lits(construct, &[m.lits(construct)[0] & (LoopControl::UNROLL | LoopControl::DONT_UNROLL).bits()]);
+    m[construct].flags -= Flags::COUNTED;
 }

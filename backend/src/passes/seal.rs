@@ -3,7 +3,9 @@
 //!
 //! So a loop that passes on one value, made from a read in its last iteration, gets a second exit that is never taken:
 //!
-//!     loop { x = read; break(x) if c }    =>    loop (k = 1) { break(0) if k == 0; x = read; break(x) if c; repeat(3k) }
+//! ```text
+//! loop { x = read; break(x) if c }    =>    loop (k = 1) { break(0) if k == 0; x = read; break(x) if c; repeat(3k) }
+//! ```
 //!
 //! A power of three is odd, and no driver sees that. lavapipe 22.3, which has the same fault, would see through a
 //! flag that is made from `c`.

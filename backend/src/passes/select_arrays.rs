@@ -1,8 +1,10 @@
 //! Reaches every element of a small local array by a constant index, and chooses among them with selects, so that
 //! the array can become values.
 //!
-//!     x = a[i]    =>    x = i == 1 ? a[1] : a[0]
-//!     a[i] = x    =>    a[0] = i == 0 ? x : a[0]; a[1] = i == 1 ? x : a[1]
+//! ```text
+//! x = a[i]    =>    x = i == 1 ? a[1] : a[0]
+//! a[i] = x    =>    a[0] = i == 0 ? x : a[0]; a[1] = i == 1 ? x : a[1]
+//! ```
 
 use super::Context;
 use crate::analysis::{Locals, Ranges};

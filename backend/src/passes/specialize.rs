@@ -31,7 +31,7 @@ pub fn set_constants(m: &mut Module, options: &Options, warnings: &mut Vec<Strin
             {
                 // It keeps its id: types that differ only by naming it and an equal constant must stay apart.
                 if let Some(constant) = fold(m, global) {
-                    m.rewrite(global, m.op(constant), &m.arg_list(constant), &m[constant].lits.clone());
+                    m.rewrite(global, m.op(constant), &m.arg_list(constant), &Lits::from_slice(m.lits(constant)));
                 }
             }
             _ => {}
@@ -59,7 +59,7 @@ fn set(m: &mut Module, constant: Id, given: &FxHashMap<u32, (&str, bool)>, freez
         let value =
             parse(m, ty, text).map_err(|problem| Error::Usage(format!("specialization constant {id}: {problem}")))?;
         kind = kinds.into_iter().find(|&(_, plain)| plain == m.op(value));
-        m[constant].lits = m[value].lits.clone();
+        m.copy_lits(constant, value);
     }
     m.set_op(constant, kind.map_or(m.op(constant), |(special, plain)| if is_frozen { plain } else { special }));
     if is_frozen {
@@ -69,7 +69,7 @@ fn set(m: &mut Module, constant: Id, given: &FxHashMap<u32, (&str, bool)>, freez
 }
 
 fn fold(m: &mut Module, operation: Id) -> Option<Id> {
-    let (op, ty, lits) = (Op::core(m[operation].lits[0])?.0, m.ty(operation), m[operation].lits.clone());
+    let (op, ty, lits) = (Op::core(m.lits(operation)[0])?.0, m.ty(operation), Lits::from_slice(m.lits(operation)));
     if op == Op::CompositeExtract {
         return lits[1..].iter().try_fold(m.arg(operation, 0), |whole, &index| m.constant_part(whole, index));
     }

@@ -36,7 +36,7 @@ fn expand_copies(m: &mut Module) -> bool {
     let is_typed = |copy| m.pointee(m.arg(copy, 0)).is_some() && m.pointee(m.arg(copy, 0)) == m.pointee(m.arg(copy, 1));
     let is_local = |copy| m.args(copy).any(|pointer| m.class_of(pointer) == Some(StorageClass::Function));
     let mut copies = m.find_ops(|op| op == Op::CopyMemory);
-    copies.retain(|&inst| m[inst].lits.is_empty() && is_typed(inst) && is_local(inst));
+    copies.retain(|&inst| m.lits(inst).is_empty() && is_typed(inst) && is_local(inst));
     for &copy in &copies {
         let (to, from) = (m.arg(copy, 0), m.arg(copy, 1));
         let value = m.before(copy).load(from);
@@ -62,7 +62,7 @@ impl Splitter<'_> {
         let (mut chains, mut wholes) = (0, m.args(variable).len());
         for user in self.locals.users(variable) {
             match m.op(user) {
-                Op::Load | Op::Store if m[user].lits.is_empty() => wholes += 1,
+                Op::Load | Op::Store if m.lits(user).is_empty() => wholes += 1,
                 op if op.is_access_chain() && m.int(m.arg(user, 1)).is_some() => chains += 1,
                 _ => return false,
             }

@@ -1,11 +1,13 @@
 //! Replaces the product of a counter and an invariant by a second counter.
 //!
-//!     for (i = 0; ; i += 2) a((i + 1) * n)    =>    for (i = 0, p = 0; ; i += 2, p += 2 * n) a(p + n)
+//! ```text
+//! for (i = 0; ; i += 2) a((i + 1) * n)    =>    for (i = 0, p = 0; ; i += 2, p += 2 * n) a(p + n)
+//! ```
 
 use rustc_hash::FxHashMap;
 
 use super::Context;
-use crate::analysis::{Counter, Linear, Uniformity, pressure};
+use crate::analysis::{Counter, Linear, Pressure, Uniformity};
 use crate::grammar::Op;
 use crate::ir::{Id, Module, Scalar};
 
@@ -13,7 +15,7 @@ pub fn reduce_strength(m: &mut Module, cx: &mut Context) -> bool {
     if cx.target.reduce_strength == 0 {
         return false;
     }
-    let (mut uniformity, mut changed) = (Uniformity::default(), false);
+    let (mut uniformity, mut pressure, mut changed) = (Uniformity::default(), Pressure::default(), false);
     for construct in m.loops() {
         let Some(counter) = Counter::all(m, construct).find(|counter| counter.scalar == Scalar::Int(32)) else {
             continue;
@@ -31,7 +33,7 @@ pub fn reduce_strength(m: &mut Module, cx: &mut Context) -> bool {
             let Some((offset, factor)) = split((a, b)).or_else(|| split((b, a))) else { continue };
             // A uniform product is as cheap as a sum on a GPU's scalar unit.
             let is_uniform = [factor, counter.first(m)].iter().all(|&value| uniformity.holds(m, value));
-            let has_room = || pressure(m, construct).is_some_and(|used| used + 2 <= cx.target.registers);
+            let mut has_room = || pressure.of(m, construct).is_some_and(|used| used + 2 <= cx.target.registers);
             if cx.target.reduce_strength <= u32::from(is_uniform)
                 || products.len() >= 8
                 || !(products.contains_key(&factor) || has_room())

@@ -13,7 +13,7 @@ pub fn strip(m: &mut Module, options: &Options) {
     }
     if options.strip_debug || options.strip_nonsemantic {
         let is_dropped = |import: &Id| {
-            let name = decode_string(&m[*import].lits);
+            let name = decode_string(m.lits(*import));
             name.starts_with(if options.strip_nonsemantic { "NonSemantic." } else { "NonSemantic.Shader.DebugInfo" })
         };
         let sets: Vec<Id> =
@@ -40,7 +40,8 @@ pub fn strip(m: &mut Module, options: &Options) {
 }
 
 fn remove_extensions(m: &mut Module, names: &[&str]) {
-    m.directives.retain(|found| found.op != Op::Extension || !names.contains(&decode_string(&found.lits).as_str()));
+    m.directives
+        .retain(|found| found.op != Op::Extension || !names.contains(&decode_string(&m.words[found.lits]).as_str()));
 }
 
 /// Removes the instructions of these extended sets, which include the debug information's.
@@ -58,7 +59,7 @@ fn remove_unused_bindings(m: &mut Module) {
         m.globals.iter().copied().filter(|&id| m.decoration(id, None, Decoration::Binding).is_some()).collect();
     let declarations = m.globals.iter().copied().filter(|&global| m.debug_op(global).is_none());
     for user in m.find(|_| true).into_iter().chain(declarations) {
-        let decorations = m.decorations(user).iter().flat_map(|decoration| decoration.ids.iter().copied());
+        let decorations = m.decorations(user).iter().flat_map(|decoration| m.ids[decoration.ids].iter().copied());
         m.args(user).chain(decorations).for_each(|used| _ = unused.remove(&used));
     }
     m.remove_variables(&unused);

@@ -11,6 +11,9 @@ use crate::grammar::Op;
 use crate::ir::{Flags, Id, Ids, Module};
 
 pub fn tables(m: &mut Module, _: &mut Context) -> bool {
+    if !m.globals.iter().any(|&global| m.is_constant(global) && m.is_aggregate(m.ty(global)) && m.uses(global) > 0) {
+        return false;
+    }
     let locals = Locals::aggregates(m);
     let mut known: FxHashMap<(Id, Id), Id> = FxHashMap::default();
     let mut changed = false;

@@ -1,6 +1,8 @@
 //! Removes the 64-bit countdown that naga adds to each loop, where the loop is proven to end without it.
 //!
-//!     bound = (!0, !0); loop { break if all(bound == 0); bound -= (bound.y == 0 ? 1 : 0, 1); ... }
+//! ```text
+//! bound = (!0, !0); loop { break if all(bound == 0); bound -= (bound.y == 0 ? 1 : 0, 1); ... }
+//! ```
 //!
 //! The countdown is there so that no driver meets an endless loop. No device runs long enough to use it up, even
 //! where the iterations of a whole nest count against it.
@@ -48,7 +50,7 @@ fn decremented(m: &Module, value: Id) -> Option<Id> {
     let [borrow, one, _] = operands(m, step, Op::CompositeConstruct)?;
     let [wraps, yes, no] = operands(m, borrow, Op::Select)?;
     let low = zero_test(m, wraps)?;
-    let is_low_word = operands(m, low, Op::CompositeExtract)?[0] == from && m[low].lits[..] == [1];
+    let is_low_word = operands(m, low, Op::CompositeExtract)?[0] == from && m.lits(low)[..] == [1];
     (is_low_word && [one, yes, no].map(|k| m.int(k)) == [Some(1), Some(1), Some(0)]).then_some(from)
 }
 

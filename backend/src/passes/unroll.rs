@@ -1,6 +1,8 @@
 //! Replaces a loop that is known to repeat a few times by a copy of its body for each iteration.
 //!
-//!     for i in 0..2 { a(i); break if c(i) }    =>    block { a(0); break if c(0); a(1); break if c(1) }
+//! ```text
+//! for i in 0..2 { a(i); break if c(i) }    =>    block { a(0); break if c(0); a(1); break if c(1) }
+//! ```
 //!
 //! Invocations that go on meet before each copy and those that leave meet at the block's end, as they did in the loop.
 
@@ -26,7 +28,7 @@ pub fn unroll(m: &mut Module, cx: &mut Context) -> bool {
     let mut hinted_budget = HINTED_SIZE.saturating_sub(m.node_count());
     let mut changed = false;
     for construct in m.loops() {
-        let hint = LoopControl::from_bits_truncate(m[construct].lits[0]);
+        let hint = LoopControl::from_bits_truncate(m.lits(construct)[0]);
         let is_hinted = hint.contains(LoopControl::UNROLL) && !hint.contains(LoopControl::DONT_UNROLL);
         if m[construct].flags.contains(Flags::UNROLLED) {
             continue;
@@ -35,13 +37,13 @@ pub fn unroll(m: &mut Module, cx: &mut Context) -> bool {
         match decide(m, construct, hint, cx, budget) {
             Ok((trips, reason)) => {
                 let (count, bound) = (iterations(m, construct, &trips), if trips.is_exact { "" } else { "at most " });
-                cx.did(m, construct, format!("loop of {bound}{count} iterations unrolled{reason}"));
+                cx.did(m, construct, format_args!("loop of {bound}{count} iterations unrolled{reason}"));
                 expand(m, construct, &trips);
                 changed = true;
             }
             Err(reason) => {
                 let despite = if is_hinted { ", despite its Unroll hint" } else { "" };
-                cx.missed(m, construct, format!("loop not unrolled fully{despite}: {reason}"));
+                cx.missed(m, construct, format_args!("loop not unrolled fully{despite}: {reason}"));
             }
         }
     }
@@ -167,7 +169,7 @@ fn expand(m: &mut Module, construct: Id, trips: &Trips) {
     let (params, back) = (Ids::from_slice(m.params(body)), m.terminator(body));
     let (block, region) = m.block_in_place_of(construct);
     m.append_unreachable(region);
-    let (end, mut values, mut cloner) = (m.terminator(region), m.arg_list(construct), Cloner::default());
+    let (end, mut values, mut cloner) = (m.terminator(region), m.arg_list(construct), Cloner::with_capacity(100));
     cloner.map(construct, block);
     for _ in 0..trips.repeats {
         cloner.map_all(&params, &values);

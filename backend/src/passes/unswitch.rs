@@ -1,6 +1,8 @@
 //! Takes an if on an invariant, uniform condition out of its loop.
 //!
-//!     loop { a; if u { b } else { c } }    =>    if u { loop { a; b } } else { loop { a; c } }
+//! ```text
+//! loop { a; if u { b } else { c } }    =>    if u { loop { a; b } } else { loop { a; c } }
+//! ```
 //!
 //! All invocations take the same copy, so subgroup operations and barriers in it see the same ones as before.
 
@@ -22,7 +24,7 @@ pub fn unswitch(m: &mut Module, cx: &mut Context) -> bool {
         let is_switch = |inst: Id| {
             let condition = m.arg(inst, 0);
             m.op(inst) == Op::If
-                && m[inst].lits[0] & SelectionControl::FLATTEN.bits() == 0
+                && m.lits(inst)[0] & SelectionControl::FLATTEN.bits() == 0
                 && !m.is_global(condition)
                 && m.is_invariant(construct, condition)
                 && uniformity.holds(m, condition)

@@ -87,20 +87,20 @@ impl Block {
 pub struct Cfg {
     pub blocks: Vec<Block>,
     pub insts: Vec<Id>,
-    pub indices: FxHashMap<Id, usize>,
     /// The value of a phi for the label of a predecessor.
     pub sources: FxHashMap<(Id, Id), Id>,
 }
 
 impl Cfg {
     pub fn analyze(&mut self) -> Result<()> {
+        let indices: FxHashMap<Id, usize> = self.blocks.iter().map(|block| block.label).zip(0..).collect();
         for block in &mut self.blocks {
             let declared: &[Id] = match block.merge {
                 Merge::None => &[],
                 Merge::Selection { end, .. } => &[end],
                 Merge::Loop { end, continuing, .. } => &[end, continuing],
             };
-            let find = |labels: &[Id]| labels.iter().map(|label| self.indices.get(label).copied()).collect();
+            let find = |labels: &[Id]| labels.iter().map(|label| indices.get(label).copied()).collect();
             let (Some(declared), Some(targets)) = (find(declared), find(&block.labels)) else {
                 return invalid("a branch or a merge instruction names an id that is no block of its function");
             };

@@ -5,20 +5,18 @@ use spirv::StorageClass;
 
 use super::{Result, invalid};
 use crate::grammar::{Effect, Op};
-use crate::ir::{Cloner, Id, Ids, MAX_NESTING, Module, Table};
+use crate::ir::{Cloner, Id, Ids, Module, Table};
 
 struct Closer<'m> {
     m: &'m mut Module,
     open: Table<bool>,
     /// The result that carries a value out of a construct.
     results: FxHashMap<(Id, Id), Id>,
+    max_depth: usize,
 }
 
-pub fn close_regions(m: &mut Module) -> Result<()> {
-    if !m.has_op(Op::is_construct) {
-        return Ok(());
-    }
-    let mut closer = Closer { open: m.table(), results: FxHashMap::default(), m };
+pub fn close_regions(m: &mut Module, max_depth: usize) -> Result<()> {
+    let mut closer = Closer { open: m.table(), results: FxHashMap::default(), m, max_depth };
     closer.m.functions.clone().into_iter().try_for_each(|function| closer.region(closer.m.body(function)))
 }
 
@@ -50,7 +48,7 @@ impl Closer<'_> {
             return Ok(value);
         }
         let not_dominated = || invalid("a value is used where its definition does not dominate");
-        if depth > MAX_NESTING || m.ty(value).is_none() {
+        if depth > self.max_depth || m.ty(value).is_none() {
             return not_dominated();
         }
         // A pointer or a handle may not pass through a phi, so it is made again where it is needed.

@@ -3,8 +3,8 @@
 use super::cfg::{Block, Cfg, Exit, Merge};
 use super::{Inst, Reader, Result, Set, invalid, structure};
 use crate::Error;
-use crate::grammar::Op;
-use crate::ir::{DebugOp, Flags, Id, Ids, Loc, Location};
+use crate::grammar::{Effect, Op};
+use crate::ir::{DebugOp, Flags, Id, Ids, Loc, Location, Span};
 
 impl Reader<'_> {
     /// Reads a function up to its end. Returns the nodes that found no place in it.
@@ -13,7 +13,7 @@ impl Reader<'_> {
         self.m[function].loc = self.current_loc();
         let body = self.m.add_region(function);
         self.m.functions.push(function);
-        let mut cfg = Cfg::default();
+        let mut cfg = Cfg { insts: Vec::with_capacity(256), ..Cfg::default() };
         loop {
             let inst = self.next_in_function()?;
             match inst.op {
@@ -33,8 +33,15 @@ impl Reader<'_> {
         if !signature.eq(self.m.args(self.m.arg(function, 0))) {
             return invalid("a function's result and parameters do not match its type");
         }
+        if let [Block { exit: Exit::Leave, merge: Merge::None, ref phis, label, .. }] = cfg.blocks[..]
+            && phis.is_empty()
+        {
+            cfg.insts.iter().for_each(|&inst| self.m.append(body, inst));
+            return Ok(vec![label]);
+        }
         cfg.analyze()?;
-        structure::build(&mut self.m, &cfg, body)?;
+        let depth = structure::build(&mut self.m, &cfg, body, self.max_depth)?;
+        self.m.nesting = self.m.nesting.max(depth);
         Ok(cfg
             .insts
             .into_iter()
@@ -43,27 +50,25 @@ impl Reader<'_> {
             .collect())
     }
 
+    #[inline(always)]
     fn next_in_function(&mut self) -> Result<Inst> {
         self.next()?.map_or_else(|| invalid("the module ends inside a function"), Ok)
     }
 
     fn current_loc(&mut self) -> Loc {
-        match self.location {
-            Location { line: None, debug_line: None, scope: None } => Loc::default(),
-            location => self.m.intern_location(location),
-        }
+        *self.loc.get_or_insert_with(|| self.m.intern_location(self.location))
     }
 
+    #[inline(always)]
     fn define_local(&mut self, inst: Inst, loc: Loc) -> Id {
         let id = self.define(inst);
-        self.m[id].loc = loc;
-        self.m[id].flags |= Flags::LOCAL;
+        let node = &mut self.m[id];
+        (node.loc, node.flags) = (loc, node.flags | Flags::LOCAL);
         id
     }
 
     fn block(&mut self, function: Id, label: Inst, cfg: &mut Cfg) -> Result<()> {
         let label = self.define_local(label, Loc::default());
-        cfg.indices.insert(label, cfg.blocks.len());
         let start = cfg.insts.len();
         let mut phis = start..start;
         let mut merge = Merge::None;
@@ -71,25 +76,36 @@ impl Reader<'_> {
             let mut inst = self.next_in_function()?;
             let loc = self.current_loc();
             match inst.op {
-                Op::SelectionMerge => merge = Merge::Selection { end: inst.ids[0], control: inst.lits[0] },
-                Op::LoopMerge => merge = Merge::Loop { end: inst.ids[0], continuing: inst.ids[1], control: inst.lits },
+                op if op.effect() < Effect::Unknown && op != Op::Undef => cfg.insts.push(self.define_local(inst, loc)),
+                Op::SelectionMerge => {
+                    merge = Merge::Selection { end: self.first_id(inst), control: self.lits(inst)[0] }
+                }
+                Op::LoopMerge => {
+                    merge = Merge::Loop {
+                        end: self.first_id(inst),
+                        continuing: self.ids(inst)[1],
+                        control: self.lits(inst).into(),
+                    }
+                }
                 Op::Branch => break (Exit::Jump, (loc, inst.ids)),
-                Op::BranchConditional => break (Exit::If(inst.ids.remove(0)), (loc, inst.ids)),
-                Op::Switch => break (Exit::Switch(inst.ids.remove(0), inst.lits), (loc, inst.ids)),
+                Op::BranchConditional => break (Exit::If(self.first_id(inst)), (loc, inst.ids.skip(1))),
+                Op::Switch => {
+                    break (Exit::Switch(self.first_id(inst), self.lits(inst).into()), (loc, inst.ids.skip(1)));
+                }
                 Op::Phi if phis.end != cfg.insts.len() => return invalid("an OpPhi does not start its block"),
                 Op::Phi => {
-                    let pairs = std::mem::take(&mut inst.ids);
+                    let pairs = &self.m.ids[std::mem::take(&mut inst.ids)];
                     cfg.sources.extend(pairs.chunks(2).map(|pair| ((inst.result, pair[1]), pair[0])));
                     cfg.insts.push(self.define_local(inst, loc));
                     phis.end += 1;
                 }
                 Op::Undef => self.declare(inst)?,
-                Op::ExtInst if self.set(inst.ids[0]) == Some(Set::Debug) => {
+                Op::ExtInst if self.set(self.first_id(inst)) == Some(Set::Debug) => {
                     self.debug_instruction(function, inst, loc)?
                 }
                 op if op.is_leave() => {
                     cfg.insts.push(self.define_local(inst, loc));
-                    break (Exit::Leave, (loc, Ids::new()));
+                    break (Exit::Leave, (loc, Span::default()));
                 }
                 op if op.is_declaration() => return invalid(format!("an Op{} stands inside a block", op.name())),
                 _ => {
@@ -98,42 +114,41 @@ impl Reader<'_> {
                 }
             }
         };
-        self.location = Location::default();
-        let (loc, targets) = loc;
+        (self.location, self.loc) = (Location::default(), Some(Loc::default()));
+        let (loc, targets) = (loc.0, Ids::from_slice(&self.m.ids[loc.1]));
         cfg.blocks.push(Block::new(label, phis.clone(), phis.end..cfg.insts.len(), merge, exit, targets, loc));
         Ok(())
     }
 
     /// Gives a GLSL.std.450 instruction an opcode of its own.
     fn name_glsl_instruction(&self, inst: &mut Inst) -> Result<()> {
-        if inst.op == Op::ExtInst && self.set(inst.ids[0]) == Some(Set::Glsl) {
-            let Some((op, _)) = Op::glsl(inst.lits[0]).filter(|&(_, operands)| operands + 1 == inst.ids.len()) else {
-                return invalid(format!("GLSL.std.450 has no instruction {} with these operands", inst.lits[0]));
+        if inst.op == Op::ExtInst && self.set(self.first_id(*inst)) == Some(Set::Glsl) {
+            let number = self.lits(*inst)[0];
+            let Some((op, _)) = Op::glsl(number).filter(|&(_, operands)| operands + 1 == inst.ids.len()) else {
+                return invalid(format!("GLSL.std.450 has no instruction {number} with these operands"));
             };
-            inst.op = op;
-            inst.ids.remove(0);
-            inst.lits.clear();
+            (inst.op, inst.ids, inst.lits) = (op, inst.ids.skip(1), Span::default());
         }
         Ok(())
     }
 
     fn debug_instruction(&mut self, function: Id, inst: Inst, loc: Loc) -> Result<()> {
         self.m.debug.void = inst.ty;
-        let op = DebugOp::from_u32(inst.lits[0]);
+        let (op, ids) = (DebugOp::from_u32(self.lits(inst)[0]), Ids::from_slice(self.ids(inst)));
         let local = matches!(op, Some(DebugOp::DebugDeclare | DebugOp::DebugValue | DebugOp::DebugFunctionDefinition));
-        let all_global = inst.ids.iter().enumerate().all(|(index, &id)| self.is_global(id) || (local && index == 2));
-        match (op, &inst.ids[1..]) {
+        let all_global = ids.iter().enumerate().all(|(index, &id)| self.is_global(id) || (local && index == 2));
+        match (op, &ids[1..]) {
             (Some(DebugOp::DebugDeclare), &[_, variable, _, ..]) if all_global => {
                 self.m.debug.described += 1;
-                self.m.debug.declarations.insert(variable, (loc, inst.ids[1..].into()));
+                self.m.debug.declarations.insert(variable, (loc, ids[1..].into()));
             }
             (Some(DebugOp::DebugDeclare | DebugOp::DebugValue), _) => self.m.debug.described += 1,
             _ if !all_global => return invalid("a debug instruction uses an id that is not declared before it"),
-            (Some(DebugOp::DebugScope), &[scope]) => self.location.scope = Some([scope, Id::NONE]),
-            (Some(DebugOp::DebugScope), &[scope, inlined]) => self.location.scope = Some([scope, inlined]),
-            (Some(DebugOp::DebugNoScope), _) => self.location.scope = None,
-            (Some(DebugOp::DebugLine), operands) => self.location.debug_line = operands.try_into().ok(),
-            (Some(DebugOp::DebugNoLine), _) => self.location.debug_line = None,
+            (Some(DebugOp::DebugScope), &[scope]) => self.relocate().scope = Some([scope, Id::NONE]),
+            (Some(DebugOp::DebugScope), &[scope, inlined]) => self.relocate().scope = Some([scope, inlined]),
+            (Some(DebugOp::DebugNoScope), _) => self.relocate().scope = None,
+            (Some(DebugOp::DebugLine), operands) => self.relocate().debug_line = operands.try_into().ok(),
+            (Some(DebugOp::DebugNoLine), _) => self.relocate().debug_line = None,
             (Some(DebugOp::DebugFunctionDefinition), &[definition, _]) => {
                 self.m.debug.definitions.insert(function, definition);
             }

@@ -1,12 +1,17 @@
 //! Everything outside functions.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use spirv::{BuiltIn, Capability, Decoration as Kind, ExecutionMode, StorageClass};
 
 use super::{Inst, Reader, Result, Set, invalid};
 use crate::Error;
 use crate::grammar::{Family, Op};
-use crate::ir::{Decoration, Directive, Flags, Id, Lits, Name, decode_string};
+use crate::ir::{Decoration, Directive, Flags, Id, Ids, Lits, Name, Span, decode_string};
+
+fn name(string: Span) -> Name {
+    Name((string.end() - string.len()) as u32)
+}
 
 impl Reader<'_> {
     pub(super) fn global(&mut self, inst: Inst) -> Result<()> {
@@ -21,11 +26,15 @@ impl Reader<'_> {
             | Op::Source
             | Op::SourceContinued
             | Op::SourceExtension
-            | Op::ModuleProcessed => self.m.directives.push(Directive { op: inst.op, ids: inst.ids, lits: inst.lits }),
-            Op::Name => self.m[inst.ids[0]].name = self.add_name(&inst.lits),
+            | Op::ModuleProcessed => {
+                self.m.directives.push(Directive { op: inst.op, ids: Ids::from_slice(self.ids(inst)), lits: inst.lits })
+            }
+            Op::Name => {
+                let target = self.first_id(inst);
+                self.m[target].name = name(inst.lits);
+            }
             Op::MemberName => {
-                let name = self.add_name(&inst.lits[1..]);
-                self.m.member_names.entry(inst.ids[0]).or_default().push((inst.lits[0], name));
+                self.m.member_names.push((self.first_id(inst), self.lits(inst)[0], name(inst.lits.skip(1))))
             }
             Op::Decorate
             | Op::DecorateId
@@ -42,29 +51,24 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn add_name(&mut self, words: &[u32]) -> Name {
-        self.m.names.extend_from_slice(words);
-        Name((self.m.names.len() - words.len()) as u32)
-    }
-
-    fn decorate(&mut self, mut inst: Inst) -> Result<()> {
+    fn decorate(&mut self, inst: Inst) -> Result<()> {
         if self.m.globals.last().is_some_and(|&last| !matches!(self.m.op(last), Op::String | Op::ExtInstImport)) {
             return invalid(format!("an Op{} stands after the first type", inst.op.name()));
         }
-        let target = inst.ids.remove(0);
+        let (target, ids) = (self.first_id(inst), inst.ids.skip(1));
         if !matches!(inst.op, Op::GroupDecorate | Op::GroupMemberDecorate) {
-            self.decorations.push((target, Decoration { op: inst.op, ids: inst.ids, lits: inst.lits }));
+            self.decorations.push((target, self.m.read_decoration(inst.op, ids, inst.lits)));
             return Ok(());
         }
         let group: Vec<Decoration> =
-            self.decorations.iter().filter(|(id, _)| *id == target).map(|(_, decoration)| decoration.clone()).collect();
-        if self.decorations.len() + group.len() * inst.ids.len() > self.words.len().max(1 << 20) {
+            self.decorations.iter().filter(|(id, _)| *id == target).map(|&(_, decoration)| decoration).collect();
+        if self.decorations.len() + group.len() * ids.len() > self.words.len().max(1 << 20) {
             return invalid("decoration groups expand to more than a million decorations");
         }
-        for (index, &id) in inst.ids.iter().enumerate() {
-            for mut decoration in group.iter().cloned() {
-                if let Some(&member) = inst.lits.get(index) {
-                    decoration.lits.insert(0, member);
+        for (index, &id) in self.m.ids[ids].iter().enumerate() {
+            for mut decoration in group.iter().copied() {
+                if let Some(&member) = self.m.words[inst.lits].get(index) {
+                    decoration.member = Some(member);
                     decoration.op = match decoration.op {
                         Op::DecorateString => Op::MemberDecorateString,
                         _ => Op::MemberDecorate,
@@ -80,19 +84,21 @@ impl Reader<'_> {
         if self.decorations.is_empty() {
             return;
         }
-        let decorations = std::mem::take(&mut self.decorations);
-        let mut order: Vec<(Id, usize)> =
-            decorations.iter().enumerate().map(|(index, &(target, _))| (target, index)).collect();
+        let (m, decorations) = (&mut self.m, std::mem::take(&mut self.decorations));
+        // Each target and place as one number, which sorts quickest.
+        let mut order: Vec<u64> =
+            decorations.iter().zip(0..).map(|((id, _), at)| u64::from(id.as_u32()) << 32 | at).collect();
+        let entry = |key: u64| &decorations[key as u32 as usize];
         order.sort_unstable();
-        order.dedup_by(|a, b| decorations[a.1] == decorations[b.1]);
-        self.m.reserve_attrs(order.len());
-        for set in order.chunk_by(|a, b| a.0 == b.0) {
-            self.m[set[0].0].attrs = self.m.intern_attrs(set.iter().map(|&(_, index)| decorations[index].1.clone()));
+        order.dedup_by(|a, b| *a >> 32 == *b >> 32 && m.decoration_key(&entry(*a).1) == m.decoration_key(&entry(*b).1));
+        m.reserve_attrs(order.len());
+        for set in order.chunk_by(|a, b| a >> 32 == b >> 32) {
+            m[entry(set[0]).0].attrs = m.intern_attrs(set.iter().map(|&key| entry(key).1));
         }
     }
 
     fn import(&mut self, inst: Inst) -> Result<()> {
-        let name = decode_string(&inst.lits);
+        let name = decode_string(self.lits(inst));
         let set = match name.as_str() {
             "GLSL.std.450" => Set::Glsl,
             "NonSemantic.Shader.DebugInfo.100" if self.m.debug.set.is_none() => Set::Debug,
@@ -126,14 +132,15 @@ impl Reader<'_> {
         if !(is_type || is_extended || is_variable || is_constant || op == Op::String) {
             return invalid(format!("an Op{op:?} stands outside a function"));
         }
-        if op != Op::String {
+        if op != Op::String && !self.decorations.is_empty() {
             self.intern_decorations();
         }
         if op == Op::TypeForwardPointer {
-            self.m[inst.ids[0]].flags |= Flags::TYPE;
+            let pointer = self.first_id(inst);
+            self.m[pointer].flags |= Flags::TYPE;
         } else if op != Op::ExtInstWithForwardRefsKHR {
             let known = |id: Id| if self.m.is_removed(id) { is_type && self.is_type(id) } else { self.is_global(id) };
-            if let Some(&unknown) = inst.ids.iter().find(|&&id| !known(id)) {
+            if let Some(&unknown) = self.ids(inst).iter().find(|&&id| !known(id)) {
                 return match self.m.op(unknown) {
                     Op::Function => Err(Error::Unsupported(format!("an Op{op:?} outside functions names a function"))),
                     _ => invalid(format!("an Op{op:?} uses an id that is not declared before it")),
@@ -171,12 +178,13 @@ impl Reader<'_> {
     }
 
     /// What the decorations of a variable and of its type say of the memory behind it.
+    #[inline(never)]
     pub(super) fn variable_flags(&self, variable: Id) -> Flags {
         let m = &self.m;
         let mut flags = m.decoration_flags(variable);
         let mut block = m.pointee(variable);
         for flag in (m.decorated & (Flags::VOLATILE | Flags::COHERENT)).iter() {
-            if m.type_has(block, |ty| m.decorations(ty).iter().any(|member| member.flags() == flag)) {
+            if m.type_has(block, |ty| m.decorations(ty).iter().any(|member| member.flags == flag)) {
                 flags |= flag;
             }
         }
@@ -185,17 +193,16 @@ impl Reader<'_> {
             while matches!(m.op(block), Op::TypeArray | Op::TypeRuntimeArray) {
                 block = m.arg(block, 0);
             }
-            let members = |flag| m.decorations(block).iter().filter(|member| member.flags() == flag).count();
-            for flag in [Flags::NON_WRITABLE, Flags::RESTRICT] {
-                let mut marked: Vec<u32> =
-                    m.decorations(block).iter().filter(|d| d.flags() == flag).filter_map(Decoration::member).collect();
-                marked.sort_unstable();
-                marked.dedup();
-                if Some(marked.len() as u64) == m.length(block) {
+            let marked = |flag| m.decorations(block).iter().filter(move |member| member.flags == flag);
+            for flag in (m.decorated & (Flags::NON_WRITABLE | Flags::RESTRICT)).iter() {
+                let mut members: Lits = marked(flag).filter_map(|found| found.member).collect();
+                members.sort_unstable();
+                members.dedup();
+                if Some(members.len() as u64) == m.length(block) {
                     flags |= flag;
                 }
             }
-            if members(Flags::ALIASED) > 0 {
+            if m.decorated.contains(Flags::ALIASED) && marked(Flags::ALIASED).next().is_some() {
                 flags |= Flags::ALIASED;
             }
             if class == Some(StorageClass::Uniform) && !m.has(block, Flags::BUFFER_BLOCK) {
@@ -228,7 +235,7 @@ impl Reader<'_> {
             if !directive.ids.iter().enumerate().all(fits) {
                 return invalid(format!("an Op{} names an id of the wrong kind", directive.op.name()));
             }
-            match (directive.op, &directive.lits[..]) {
+            match (directive.op, &self.m.words[directive.lits]) {
                 (Op::Capability, &[capability]) => capabilities.push(capability),
                 (Op::ExecutionMode, &[mode, width]) if special.contains(&mode) => self.m.special_floats |= width / 8,
                 _ => {}
@@ -243,25 +250,33 @@ impl Reader<'_> {
         }
         let lacks = |capability, bytes| if has(capability) { 0 } else { bytes };
         self.m.storage_only = [lacks(Capability::Int8, 1) | lacks(Capability::Int16, 2), lacks(Capability::Float16, 2)];
-        if self.m.has_calls() && self.m.callees_first().is_none() {
-            return invalid("a function calls itself, directly or through others");
+        if self.m.has_calls() {
+            let Some(functions) = self.m.callees_first() else {
+                return invalid("a function calls itself, directly or through others");
+            };
+            let mut levels = FxHashMap::<Id, usize>::default();
+            for (function, callees) in &functions {
+                levels.insert(*function, 1 + callees.iter().map(|callee| levels[callee]).max().unwrap_or(0));
+            }
+            self.m.nesting = (self.m.nesting + 1) * levels.into_values().max().unwrap_or(1);
         }
         self.distrust_shared_bindings();
+        self.m.member_names.sort_by_key(|&(ty, ..)| ty);
         Ok(())
     }
 
     /// Variables on one binding are one buffer: if any of them is written, none is read-only or alone.
     fn distrust_shared_bindings(&mut self) {
         let m = &mut self.m;
-        let mut bindings: FxHashMap<_, Vec<Id>> = FxHashMap::default();
-        for &global in &m.globals {
-            if let Some(binding) = m.decoration(global, None, Kind::Binding) {
-                bindings.entry((m.decoration(global, None, Kind::DescriptorSet), binding)).or_default().push(global);
-            }
-        }
-        for shared in bindings.values().filter(|variables| variables.len() > 1) {
-            if shared.iter().any(|&variable| !m[variable].flags.contains(Flags::NON_WRITABLE)) {
-                shared.iter().for_each(|&variable| m[variable].flags -= Flags::NON_WRITABLE | Flags::RESTRICT);
+        let bound = |&id: &Id| {
+            let binding = m.decoration(id, None, Kind::Binding)?;
+            Some(((m.decoration(id, None, Kind::DescriptorSet), binding), id))
+        };
+        let mut bindings: SmallVec<[_; 16]> = m.globals.iter().filter_map(bound).collect();
+        bindings.sort_unstable();
+        for shared in bindings.chunk_by(|a, b| a.0 == b.0).filter(|variables| variables.len() > 1) {
+            if shared.iter().any(|&(_, variable)| !m[variable].flags.contains(Flags::NON_WRITABLE)) {
+                shared.iter().for_each(|&(_, variable)| m[variable].flags -= Flags::NON_WRITABLE | Flags::RESTRICT);
             }
         }
     }

@@ -10,7 +10,7 @@ mod tests;
 
 use crate::Error;
 use crate::grammar::{Op, Operands, Syntax, walk_operands};
-use crate::ir::{self, Decoration, Id, Ids, Lits, Location, Module};
+use crate::ir::{self, Decoration, Id, Loc, Location, Module, Span};
 
 /// The largest id bound that every Vulkan implementation accepts.
 const MAX_BOUND: u32 = 4_194_303;
@@ -24,12 +24,13 @@ fn invalid<T>(message: impl Into<String>) -> Result<T> {
 }
 
 /// One instruction, with its operands sorted into ids and literals.
+#[derive(Clone, Copy)]
 struct Inst {
     op: Op,
     ty: Id,
     result: Id,
-    ids: Ids,
-    lits: Lits,
+    ids: Span,
+    lits: Span,
 }
 
 /// What an extended instruction set is to the optimizer.
@@ -52,11 +53,14 @@ struct Reader<'w> {
     /// Decorations that are not yet interned.
     decorations: Vec<(Id, Decoration)>,
     location: Location,
+    /// The same interned, if it has been since it changed.
+    loc: Option<Loc>,
+    max_depth: usize,
     warnings: Vec<String>,
 }
 
-/// Reads a module. Also returns warnings about what could not be kept.
-pub fn read(words: &[u32]) -> Result<(Module, Vec<String>)> {
+/// Reads a module without recursing deeper than `max_depth`. Also returns warnings about what could not be kept.
+pub fn read(words: &[u32], max_depth: usize) -> Result<(Module, Vec<String>)> {
     let &[magic, version, generator, bound, _, ..] = words else {
         return invalid("the module is shorter than its five-word header");
     };
@@ -73,13 +77,15 @@ pub fn read(words: &[u32]) -> Result<(Module, Vec<String>)> {
         return invalid(format!("the module is larger than the limit of {} MiB", MAX_WORDS >> 18));
     }
     let mut reader = Reader {
-        m: Module::new(version, generator, words.len() / 3),
+        m: Module::new(version, generator, words),
         words,
         at: 5,
         nodes: vec![Id::NONE; bound as usize],
         sets: Vec::new(),
         decorations: Vec::with_capacity(64),
         location: Location::default(),
+        loc: None,
+        max_depth,
         warnings: Vec::new(),
     };
     let mut undefined = Vec::new();
@@ -100,8 +106,11 @@ pub fn read(words: &[u32]) -> Result<(Module, Vec<String>)> {
     for node in undefined {
         m.remove(node);
     }
-    close::close_regions(&mut m)?;
-    ir::verify(&m).map_err(Error::Invalid)?;
+    // Few modules use a value outside its region, and the check finds those.
+    if ir::verify(&m).is_err() {
+        close::close_regions(&mut m, max_depth)?;
+        ir::verify(&m).map_err(Error::Invalid)?;
+    }
     Ok((m, warnings))
 }
 
@@ -114,13 +123,13 @@ struct Sorter<'r, 'w> {
 impl Operands for Sorter<'_, '_> {
     fn id(&mut self) -> Option<()> {
         let id = self.reader.node(*self.words.split_off_first()?)?;
-        self.inst.ids.push(id);
+        self.reader.m.ids.append(&mut self.inst.ids, id);
         Some(())
     }
 
     fn literal(&mut self) -> Option<u32> {
         let word = *self.words.split_off_first()?;
-        self.inst.lits.push(word);
+        self.reader.m.words.append(&mut self.inst.lits, word);
         Some(word)
     }
 
@@ -130,13 +139,17 @@ impl Operands for Sorter<'_, '_> {
 }
 
 impl<'w> Reader<'w> {
+    /// Where an equal global has replaced an id's node, this is still the old one.
     #[inline]
     fn node(&mut self, id: u32) -> Option<Id> {
+        self.nodes.get(id as usize)?.get().or_else(|| self.new_node(id))
+    }
+
+    #[inline(never)]
+    fn new_node(&mut self, id: u32) -> Option<Id> {
         let node = self.nodes.get_mut(id as usize).filter(|_| id != 0)?;
-        if node.is_none() {
-            *node = self.m.add(Op::Removed, Id::NONE);
-        }
-        Some(self.m.resolve(*node))
+        *node = self.m.add(Op::Removed, Id::NONE);
+        Some(*node)
     }
 
     fn set(&self, import: Id) -> Option<Set> {
@@ -158,24 +171,43 @@ impl<'w> Reader<'w> {
             let Some(inst) = self.decode(op, syntax, operands) else {
                 return invalid(format!("Op{} at word {at} has wrong operands, or an id past the bound", op.name()));
             };
-            if syntax.has_result && self.nodes[operands[usize::from(syntax.has_type)] as usize] != inst.result
-                || !self.m.is_removed(inst.result)
-            {
+            if !self.m.is_removed(inst.result) {
                 return invalid(format!("Op{} at word {at} defines an id that is already defined", op.name()));
             }
             if syntax.has_type && !self.is_type(inst.ty) {
                 return invalid(format!("the result type of Op{} at word {at} is not a type", op.name()));
             }
             match op {
-                Op::Line if self.m.op(inst.ids[0]) != Op::String => return invalid("an OpLine names no file"),
-                Op::Line => self.location.line = Some((inst.ids[0], inst.lits[0], inst.lits[1])),
-                Op::NoLine => self.location.line = None,
+                Op::Line if self.m.op(self.first_id(inst)) != Op::String => return invalid("an OpLine names no file"),
+                Op::Line => self.relocate().line = Some((self.first_id(inst), operands[1], operands[2])),
+                Op::NoLine => self.relocate().line = None,
                 Op::Nop => {}
-                Op::ExtInst if self.set(inst.ids[0]) == Some(Set::Dropped) => self.m.set_op(inst.result, Op::Nop),
+                Op::ExtInst => match self.set(self.first_id(inst)) {
+                    None => return invalid(format!("the OpExtInst at word {at} names no instruction set")),
+                    Some(Set::Dropped) => self.m.set_op(inst.result, Op::Nop),
+                    Some(_) => return Ok(Some(inst)),
+                },
                 _ => return Ok(Some(inst)),
             }
         }
         Ok(None)
+    }
+
+    fn relocate(&mut self) -> &mut Location {
+        self.loc = None;
+        &mut self.location
+    }
+
+    fn ids(&self, inst: Inst) -> &[Id] {
+        &self.m.ids[inst.ids]
+    }
+
+    fn first_id(&self, inst: Inst) -> Id {
+        self.m.ids.get(inst.ids, 0)
+    }
+
+    fn lits(&self, inst: Inst) -> &[u32] {
+        &self.m.words[inst.lits]
     }
 
     fn is_type(&self, id: Id) -> bool {
@@ -184,31 +216,27 @@ impl<'w> Reader<'w> {
 
     #[inline(always)]
     fn decode(&mut self, op: Op, syntax: &Syntax, mut words: &'w [u32]) -> Option<Inst> {
-        let mut inst = Inst { op, ty: Id::NONE, result: Id::NONE, ids: Ids::new(), lits: Lits::new() };
+        let mut inst = Inst { op, ty: Id::NONE, result: Id::NONE, ids: self.m.ids.open(), lits: self.m.words.open() };
         if syntax.has_type {
-            inst.ty = self.node(*words.split_off_first()?)?;
+            let ty = self.node(*words.split_off_first()?)?;
+            inst.ty = self.m.resolve(ty);
         }
         if syntax.has_result {
             inst.result = self.node(*words.split_off_first()?)?;
         }
-        if let Some((ids, lits)) = syntax.split(words).filter(|_| op != Op::Switch) {
-            for &id in ids {
-                inst.ids.push(self.node(id)?);
+        if let Some([ids, lits, more]) = syntax.split(words).filter(|_| op != Op::Switch) {
+            self.add_ids(&mut inst, ids)?;
+            inst.lits = Span::new(self.at - more.len() - lits.len(), lits.len());
+            if !more.is_empty() && (op != Op::ExtInst || self.set(self.first_id(inst))? != Set::Dropped) {
+                self.add_ids(&mut inst, more)?;
             }
-            inst.lits = Lits::from_slice(lits);
             return Some(inst);
-        }
-        if op == Op::ExtInst {
-            let set = self.node(*words.first()?)?;
-            if self.set(set)? == Set::Dropped {
-                words = words.get(..2)?;
-            }
         }
         let mut sorter = Sorter { reader: self, words, inst: &mut inst };
         if op == Op::Switch {
             // A case's literal is as wide as the selector, which the grammar cannot say.
             sorter.id().and_then(|()| sorter.id())?;
-            let width = sorter.reader.m.shape_of(sorter.inst.ids[0])?.scalar.width();
+            let width = sorter.reader.m.shape_of(sorter.reader.first_id(*sorter.inst))?.scalar.width();
             while !sorter.is_empty() {
                 (0..width.div_ceil(32)).try_for_each(|_| sorter.literal().map(drop))?;
                 sorter.id()?;
@@ -219,13 +247,19 @@ impl<'w> Reader<'w> {
         Some(inst)
     }
 
+    #[inline(always)]
+    fn add_ids(&mut self, inst: &mut Inst, ids: &[u32]) -> Option<()> {
+        ids.iter().try_for_each(|&id| self.node(id).map(|node| self.m.ids.append(&mut inst.ids, node)))
+    }
+
     /// Fills in the node of an instruction.
-    #[inline]
+    #[inline(always)]
     fn define(&mut self, inst: Inst) -> Id {
         let id = inst.result.get().unwrap_or_else(|| self.m.add(inst.op, Id::NONE));
         self.m.define(id, inst.op, inst.ty, inst.ids, inst.lits);
         if inst.op == Op::Variable {
             self.m[id].flags = self.variable_flags(id);
+            self.m.has_volatile |= self.m[id].flags.contains(ir::Flags::VOLATILE);
         }
         id
     }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::cfg::{Cfg, Exit, Merge};
 use super::{Result, invalid};
 use crate::grammar::Op;
-use crate::ir::{Id, Ids, Lits, Loc, MAX_NESTING, Module};
+use crate::ir::{Id, Ids, Lits, Loc, Module};
 
 /// A basic block that is yet to be placed, with the values of its phis.
 type Next = Option<(usize, Ids)>;
@@ -22,22 +22,28 @@ struct Structurer<'a> {
     /// For an if whose merge is also reached from the middle of an arm, the block around it that such jumps leave.
     wrappers: FxHashMap<Id, Id>,
     depth: usize,
+    deepest: usize,
+    max_depth: usize,
 }
 
-pub fn build(m: &mut Module, cfg: &Cfg, body: Id) -> Result<()> {
+/// Returns how deep the regions nest.
+pub fn build(m: &mut Module, cfg: &Cfg, body: Id, max_depth: usize) -> Result<usize> {
     let (labels, placed) = (vec![Id::NONE; cfg.blocks.len()], vec![false; cfg.blocks.len()]);
     if !cfg.blocks[0].phis.is_empty() {
         return invalid("a function's first block has an OpPhi");
     }
-    Structurer { m, cfg, labels, placed, wrappers: FxHashMap::default(), depth: 0 }
-        .fill(body, |_| Ok(Some((0, Ids::new()))))
+    let mut structurer =
+        Structurer { m, cfg, labels, placed, wrappers: FxHashMap::default(), depth: 0, deepest: 0, max_depth };
+    structurer.fill(body, |_| Ok(Some((0, Ids::new()))))?;
+    Ok(structurer.deepest)
 }
 
 impl Structurer<'_> {
     /// Fills a region with what `start` puts there, and with all the basic blocks that follow from it.
     fn fill(&mut self, region: Id, start: impl FnOnce(&mut Self) -> Result<Next>) -> Result<()> {
         self.depth += 1;
-        if self.depth > MAX_NESTING {
+        self.deepest = self.deepest.max(self.depth);
+        if self.depth > self.max_depth {
             return invalid("control flow nests deeper than the limit of 1,023");
         }
         let mut next = start(self)?;
@@ -238,7 +244,7 @@ impl Structurer<'_> {
             if target == targets[0] {
                 default = edge;
             } else {
-                self.m[edge].lits = values.remove(&target).unwrap_or_default();
+                self.m.set_lits(edge, &values.remove(&target).unwrap_or_default());
                 self.m.append(dispatch, edge);
             }
         }

@@ -27,7 +27,7 @@ pub(super) fn apply(s: &mut Site) -> Option<Id> {
 
 /// The operand of a vector's shuffle or construction that holds a lane, and the lane in that if it is a vector.
 fn lane_source(m: &Module, vector: Id, lane: u32) -> Option<(Id, Option<u32>)> {
-    let mut lane = if m.op(vector) == Op::VectorShuffle { *m[vector].lits.get(lane as usize)? } else { lane };
+    let mut lane = if m.op(vector) == Op::VectorShuffle { *m.lits(vector).get(lane as usize)? } else { lane };
     for part in m.args(vector) {
         match m.length(m.ty(part)) {
             None if lane == 0 => return Some((part, None)),
@@ -38,22 +38,23 @@ fn lane_source(m: &Module, vector: Id, lane: u32) -> Option<(Id, Option<u32>)> {
     None
 }
 
+#[inline(never)]
 fn extract(s: &mut Site) -> Option<Id> {
-    let (mut whole, mut path) = (s.a, s.m[s.inst].lits.clone());
+    let (mut whole, mut path) = (s.a, Lits::from_slice(s.m.lits(s.inst)));
     for _ in 0..MAX_CHAIN {
         let (op, Some(&index)) = (s.m.op(whole), path.first()) else { return Some(whole) };
         let Some((first, second)) = s.operands_of(whole, op).filter(|_| s.m.length(s.m.ty(whole)).is_some()) else {
             break;
         };
         let m = &mut *s.m;
-        let (inner, front, skipped): (Id, Lits, usize) = match op {
-            Op::CompositeExtract => (first, m[whole].lits.clone(), 0),
-            Op::CompositeInsert if path.starts_with(&m[whole].lits) => (first, Lits::new(), m[whole].lits.len()),
-            Op::CompositeInsert if !m[whole].lits.starts_with(&path) => (second, Lits::new(), 0),
+        let (inner, mut front, skipped): (Id, Lits, usize) = match op {
+            Op::CompositeExtract => (first, Lits::from_slice(m.lits(whole)), 0),
+            Op::CompositeInsert if path.starts_with(m.lits(whole)) => (first, Lits::new(), m.lits(whole).len()),
+            Op::CompositeInsert if !m.lits(whole).starts_with(&path) => (second, Lits::new(), 0),
             Op::CopyLogical if m.part_type(m.ty(first), &path) == s.ty => (first, Lits::new(), 0),
             Op::CompositeConstruct | Op::VectorShuffle if m.op(m.ty(whole)) == Op::TypeVector => {
                 let Some((part, lane)) = lane_source(m, whole, index) else { break };
-                (part, lane.into_iter().collect(), 1)
+                (part, Lits::from_slice(lane.as_slice()), 1)
             }
             Op::CompositeConstruct => (m.arg(whole, index as usize), Lits::new(), 1),
             Op::CompositeConstructReplicateEXT => (first, Lits::new(), 1),
@@ -64,7 +65,10 @@ fn extract(s: &mut Site) -> Option<Id> {
             _ => break,
         };
         whole = inner;
-        path = front.into_iter().chain(path[skipped..].iter().copied()).collect();
+        if skipped > 0 || !front.is_empty() {
+            path[skipped..].iter().for_each(|&index| front.push(index));
+            path = front;
+        }
     }
     if path.is_empty() {
         return Some(whole);
@@ -72,22 +76,23 @@ fn extract(s: &mut Site) -> Option<Id> {
     (whole != s.a).then(|| s.turn_into_with(Op::CompositeExtract, &[whole], &path))?
 }
 
+#[inline(never)]
 fn insert(s: &mut Site) -> Option<Id> {
     let (m, part, whole) = (&*s.m, s.a, s.b);
-    let path = m[s.inst].lits.clone();
+    let path = Lits::from_slice(m.lits(s.inst));
     let is_own_part =
-        s.operands_of(part, Op::CompositeExtract).is_some_and(|(from, _)| from == whole) && m[part].lits == path;
+        s.operands_of(part, Op::CompositeExtract).is_some_and(|(from, _)| from == whole) && *m.lits(part) == *path;
     if is_own_part || m.op(part) == Op::Undef {
         return Some(whole);
     }
-    if let Some((_, earlier)) = s.operands_of(whole, Op::CompositeInsert).filter(|_| m[whole].lits.starts_with(&path)) {
+    if let Some((_, earlier)) = s.operands_of(whole, Op::CompositeInsert).filter(|_| m.lits(whole).starts_with(&path)) {
         return s.turn_into_with(Op::CompositeInsert, &[part, earlier], &path);
     }
     // Inserts that leave nothing of what they started from are one construction.
     let length = m.length(s.ty).filter(|&length| length <= 16 && !m.is_storage_only(s.ty))? as usize;
     let (mut parts, mut link) = (Ids::from_elem(Id::NONE, length), s.inst);
     for _ in 0..2 * length {
-        let (Op::CompositeInsert, &[index]) = (m.op(link), &m[link].lits[..]) else { break };
+        let (Op::CompositeInsert, &[index]) = (m.op(link), m.lits(link)) else { break };
         let slot = &mut parts[index as usize];
         (*slot, link) = (slot.get().unwrap_or(m.arg(link, 0)), m.arg(link, 1));
     }
@@ -99,6 +104,7 @@ fn insert(s: &mut Site) -> Option<Id> {
     parts.iter().all(|part| part.is_some()).then(|| s.turn_into(Op::CompositeConstruct, &parts))?
 }
 
+#[inline(never)]
 fn construct(s: &mut Site) -> Option<Id> {
     let m = &*s.m;
     let is_vector = m.op(s.ty) == Op::TypeVector;
@@ -106,7 +112,7 @@ fn construct(s: &mut Site) -> Option<Id> {
         let parts = m.arg_list(s.inst);
         return Some(s.m.intern(Op::ConstantComposite, s.ty, &parts, &[]));
     }
-    let source = |part| match (s.operands_of(part, Op::CompositeExtract)?, &m[part].lits[..]) {
+    let source = |part| match (s.operands_of(part, Op::CompositeExtract)?, m.lits(part)) {
         ((whole, _), &[index]) => Some((whole, index)),
         _ => None,
     };
@@ -132,14 +138,15 @@ fn gather(s: &mut Site, sources: &[(Id, u32)]) -> Option<Id> {
     let place =
         |&(vector, lane): &(Id, u32)| fits(vector).then_some(if vector == first { lane } else { offset + lane });
     let lanes: Lits = sources.iter().map(place).collect::<Option<_>>()?;
-    let is_same = s.op == Op::VectorShuffle && (s.a, s.b) == (first, second) && s.m[s.inst].lits == lanes;
+    let is_same = s.op == Op::VectorShuffle && (s.a, s.b) == (first, second) && *s.m.lits(s.inst) == *lanes;
     (!is_same).then(|| s.turn_into_with(Op::VectorShuffle, &[first, second], &lanes))?
 }
 
+#[inline(never)]
 fn shuffle(s: &mut Site) -> Option<Id> {
     let m = &*s.m;
     let step = |vector, lane| lane_source(m, vector, lane).and_then(|(part, lane)| Some((part, lane?)));
-    let sources = (0..m[s.inst].lits.len() as u32).map(|lane| step(s.inst, lane));
+    let sources = (0..m.lits(s.inst).len() as u32).map(|lane| step(s.inst, lane));
     let sources: SmallVec<[(Id, u32); 4]> = sources.collect::<Option<_>>()?;
     let is_made =
         |vector| s.operands_of(vector, Op::VectorShuffle).or(s.operands_of(vector, Op::CompositeConstruct)).is_some();

@@ -29,10 +29,28 @@ struct Site<'m> {
 
 /// Applies one rule. Returns a value to put in the instruction's place, or the instruction itself if it was changed.
 /// Any instructions that this makes stand before it.
+#[inline]
 pub fn apply(m: &mut Module, inst: Id, fast_math: bool) -> Option<Id> {
-    if m.has(inst, Flags::OTHER) {
-        return None;
+    if may_apply(m, inst) && !m.has(inst, Flags::OTHER) { search(m, inst, fast_math) } else { None }
+}
+
+/// Rules out, by what makes their operands, the commonest instructions that no rule fits.
+#[inline]
+fn may_apply(m: &Module, inst: Id) -> bool {
+    let maker = |index| m.op(m.arg(inst, index));
+    match m.op(inst) {
+        Op::Load => m.arg_count(m.root(m.arg(inst, 0))) > 0,
+        Op::AccessChain => maker(0) != Op::Variable || m.arg_count(inst) == 1,
+        Op::CompositeExtract => maker(0) != Op::Load,
+        Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::VectorTimesScalar => {
+            maker(0).is_constant() | maker(1).is_constant()
+        }
+        _ => true,
     }
+}
+
+#[inline(never)]
+fn search(m: &mut Module, inst: Id, fast_math: bool) -> Option<Id> {
     let (op, ty, a, b, c) = (m.op(inst), m.ty(inst), m.arg(inst, 0), m.arg(inst, 1), m.arg(inst, 2));
     let site = &mut Site { m, inst, op, ty, a, b, c };
     if site.m.is_constant(a) {
@@ -43,20 +61,30 @@ pub fn apply(m: &mut Module, inst: Id, fast_math: bool) -> Option<Id> {
             return site.turn_into(swapped, &[b, a]);
         }
     }
-    let value = pointer::apply(site).or_else(|| composite::apply(site)).or_else(|| {
-        match site.m.shape(ty).map(|shape| shape.scalar) {
-            _ if op == Op::Select => logic::apply(site),
-            _ if op == Op::Bitcast => int::apply(site),
-            Some(Scalar::Bool) => logic::apply(site),
-            Some(Scalar::Int(_)) => int::apply(site),
-            Some(Scalar::Float(_)) => float::apply(site, fast_math),
-            None => None,
-        }
-    })?;
+    let value = match op {
+        Op::AccessChain | Op::InBoundsAccessChain => pointer::chain(site),
+        Op::Load => pointer::table_entry(site),
+        Op::CopyObject
+        | Op::CopyLogical
+        | Op::CompositeExtract
+        | Op::CompositeInsert
+        | Op::CompositeConstruct
+        | Op::VectorShuffle
+        | Op::VectorExtractDynamic
+        | Op::VectorInsertDynamic => composite::apply(site),
+        Op::Select => logic::apply(site),
+        Op::Bitcast => int::apply(site),
+        _ => match site.m.shape(ty)?.scalar {
+            Scalar::Bool => logic::apply(site),
+            Scalar::Int(_) => int::apply(site),
+            Scalar::Float(_) => float::apply(site, fast_math),
+        },
+    }?;
     // Integer operations may differ from their operands in signedness.
     Some(m.before(inst).cast(ty, value))
 }
 
+#[inline(never)]
 fn fold(m: &mut Module, inst: Id) -> Option<Id> {
     if !m.args(inst).all(|arg| m.is_constant(arg)) || m.is_storage_only(m.ty(inst)) {
         return None;

@@ -7,15 +7,7 @@ use crate::ir::{Flags, Id, Ids};
 /// SPIR-V's limit on the indices of one access chain.
 const MAX_INDICES: usize = 255;
 
-pub(super) fn apply(s: &mut Site) -> Option<Id> {
-    match s.op {
-        Op::AccessChain | Op::InBoundsAccessChain => chain(s),
-        Op::Load => table_entry(s),
-        _ => None,
-    }
-}
-
-fn chain(s: &mut Site) -> Option<Id> {
+pub(super) fn chain(s: &mut Site) -> Option<Id> {
     let m = &*s.m;
     if s.b.is_none() {
         return (m.ty(s.a) == s.ty).then_some(s.a);
@@ -27,7 +19,7 @@ fn chain(s: &mut Site) -> Option<Id> {
     (args.len() <= MAX_INDICES).then(|| s.turn_into(Op::AccessChain, &args))?
 }
 
-fn table_entry(s: &mut Site) -> Option<Id> {
+pub(super) fn table_entry(s: &mut Site) -> Option<Id> {
     let m = &mut *s.m;
     let (table, indices) =
         if m.op(s.a).is_access_chain() { (m.arg(s.a, 0), 1..m.args(s.a).len()) } else { (s.a, 0..0) };

@@ -28,7 +28,7 @@ struct Emitter<'a, 'm> {
     depth: usize,
 }
 
-pub(super) fn write_function(w: &mut Writer, function: Id) {
+pub(super) fn write_function(w: &mut Writer, function: Id, has_variables: bool) {
     let m = w.m;
     let (edges, handles) = (FxHashMap::default(), FxHashMap::default());
     let mut e =
@@ -44,7 +44,7 @@ pub(super) fn write_function(w: &mut Writer, function: Id) {
     e.w.change_line(m[function].loc, Loc::default());
     let entry = e.w.fresh();
     e.start(entry);
-    let variables = m.find_inside(function, |inst| is_variable(m.op(inst)));
+    let variables = if has_variables { m.find_inside(function, |inst| is_variable(m.op(inst))) } else { Vec::new() };
     variables.iter().for_each(|&variable| _ = e.define(variable));
     if let Some(&definition) = m.debug.definitions.get(&function) {
         e.w.debug_instruction(DebugOp::DebugFunctionDefinition, &[definition, function]);
@@ -77,6 +77,7 @@ impl Emitter<'_, '_> {
     }
 
     /// Whether a value is an image or a sampler that has to be made in the block that uses it.
+    #[inline]
     fn is_handle(&self, value: Id) -> bool {
         let m = self.m;
         match m.op(value) {
@@ -89,18 +90,29 @@ impl Emitter<'_, '_> {
         }
     }
 
+    #[inline]
     fn value(&mut self, value: Id) -> u32 {
+        match self.w.ids[value] {
+            0 => self.unnumbered(value),
+            known => known,
+        }
+    }
+
+    /// A handle is never left with a number, as that holds only in one block.
+    #[inline(never)]
+    fn unnumbered(&mut self, value: Id) -> u32 {
         if !self.is_handle(value) {
             return self.w.id(value);
         }
         self.handles.get(&value).copied().unwrap_or_else(|| {
-            self.w.ids[value] = 0;
             let id = self.define(value);
+            self.w.ids[value] = 0;
             self.handles.insert(value, id);
             id
         })
     }
 
+    #[inline(always)]
     fn values(&mut self, inst: Id) -> Words {
         let m = self.m;
         let mut words = Words::new();
@@ -191,7 +203,8 @@ impl Emitter<'_, '_> {
             if op.is_leave() || matches!(op, Op::If | Op::Switch | Op::Loop) {
                 self.leave_header();
             }
-            if !is_variable(op) && !self.is_handle(inst) {
+            let is_elsewhere = is_variable(op) || self.is_handle(inst);
+            if !is_elsewhere {
                 self.locate(m[inst].loc);
             }
             match op {
@@ -201,7 +214,7 @@ impl Emitter<'_, '_> {
                     self.branch(Op::Branch, &[target]);
                 }
                 _ if op.is_construct() => self.construct(inst),
-                _ if is_variable(op) || self.is_handle(inst) => {}
+                _ if is_elsewhere => {}
                 _ => _ = self.define(inst),
             }
             inst = m.next(inst);
@@ -268,7 +281,7 @@ impl Emitter<'_, '_> {
         let mut skipped = Id::NONE;
         let (condition, otherwise) = (self.value(m.arg(construct, 0)), self.entry(no, &mut skipped));
         let (then, end) = (self.entry(yes, &mut skipped), self.w.id(construct));
-        self.w.raw(Op::SelectionMerge, &[end, m[construct].lits[0]]);
+        self.w.raw(Op::SelectionMerge, &[end, m.lits(construct)[0]]);
         self.w.raw(Op::BranchConditional, &[condition, then, otherwise]);
         self.branches(&[yes, no], skipped);
     }
@@ -283,7 +296,7 @@ impl Emitter<'_, '_> {
     fn switch(&mut self, construct: Id) {
         let m = self.m;
         let selector = m.arg(construct, 0);
-        let width = m[m.ty(selector)].lits[0].div_ceil(32) as usize;
+        let width = m.lits(m.ty(selector))[0].div_ceil(32) as usize;
         let mut words = Words::from_slice(&[self.value(selector), 0]);
         let mut skipped = Id::NONE;
         let dispatch: Ids = m.insts(m.body(construct)).collect();
@@ -293,10 +306,10 @@ impl Emitter<'_, '_> {
             if m.op(edge) == Op::Jump {
                 words[1] = label;
             }
-            words.extend(m[edge].lits.chunks(width).flat_map(|literal| literal.iter().copied().chain([label])));
+            words.extend(m.lits(edge).chunks(width).flat_map(|literal| literal.iter().copied().chain([label])));
         }
         let end = self.w.id(construct);
-        self.w.raw(Op::SelectionMerge, &[end, m[construct].lits[0]]);
+        self.w.raw(Op::SelectionMerge, &[end, m.lits(construct)[0]]);
         self.w.raw(Op::Switch, &words);
         self.branches(&m.regions(construct)[1..], skipped);
     }
@@ -318,7 +331,7 @@ impl Emitter<'_, '_> {
         else {
             return self.w.fail(Error::Internal("a loop was not lowered".into()));
         };
-        let merge = [self.w.id(construct), self.w.id(iteration)].into_iter().chain(m[construct].lits.iter().copied());
+        let merge = [self.w.id(construct), self.w.id(iteration)].into_iter().chain(m.lits(construct).iter().copied());
         self.loop_merge = Some(merge.collect());
         self.locate(m[construct].loc);
         if m[construct].flags.contains(Flags::ENDLESS) {

@@ -7,8 +7,8 @@ use cranelift_entity::EntityRef;
 use spirv::{Decoration as Kind, StorageClass};
 
 use crate::Error;
-use crate::grammar::{Op, Operands, ends_string, walk_operands};
-use crate::ir::{DebugOp, Id, Ids, Module, Name, Table, encode_string};
+use crate::grammar::{Op, Operands, walk_operands};
+use crate::ir::{Attrs, DebugOp, Id, Module, Name, Table, encode_string};
 
 const MAX_BOUND: u32 = 4_194_303;
 
@@ -32,7 +32,7 @@ struct Writer<'m> {
 /// Writes a module. Also returns warnings about what could not be kept.
 pub fn write(m: &Module) -> Result<(Vec<u32>, Vec<String>), Error> {
     let glsl_name = encode_string("GLSL.std.450");
-    let glsl = m.globals.iter().copied().find(|&id| m.op(id) == Op::ExtInstImport && m[id].lits == glsl_name);
+    let glsl = m.globals.iter().copied().find(|&id| m.op(id) == Op::ExtInstImport && m.lits(id) == &glsl_name[..]);
     let mut writer = Writer {
         m,
         ids: m.table(),
@@ -40,13 +40,14 @@ pub fn write(m: &Module) -> Result<(Vec<u32>, Vec<String>), Error> {
         live: Vec::with_capacity(m.globals.len() + m.functions.len()),
         declared: m.table(),
         glsl: glsl.unwrap_or_default(),
-        names: Vec::with_capacity(2 * m.names.len()),
+        names: Vec::with_capacity(6 * m.globals.len()),
         decorations: Vec::with_capacity(4 * m.globals.len()),
         out: Vec::with_capacity(2 * m.node_count()),
         described: 0,
         error: None,
     };
-    m.functions.iter().for_each(|&id| function::write_function(&mut writer, id));
+    let has_variables = m.local_variables().next().is_some() || m.has_op(|op| op == Op::UntypedVariableKHR);
+    m.functions.iter().for_each(|&id| function::write_function(&mut writer, id, has_variables));
     let functions = std::mem::take(&mut writer.out);
     writer.mark_globals();
 
@@ -72,8 +73,8 @@ pub fn write(m: &Module) -> Result<(Vec<u32>, Vec<String>), Error> {
     }
     let dropped = m.debug.described - writer.described;
     let warning =
-        format!("the debug information of {dropped} local variables was dropped: they are no longer in memory");
-    writer.error.map_or(Ok((writer.out, Vec::from_iter((dropped > 0).then_some(warning)))), Err)
+        || format!("the debug information of {dropped} local variables was dropped: they are no longer in memory");
+    writer.error.map_or(Ok((writer.out, Vec::from_iter((dropped > 0).then(warning)))), Err)
 }
 
 struct Merger<'a> {
@@ -99,16 +100,27 @@ impl Operands for Merger<'_> {
 type Words = smallvec::SmallVec<[u32; 8]>;
 
 /// Appends an instruction whose type and result are `head`. `None` if it does not fit the grammar or 65,535 words.
+#[inline(always)]
 fn encode(out: &mut Vec<u32>, op: Op, head: &[u32], ids: &[u32], lits: &[u32]) -> Option<()> {
     let length = u16::try_from(1 + head.len() + ids.len() + lits.len()).ok()?;
     out.push(u32::from(length) << 16 | op.number());
     head.iter().for_each(|&word| out.push(word));
-    if ids.is_empty() || lits.is_empty() || Op::core(op.number())?.1.leads_with(ids.len()) {
-        ids.iter().for_each(|&id| out.push(id));
-        lits.iter().for_each(|&word| out.push(word));
-        return Some(());
+    if !ids.is_empty() && !lits.is_empty() {
+        return merge(out, op, ids, lits);
     }
-    walk_operands(op, Op::core(op.number())?.1, &mut Merger { out, ids, lits })
+    if ids.is_empty() { lits } else { ids }.iter().for_each(|&word| out.push(word));
+    Some(())
+}
+
+fn merge(out: &mut Vec<u32>, op: Op, ids: &[u32], lits: &[u32]) -> Option<()> {
+    let syntax = Op::core(op.number())?.1;
+    let Some(leading) = syntax.leading_ids(ids.len()) else {
+        return walk_operands(op, syntax, &mut Merger { out, ids, lits });
+    };
+    for words in [&ids[..leading], lits, &ids[leading..]] {
+        words.iter().for_each(|&word| out.push(word));
+    }
+    Some(())
 }
 
 impl Writer<'_> {
@@ -126,6 +138,7 @@ impl Writer<'_> {
         }
     }
 
+    #[inline(never)]
     fn first_id(&mut self, node: Id) -> u32 {
         let node = self.m.resolve(node);
         if self.ids[node] == 0 {
@@ -163,31 +176,37 @@ impl Writer<'_> {
             }
             None => {
                 let head = &[ty, result][usize::from(ty == 0)..1 + usize::from(result != 0)];
-                encode(&mut self.out, op, head, ids, &self.m[node].lits)
+                encode(&mut self.out, op, head, ids, self.m.lits(node))
             }
         };
         self.check(op, encoded);
     }
 
     /// Records the name and the decorations of a node that is written with this id.
+    #[inline]
     fn annotate(&mut self, node: Id, id: u32) {
         let m = self.m;
-        let string = |Name(start): Name| {
-            let words = &m.names[start as usize..];
-            &words[..=words.iter().position(|&word| ends_string(word)).unwrap_or(0)]
-        };
+        if m[node].name != Name::default() || m[node].attrs != Attrs::default() || m.op(node) == Op::TypeStruct {
+            self.add_annotations(node, id);
+        }
+    }
+
+    fn add_annotations(&mut self, node: Id, id: u32) {
+        let m = self.m;
         if m[node].name != Name::default() {
-            encode(&mut self.names, Op::Name, &[id], &[], string(m[node].name));
+            encode(&mut self.names, Op::Name, &[id], &[], m.name_words(m[node].name));
         }
         if m.op(node) == Op::TypeStruct {
-            for &(member, name) in m.member_names.get(&node).into_iter().flatten() {
-                encode(&mut self.names, Op::MemberName, &[id, member], &[], string(name));
+            for (member, name) in m.named_members(node) {
+                encode(&mut self.names, Op::MemberName, &[id, member], &[], m.name_words(name));
             }
         }
         for decoration in m.decorations(node) {
-            let mut ids = Words::from_slice(&[id]);
-            ids.extend(decoration.ids.iter().map(|&operand| self.id(operand)));
-            let encoded = encode(&mut self.decorations, decoration.op, &[], &ids, &decoration.lits);
+            let head = decoration.member.map_or([id, decoration.number, 0], |member| [id, member, decoration.number]);
+            let head = &head[..2 + usize::from(decoration.member.is_some())];
+            let mut ids = Words::new();
+            m.ids[decoration.ids].iter().for_each(|&operand| ids.push(self.id(operand)));
+            let encoded = encode(&mut self.decorations, decoration.op, head, &ids, &m.words[decoration.lits]);
             self.check(decoration.op, encoded);
         }
     }
@@ -229,7 +248,7 @@ impl Writer<'_> {
     fn directives(&mut self, ops: &[Op]) {
         for directive in self.m.directives.iter().filter(|directive| ops.contains(&directive.op)) {
             let ids: Words = directive.ids.iter().map(|&id| self.id(id)).collect();
-            let encoded = encode(&mut self.out, directive.op, &[], &ids, &directive.lits);
+            let encoded = encode(&mut self.out, directive.op, &[], &ids, &self.m.words[directive.lits]);
             self.check(directive.op, encoded);
         }
     }
@@ -240,7 +259,7 @@ impl Writer<'_> {
             if m.op(global) == Op::TypeForwardPointer {
                 let pointer = self.ids[m.arg(global, 0)];
                 if pointer != 0 {
-                    self.raw(Op::TypeForwardPointer, &[pointer, m[global].lits[0]]);
+                    self.raw(Op::TypeForwardPointer, &[pointer, m.lits(global)[0]]);
                 }
             } else if self.ids[global] != 0 {
                 self.global(global);
@@ -253,11 +272,14 @@ impl Writer<'_> {
         if std::mem::replace(&mut self.declared[global], true) {
             return;
         }
-        let args: Ids = m.arg_list(global);
-        // What took the place of a specialization constant or of a described variable was made after its users.
-        let is_late = |arg: Id| m.is_constant(arg) || m.debug_op(arg) == Some(DebugOp::DebugInfoNone);
-        args.iter().filter(|&&arg| is_late(arg)).for_each(|&arg| self.global(arg));
-        let ids: Words = args.iter().map(|&arg| self.ids[arg]).collect();
+        let mut ids = Words::new();
+        for arg in m.args(global) {
+            // What took the place of a specialization constant or of a described variable was made after its users.
+            if !self.declared[arg] && (m.is_constant(arg) || m.debug_op(arg) == Some(DebugOp::DebugInfoNone)) {
+                self.global(arg);
+            }
+            ids.push(self.ids[arg]);
+        }
         self.instruction(global, self.ids[global], &ids);
     }
 }

@@ -18,7 +18,7 @@ fn root() -> PathBuf {
 
 fn optimized(case: &Case) -> Optimized {
     let mut options = case.options.clone();
-    options.print_ir = true;
+    (options.print_ir, options.remarks) = (true, true);
     optimize(&frontend::compile_file(&case.path, &case.source).unwrap().words, &options).unwrap()
 }
 

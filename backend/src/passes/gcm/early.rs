@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::{cost, pressure, trips};
+use crate::analysis::{Pressure, cost, trips};
 use crate::grammar::{Effect, Op};
 use crate::ir::{Id, Ids, Module, Table};
 use crate::passes::Context;
@@ -38,13 +38,15 @@ struct Scheduler<'a, 'c> {
     open: Table<bool>,
     loops: Vec<Loop>,
     values: FxHashMap<u64, Id>,
+    pressure: Pressure,
     changed: bool,
 }
 
 pub fn schedule(m: &mut Module, cx: &mut Context) -> bool {
     let (places, open) = (m.table(), m.table());
     let values = FxHashMap::with_capacity_and_hasher(m.node_count() / 8, Default::default());
-    let mut scheduler = Scheduler { m, cx, places, open, loops: Vec::new(), values, changed: false };
+    let mut scheduler =
+        Scheduler { m, cx, places, open, loops: Vec::new(), values, pressure: Pressure::default(), changed: false };
     scheduler.m.functions.clone().into_iter().for_each(|function| scheduler.region(scheduler.m.body(function)));
     scheduler.changed
 }
@@ -68,7 +70,7 @@ impl Scheduler<'_, '_> {
             self.pin(inst);
             if self.m.op(inst).is_construct() {
                 self.construct(inst);
-            } else if self.m.effect(inst) == Effect::Speculatable && !self.merge(inst) {
+            } else if self.m.effect(inst) == Effect::Speculatable && !self.merge(inst) && !self.loops.is_empty() {
                 self.consider(inst);
             }
             inst = next;
@@ -83,7 +85,11 @@ impl Scheduler<'_, '_> {
         Ids::from_slice(self.m.regions(construct)).into_iter().for_each(|region| self.region(region));
         if let Some(Loop { hoisted: count @ 1.., .. }) = self.loops.pop_if(|innermost| innermost.construct == construct)
         {
-            self.cx.did(self.m, construct, format!("invariant arithmetic hoisted out of the loop ({count} in all)"));
+            self.cx.did(
+                self.m,
+                construct,
+                format_args!("invariant arithmetic hoisted out of the loop ({count} in all)"),
+            );
         }
         self.pin_params(construct);
     }
@@ -146,7 +152,7 @@ impl Scheduler<'_, '_> {
         let Loop { construct, room, .. } = &mut self.loops[level as usize];
         let (is_large, spare) = room.get_or_insert_with(|| {
             let runs_once = m.back_edge(*construct).is_none() || trips(m, *construct, 1).is_some();
-            let used = if runs_once { None } else { pressure(m, *construct) };
+            let used = if runs_once { None } else { self.pressure.of(m, *construct) };
             let is_large = m.size_within(*construct, target.large_loop as usize).is_none();
             (is_large, used.map_or(0, |used| 1 + target.registers.saturating_sub(used)))
         });

@@ -5,7 +5,7 @@ use spirv::StorageClass;
 
 use crate::analysis::{Bounds, bounds};
 use crate::grammar::{Effect, Op};
-use crate::ir::{Cloner, Flags, Id, Ids, Module};
+use crate::ir::{Cloner, Flags, Id, Ids, Lits, Module};
 
 /// How many instructions may stand before the tests that are copied in front of a loop.
 const MAX_PREFIX: usize = 32;
@@ -142,7 +142,7 @@ impl Entry {
         let count = if let Certainty::Runs(count) = certainty { count } else { 0 };
         let (_, at) = self.open(m, m.next(self.construct), count);
         let pointer = Cloner::default().copy_expression(m, at, m.body(self.construct), m.arg(store, 0));
-        let (value, lits) = (m.before(at).load(local), m[store].lits.clone());
+        let (value, lits) = (m.before(at).load(local), Lits::from_slice(m.lits(store)));
         m.before(at).with_lits(Op::Store, Id::NONE, &[pointer, value], &lits);
     }
 }

@@ -3,76 +3,87 @@
 
 mod guard;
 
-use rustc_hash::FxHashMap;
+use std::cell::OnceCell;
 
 use super::Context;
-use crate::analysis::{Writes, cost, pressure, trips};
+use crate::analysis::{Pressure, Writes, cost, trips};
 use crate::grammar::{Effect, Op};
-use crate::ir::{Flags, Id, Module};
+use crate::ir::{Flags, Id, Ids, Module};
 use guard::{Certainty, Entry};
+
+/// How many instructions of a loop may go into one that is hoisted.
+const MAX_EXPRESSION: usize = 64;
 
 struct Hoister<'a, 'c> {
     m: &'a mut Module,
     cx: &'a mut Context<'c>,
-    writes: &'a Writes,
+    writes: &'a OnceCell<Writes>,
+    pressure: &'a mut Pressure,
     construct: Id,
     entry: Entry,
-    /// Whether each instruction in the loop gives the same in every iteration, and how many it depends on there.
-    invariant: FxHashMap<Id, u32>,
     /// The registers that are left for hoisted values.
     spare: Option<u32>,
 }
 
 pub fn hoist(m: &mut Module, cx: &mut Context) -> bool {
-    let (writes, mut changed) = (Writes::new(m, cx.aliasing()), false);
+    let (writes, pressure, mut changed) = (&OnceCell::new(), &mut Pressure::default(), false);
     for construct in m.loops() {
-        if m.back_edge(construct).is_some() {
+        let candidates = m.find_inside(construct, |inst| is_candidate(m, inst));
+        let first = candidates.iter().position(|&inst| has_invariant_operands(m, construct, inst));
+        if let Some(first) = first.filter(|_| m.back_edge(construct).is_some()) {
             let entry = Entry::new(m, construct);
-            changed |=
-                Hoister { m, cx, writes: &writes, construct, entry, invariant: FxHashMap::default(), spare: None }
-                    .run();
+            changed |= Hoister { m, cx, writes, pressure, construct, entry, spare: None }.run(&candidates[first..]);
         }
     }
     changed
 }
 
-impl Hoister<'_, '_> {
-    fn run(&mut self) -> bool {
-        let mut changed = false;
-        for inst in self.m.find_inside(self.construct, |inst| self.m.op(inst).effect() <= Effect::Reads) {
-            let m = &*self.m;
-            let Some(size) = self.expression_size(inst) else { continue };
-            let effect = m.effect(inst);
-            if effect > Effect::Reads || m.op(inst) == Op::Variable {
-                continue;
+/// Whether an instruction is worth hoisting, and is not for `gcm` to move.
+#[inline]
+fn is_candidate(m: &Module, inst: Id) -> bool {
+    if !(Effect::Partial..=Effect::Reads).contains(&m.op(inst).effect()) || m.op(inst).is_access_chain() {
+        return false;
+    }
+    let is_load = m.op(inst) == Op::Load && m.is_plain_access(inst);
+    let is_worth = match m.effect(inst) {
+        Effect::Reads => is_load,
+        Effect::ReadOnly | Effect::Partial => is_load || cost(m, inst) > 0,
+        _ => false,
+    };
+    is_worth && m.can_merge(m.ty(inst))
+}
+
+/// Whether the operands are from outside the loop, or are made from such by a few instructions that can go along.
+fn has_invariant_operands(m: &Module, construct: Id, inst: Id) -> bool {
+    let (body, mut work, mut size): (_, Ids, _) = (m.body(construct), m.arg_list(inst), 1);
+    while let Some(value) = work.pop() {
+        if m.contains(body, value) {
+            size += 1;
+            if size > MAX_EXPRESSION || m.rough_effect(value) > Effect::Partial || is_candidate(m, value) {
+                return false;
             }
-            let is_load = m.op(inst) == Op::Load && m.is_plain_access(inst);
-            let has_value = m.can_merge(m.ty(inst));
-            match effect {
-                Effect::Reads if is_load && has_value => changed |= self.load(inst),
-                Effect::Reads => {}
-                Effect::ReadOnly | Effect::Partial if has_value && (is_load || cost(m, inst) > 0) => {
-                    changed |= self.lift(inst)
-                }
-                Effect::ReadOnly => {}
-                _ => _ = self.invariant.insert(inst, size),
+            m.args(value).for_each(|arg| work.push(arg));
+        }
+    }
+    true
+}
+
+impl Hoister<'_, '_> {
+    fn run(&mut self, candidates: &[Id]) -> bool {
+        let mut changed = false;
+        for &inst in candidates {
+            if !self.m.is_removed(inst) && has_invariant_operands(self.m, self.construct, inst) {
+                changed |= if self.m.effect(inst) == Effect::Reads { self.load(inst) } else { self.lift(inst) };
             }
         }
         changed
-    }
-
-    /// How many instructions of the loop make an instruction, if all are invariant and they are few.
-    fn expression_size(&self, inst: Id) -> Option<u32> {
-        let body = self.m.body(self.construct);
-        let size = |arg| self.invariant.get(&arg).copied().or_else(|| (!self.m.contains(body, arg)).then_some(0));
-        Some(1 + self.m.args(inst).map(size).sum::<Option<u32>>()?).filter(|&size| size <= 64)
     }
 
     fn has_room(&mut self, inst: Id) -> bool {
         let (m, construct, limit) = (&*self.m, self.construct, self.cx.target.registers);
         let spare = self.spare.get_or_insert_with(|| match trips(m, construct, 1) {
             Some(_) => 0,
-            None => limit.saturating_sub(pressure(m, construct).unwrap_or(limit)),
+            None => limit.saturating_sub(self.pressure.of(m, construct).unwrap_or(limit)),
         });
         let left = spare.checked_sub(m.registers(m.ty(inst)));
         *spare = left.unwrap_or(*spare);
@@ -80,7 +91,7 @@ impl Hoister<'_, '_> {
             self.cx.missed(
                 m,
                 inst,
-                format!("invariant {} not hoisted: the loop has no register to spare", noun(m, inst)),
+                format_args!("invariant {} not hoisted: the loop has no register to spare", noun(m, inst)),
             );
         }
         left.is_some()
@@ -99,7 +110,7 @@ impl Hoister<'_, '_> {
             return false;
         }
         let check = if let Certainty::InBounds(_) = certainty { ", behind a check of the buffer's length" } else { "" };
-        self.cx.did(self.m, inst, format!("invariant {} hoisted out of its loop{check}", noun(self.m, inst)));
+        self.cx.did(self.m, inst, format_args!("invariant {} hoisted out of its loop{check}", noun(self.m, inst)));
         let value = self.entry.run_before(self.m, inst, certainty);
         self.m.replace_uses(inst, value);
         self.m.remove(inst);
@@ -108,7 +119,8 @@ impl Hoister<'_, '_> {
 
     fn load(&mut self, load: Id) -> bool {
         let (m, pointer) = (&*self.m, self.m.arg(load, 0));
-        let Some(writes) = self.writes.inside(m, pointer, self.construct) else { return false };
+        let writes = self.writes.get_or_init(|| Writes::new(m, self.cx.aliasing()));
+        let Some(writes) = writes.inside(m, pointer, self.construct) else { return false };
         if writes.is_empty() {
             return self.lift(load);
         }
@@ -137,7 +149,7 @@ impl Hoister<'_, '_> {
 
     /// Keeps the value at an address in a local, which `promote` turns into a parameter of the loop.
     fn carry(&mut self, load: Id, loads: &[Id], stores: &[Id], certainty: Certainty) {
-        let (m, construct, aliasing) = (&mut *self.m, self.construct, self.writes.aliasing);
+        let (m, construct, aliasing) = (&mut *self.m, self.construct, self.cx.aliasing());
         let pointer = m.arg(load, 0);
         // The stores can wait for the loop's end if it always gets there, stores at least once, and nothing else reads.
         let needs_memory = |inst| match m.effect(inst) {
@@ -151,7 +163,7 @@ impl Hoister<'_, '_> {
         let waits = sure_store.filter(|&(_, certainty)| self.entry.is_behind(m, stores[0], certainty));
         let waits = waits.filter(|_| !m.may_escape(construct) && !m.any_inside(construct, &mut { needs_memory }));
         let kept = if waits.is_some() { "and stored once after it" } else { "instead of being read again" };
-        self.cx.did(m, load, format!("a value in memory is carried round the loop {kept}"));
+        self.cx.did(m, load, format_args!("a value in memory is carried round the loop {kept}"));
 
         let (first, local) = (self.entry.run_before(m, load, certainty), m.local_variable(construct, m.ty(load)));
         m.before(construct).store(local, first);

@@ -1,6 +1,8 @@
 //! A load after an if whose arms each leave a known value at its address becomes a result of that if.
 //!
-//!     x = a[i]; if c { a[i] = y }; z = a[i]    =>    x = a[i]; z = if c { a[i] = y; y } else { x }
+//! ```text
+//! x = a[i]; if c { a[i] = y }; z = a[i]    =>    x = a[i]; z = if c { a[i] = y; y } else { x }
+//! ```
 
 use crate::analysis::Writes;
 use crate::grammar::{Effect, Op};

@@ -1,6 +1,8 @@
 //! A loop that only its counter ends gets a copy in front that tests once for several iterations.
 //!
-//!     for (; i < n; i++) a(i)    =>    for (; i < n - 1; i += 2) { a(i); a(i + 1) }; for (; i < n; i++) a(i)
+//! ```text
+//! for (; i < n; i++) a(i)    =>    for (; i < n - 1; i += 2) { a(i); a(i + 1) }; for (; i < n; i++) a(i)
+//! ```
 
 use crate::analysis::{Counter, Linear, Ranges, Uniformity};
 use crate::grammar::{Effect, Op};

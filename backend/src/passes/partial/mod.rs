@@ -13,7 +13,7 @@ use crate::ir::{Flags, Id, Module};
 pub fn partial_unroll(m: &mut Module, cx: &mut Context) -> bool {
     let (mut uniformity, mut changed) = (Uniformity::default(), false);
     for construct in m.loops() {
-        let (target, hint) = (&cx.target, LoopControl::from_bits_truncate(m[construct].lits[0]));
+        let (target, hint) = (&cx.target, LoopControl::from_bits_truncate(m.lits(construct)[0]));
         let Some(cost) = body_cost(m, construct, target.partial_cost.max(target.predicated_cost)) else { continue };
         if hint.contains(LoopControl::DONT_UNROLL) || m[construct].flags.contains(Flags::UNROLLED) {
             continue;
@@ -33,9 +33,9 @@ pub fn partial_unroll(m: &mut Module, cx: &mut Context) -> bool {
             && diamonds_fit(m, construct, counted + 1, true, target.loop_diamonds)
             && counted::unroll(m, construct, counted, target.vector_loads > 0, &mut uniformity)
         {
-            cx.did(m, construct, format!("loop unrolled by {counted}, with a second loop for the rest"));
+            cx.did(m, construct, format_args!("loop unrolled by {counted}, with a second loop for the rest"));
         } else if predicated > 1 && predicated::unroll(m, construct, predicated) {
-            cx.did(m, construct, format!("loop unrolled by {predicated}, with its exits turned into selects"));
+            cx.did(m, construct, format_args!("loop unrolled by {predicated}, with its exits turned into selects"));
         } else {
             continue;
         }
@@ -67,6 +67,6 @@ fn loop_like(m: &mut Module, construct: Id) -> (Id, Id) {
         m.add_param_like(body, m.params(m.body(construct))[index]);
     }
     m[copy].flags |= Flags::UNROLLED;
-    m[construct].lits = m[copy].lits.clone();
+    m.copy_lits(construct, copy);
     (copy, body)
 }

@@ -1,6 +1,8 @@
 //! A loop that only computes does several iterations with no branch, and keeps the results of the first exit taken.
 //!
-//!     loop { a; break(x) if c }    =>    loop { a; a'; a''; break(c ? x : x') if c || c'; break(x'') if c'' }
+//! ```text
+//! loop { a; break(x) if c }    =>    loop { a; a'; a''; break(c ? x : x') if c || c'; break(x'') if c'' }
+//! ```
 //!
 //! The iterations past that exit are harmless, and nothing depends on them. The last exit stays apart so that each
 //! result is a phi: lavapipe 22.3 goes on computing any other value for lanes that have left.

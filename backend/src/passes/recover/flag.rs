@@ -1,6 +1,8 @@
 //! naga's way to write a continuing block in a language that has none.
 //!
-//!     loop (first = true) { if !first { step }; body; repeat(false) }    =>    loop { body; step }
+//! ```text
+//! loop (first = true) { if !first { step }; body; repeat(false) }    =>    loop { body; step }
+//! ```
 
 use crate::grammar::{Effect, Op};
 use crate::ir::{Cloner, Id, Ids, Module};

@@ -1,6 +1,8 @@
 //! Recovers counted loops from what translators emit: an endless loop with a break at the top and an add further down.
 //!
-//!     loop (i) { x; break if !(i < n); ...; j = i + 1; ...; repeat(j) }    =>    for (i; i < n; i + 1) { x; ... }
+//! ```text
+//! loop (i) { x; break if !(i < n); ...; j = i + 1; ...; repeat(j) }    =>    for (i; i < n; i + 1) { x; ... }
+//! ```
 //!
 //! The test is written in the loop's header and the step in its continue construct, which is what decompilers and
 //! drivers' loop analyses look for.
@@ -20,7 +22,7 @@ const MAX_SEARCH: usize = 256;
 const MAX_TEST: usize = 32;
 
 pub fn recover_loops(m: &mut Module, cx: &mut Context) -> bool {
-    let mut changed = false;
+    let (mut changed, mut is_reshaped) = (false, false);
     for construct in m.loops() {
         let Some(back) = m.back_edge(construct) else { continue };
         if cx.options.opengl_safe_loops && m.any_inside(construct, &mut |inst| uses_storage(m, inst)) {
@@ -41,19 +43,20 @@ pub fn recover_loops(m: &mut Module, cx: &mut Context) -> bool {
             Ok(()) => {
                 m[construct].flags |= Flags::COUNTED;
                 cx.did(m, construct, "for-loop recovered");
-                changed |= !was_counted;
+                is_reshaped |= !was_counted;
             }
-            Err(reason) => cx.missed(m, construct, format!("for-loop not recovered: {reason}")),
+            Err(reason) => cx.missed(m, construct, format_args!("for-loop not recovered: {reason}")),
         }
     }
-    changed
+    cx.is_unsettled = changed;
+    changed | is_reshaped
 }
 
 fn uses_storage(m: &Module, inst: Id) -> bool {
     let is_storage = |value: Id| match m.class_of(value) {
         Some(StorageClass::Uniform) => m.type_has(m.pointee(m.root(value)), |ty| m.has(ty, Flags::BUFFER_BLOCK)),
         Some(_) => m.is_buffer(value),
-        None => m.op(m.ty(value)) == Op::TypeImage && m[m.ty(value)].lits[4] == 2,
+        None => m.op(m.ty(value)) == Op::TypeImage && m.lits(m.ty(value))[4] == 2,
     };
     m.op(inst) == Op::FunctionCall || m.args(inst).any(is_storage)
 }

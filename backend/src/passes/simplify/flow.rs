@@ -127,7 +127,7 @@ impl Simplifier<'_> {
         let next = self.finish(construct);
         let m = &mut *self.m;
         let (arms, results) = (m.arms(construct), Ids::from_slice(m.params(construct)));
-        let keeps = m[construct].lits[0] & SelectionControl::DONT_FLATTEN.bits() != 0 && !results.is_empty();
+        let keeps = m.lits(construct)[0] & SelectionControl::DONT_FLATTEN.bits() != 0 && !results.is_empty();
         if keeps || !arms.iter().all(|&arm| m.is_bare(arm)) || !results.iter().all(|&result| m.can_select(m.ty(result)))
         {
             return next;
@@ -173,7 +173,7 @@ impl Simplifier<'_> {
         let number =
             |words: &[u32]| words.iter().rev().fold(0, |high, &word| high << 32 | u64::from(word)) & scalar.mask();
         let matches =
-            |case: Id| m[case].lits.chunks(scalar.width().div_ceil(32) as usize).any(|words| number(words) == value);
+            |case: Id| m.lits(case).chunks(scalar.width().div_ceil(32) as usize).any(|words| number(words) == value);
         m.insts(dispatch).find(|&case| m.op(case) == Op::Jump || matches(case))
     }
 

@@ -23,6 +23,7 @@ struct Simplifier<'m> {
     values: FxHashMap<u64, Id>,
     /// For a condition, the region in the rest of which its value is known, and that value.
     facts: Table<(Id, bool)>,
+    has_facts: bool,
     changed: bool,
     /// Whether what the walk has passed can be simplified further.
     is_unsettled: bool,
@@ -31,8 +32,17 @@ struct Simplifier<'m> {
 pub fn simplify(m: &mut Module, cx: &mut Context) -> bool {
     let (open, facts, fast_math) = (m.table(), m.table(), cx.options.fast_math);
     let values = FxHashMap::with_capacity_and_hasher(m.node_count() / 4, Default::default());
-    let mut simplifier =
-        Simplifier { m, fast_math, open, depth: 0, values, facts, changed: false, is_unsettled: false };
+    let mut simplifier = Simplifier {
+        m,
+        fast_math,
+        open,
+        depth: 0,
+        values,
+        facts,
+        has_facts: false,
+        changed: false,
+        is_unsettled: false,
+    };
     // Those that nothing calls come first, so that a function whose calls they lose is not looked at.
     let (roots, others): (Vec<Id>, Vec<Id>) =
         simplifier.m.functions.iter().partition(|&function| simplifier.m.uses(*function) == 0);
@@ -51,7 +61,10 @@ impl Simplifier<'_> {
         self.depth += 1;
         let mut inst = self.m.first(region);
         while inst.is_some() {
-            self.use_facts(inst);
+            self.m.compress_args(inst);
+            if self.has_facts && !self.m.op(inst).takes_no_condition() {
+                self.use_facts(inst);
+            }
             inst = match self.m.op(inst).effect() {
                 Effect::Control => self.control(inst),
                 Effect::Writes | Effect::Synchronizes | Effect::Unknown => self.m.next(inst),
@@ -71,8 +84,8 @@ impl Simplifier<'_> {
     }
 
     fn use_facts(&mut self, inst: Id) {
-        for index in 0.. {
-            let Some(arg) = self.m.compress_arg(inst, index) else { break };
+        for index in 0..self.m.arg_count(inst) {
+            let arg = self.m.arg(inst, index);
             let is_negated = self.m.op(arg) == Op::LogicalNot;
             let (region, holds) = self.facts[if is_negated { self.m.arg(arg, 0) } else { arg }];
             if self.open[region] {
@@ -93,6 +106,7 @@ impl Simplifier<'_> {
                 continue;
             }
             self.facts[condition] = (region, holds);
+            self.has_facts = true;
             work.extend(crate::analysis::implied(self.m, condition, holds));
         }
     }
@@ -120,6 +134,7 @@ impl Simplifier<'_> {
     }
 
     /// Simplifies the instructions that were made since the module had this many nodes.
+    #[inline(never)]
     fn values_since(&mut self, count: usize, fuel: u32) {
         for made in self.m.nodes_since(count) {
             if !self.m.is_global(made) && self.m.op(made).effect() <= Effect::Partial {

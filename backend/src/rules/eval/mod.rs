@@ -45,7 +45,7 @@ pub fn evaluate_instruction(m: &Module, inst: Id, operands: &[Value]) -> Option<
     {
         return None;
     }
-    evaluate(op, result, operands, &m[inst].lits)
+    evaluate(op, result, operands, m.lits(inst))
 }
 
 pub fn evaluate(op: Op, result: Shape, operands: &[Value], lits: &[u32]) -> Option<Value> {

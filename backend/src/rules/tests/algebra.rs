@@ -6,7 +6,6 @@ use super::program::Program;
 use super::{assert_rewrites, rows};
 use crate::Options;
 use crate::grammar::Op;
-use crate::ir::Decoration;
 use crate::passes::ranges::ranges;
 use crate::passes::simplify::simplify;
 
@@ -200,8 +199,8 @@ fn fast_math_rules_are_close_and_spare_precise_instructions() {
             assert!((old - new).abs() <= 1e-6 * old, "{text} gives {old} for {x}, and then {new}");
         }
         let m = &mut before.m;
-        let lits = [spirv::Decoration::NoContraction as u32][..].into();
-        let precise = m.intern_attrs(vec![Decoration { op: Op::Decorate, ids: Default::default(), lits }]);
+        let precise = m.new_decoration(Op::Decorate, &[spirv::Decoration::NoContraction as u32]);
+        let precise = m.intern_attrs([precise]);
         m.find(|_| true).into_iter().for_each(|inst| m[inst].attrs = precise);
         assert!(before.after(simplify, &options).is_none(), "{text} changes although it is precise");
     }

@@ -124,7 +124,7 @@ impl<'m> Machine<'m> {
 
     fn compute(&self, inst: Id) -> Val {
         let m = self.m;
-        let (op, ty, lits) = (m.op(inst), m.ty(inst), &m[inst].lits[..]);
+        let (op, ty, lits) = (m.op(inst), m.ty(inst), m.lits(inst));
         let arg = |index| &self.values[m.arg(inst, index)];
         let each = |part: &dyn Fn(usize) -> Val| match m.length(ty) {
             Some(length) => Val::Parts((0..length as usize).map(part).collect()),

@@ -52,7 +52,7 @@ type Words<'a> = std::iter::Peekable<std::str::SplitWhitespace<'a>>;
 
 impl Program {
     pub fn new(text: &str, ty: &'static str) -> Program {
-        let mut m = Module::new(0x1_0400, 0, 64);
+        let mut m = Module::new(0x1_0400, 0, &[]);
         let function = m.create(Op::Function, Id::NONE, &[], &[0]);
         let (body, end) = (m.add_region(function), m.create(Op::ReturnValue, Id::NONE, &[], &[]));
         m.functions.push(function);
@@ -190,7 +190,7 @@ impl Program {
             (Some((name, _)), _) => name.clone(),
             (_, Some(lanes)) => format!("{lanes:?}"),
             _ if m.op(value) != Op::Param => {
-                format!("({}{} {:?})", m.op(value).name(), all(&mut m.args(value)), m[value].lits)
+                format!("({}{} {:?})", m.op(value).name(), all(&mut m.args(value)), m.lits(value))
             }
             _ if m.op(m.parent(value)) == Op::Region => "i".into(),
             _ => format!(

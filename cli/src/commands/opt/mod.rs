@@ -182,7 +182,7 @@ fn optimize(args: &Args, emit: Emit, input: &Path, output: &Path, notes: &mut St
         _ = writeln!(notes, "warning: {warning}");
     }
     let optimized = checked_optimize(args, emit, &compiled).map_err(|failure| failure.in_file(name))?;
-    describe(args, name, &optimized, notes);
+    describe(name, &optimized, notes);
     let bytes = match emit {
         Emit::Spv => optimized.words.iter().flat_map(|word| word.to_le_bytes()).collect(),
         Emit::Asm => frontend::disassemble(&optimized.words)?.into_bytes(),
@@ -210,7 +210,7 @@ fn checked_optimize(args: &Args, emit: Emit, compiled: &Compiled) -> Result<Opti
         frontend::validate(&compiled.words, &before)?;
     }
     let mut options = args.module.options(&args.optimizer);
-    options.print_ir = emit == Emit::Ir;
+    (options.print_ir, options.remarks) = (emit == Emit::Ir, args.remarks);
     options.print_after = if args.print_after.iter().any(|name| name == "all") {
         spvhone_backend::pass_names().into_iter().map(String::from).collect()
     } else {
@@ -248,7 +248,7 @@ fn optimize_or_refuse(words: &[u32], mut options: Options) -> Result<Optimized, 
     }
 }
 
-fn describe(args: &Args, name: &Path, optimized: &Optimized, notes: &mut String) {
+fn describe(name: &Path, optimized: &Optimized, notes: &mut String) {
     let name = name.display();
     for run in &optimized.runs {
         if let Some(ir) = &run.ir {
@@ -258,7 +258,7 @@ fn describe(args: &Args, name: &Path, optimized: &Optimized, notes: &mut String)
     for warning in &optimized.warnings {
         _ = writeln!(notes, "warning: {name}: {warning}");
     }
-    for remark in optimized.remarks.iter().filter(|_| args.remarks) {
+    for remark in &optimized.remarks {
         let place = remark.place.as_ref().map_or(name.to_string(), |(file, line)| format!("{file}:{line}"));
         _ = writeln!(notes, "{place}: remark: {} [{}]", remark.message, remark.pass);
     }
