@@ -69,6 +69,7 @@ pub fn check(options: &Options) -> Result<(), Error> {
     let mut named = options.passes.iter().flatten().chain(&options.without).chain(printed);
     match named.find(|&name| pass_named(name).is_none()) {
         Some(name) => Err(Error::Usage(format!("there is no pass \"{name}\"; there are {}", pass_names().join(", ")))),
+        None if options.tuning.is_empty() => Ok(()),
         None => Target::new(options).map(drop),
     }
 }

@@ -53,11 +53,11 @@ impl Locals {
     }
 
     pub fn empty(m: &Module) -> Locals {
-        Locals { variables: Vec::new(), heads: m.table(), links: Vec::with_capacity(m.node_count() / 2) }
+        Locals { variables: Vec::with_capacity(32), heads: m.table(), links: Vec::with_capacity(m.node_count() / 2) }
     }
 
     /// Takes note of an instruction.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, m: &Module, inst: Id) {
         match m.op(inst) {
             Op::Variable => self.variables.push(inst),

@@ -29,6 +29,9 @@ impl Module {
 
     /// Removes the functions that no entry point and no exported function reaches. Returns whether there were any.
     pub fn remove_uncalled(&mut self) -> bool {
+        if self.functions.len() == 1 && self.entry_points().next().is_some() {
+            return false;
+        }
         let entries: FxHashSet<Id> = self.entry_points().collect();
         let (count, mut work) = (self.functions.len(), self.functions.clone());
         while let Some(function) = work.pop() {
@@ -48,7 +51,7 @@ impl Module {
     pub fn callees_first(&self) -> Option<Vec<(Id, Vec<Id>)>> {
         let mut order = Vec::with_capacity(self.functions.len());
         let mut is_done = FxHashMap::default();
-        let mut stack = vec![(Id::NONE, self.functions.clone(), 0)];
+        let mut stack = vec![(Id::NONE, self.functions.to_vec(), 0)];
         while let Some((function, callees, next)) = stack.pop() {
             let Some(&callee) = callees.get(next) else {
                 is_done.insert(function, true);

@@ -16,7 +16,7 @@ impl Module {
     }
 
     /// Fills in a node that has no operands yet.
-    #[inline]
+    #[inline(always)]
     pub fn define(&mut self, id: Id, op: Op, ty: Id, args: Span, lits: Span) {
         self.set_op(id, op);
         let node = &mut self[id];
@@ -25,7 +25,7 @@ impl Module {
     }
 
     /// Gives a node that has no operands this list of them.
-    #[inline]
+    #[inline(always)]
     fn own_args(&mut self, id: Id, args: Span) {
         self[id].args = args;
         for arg in &mut self.ids[args] {

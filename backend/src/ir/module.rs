@@ -103,7 +103,7 @@ pub struct Module {
     pub directives: Vec<Directive>,
     /// Imports, strings, types, constants and variables, each after what it names.
     pub globals: Vec<Id>,
-    pub functions: Vec<Id>,
+    pub functions: Ids,
     /// All literals and names: the words that were read, and then those that passes made. Nodes may share a list.
     pub words: Pool<u32>,
     /// The operands of nodes and decorations, and the lists of labels.
@@ -123,6 +123,8 @@ pub struct Module {
     pub has_volatile: bool,
     /// Whether the module has a cooperative matrix type.
     pub has_cooperative: bool,
+    /// The import of GLSL.std.450, if there is one.
+    pub glsl: Id,
     /// The constant that is decorated as the workgroup's size, if there is one.
     pub size_constant: Id,
     pub(super) attrs: AttrTable,
@@ -152,16 +154,16 @@ impl IndexMut<Id> for Module {
 impl Module {
     /// An empty module, into which these words are to be read.
     pub fn new(version: u32, generator: u32, words: &[u32]) -> Module {
-        let capacity = words.len() / 3;
+        let capacity = words.len() / 3 + 16;
         let mut module = Module {
             version,
             generator,
             directives: Vec::with_capacity(16),
             globals: Vec::with_capacity(capacity.min(128)),
-            functions: Vec::new(),
+            functions: Ids::new(),
             words: Pool::new(words, capacity / 2),
             ids: Pool::new(&[Id::NONE], words.len()),
-            member_names: Vec::new(),
+            member_names: Vec::with_capacity(32),
             debug: Debug::default(),
             decorated: Flags::default(),
             storage_only: [0; 2],
@@ -169,15 +171,17 @@ impl Module {
             nesting: 0,
             has_volatile: false,
             has_cooperative: false,
+            glsl: Id::NONE,
             size_constant: Id::NONE,
             attrs: AttrTable::default(),
             nodes: Vec::with_capacity(capacity),
             ops: Vec::with_capacity(capacity),
             forward: Vec::with_capacity(capacity),
-            labels: vec![Label::default()],
+            labels: Vec::with_capacity(capacity / 16),
             interned: FxHashMap::with_capacity_and_hasher(capacity / 8, Default::default()),
         };
         module.add(Op::Removed, Id::NONE);
+        module.labels.push(Label::default());
         module
     }
 
@@ -241,8 +245,8 @@ impl Module {
     }
 
     pub fn arg_list(&self, id: Id) -> Ids {
-        let mut args = Ids::from_slice(&self.ids[self[id].args]);
-        args.iter_mut().for_each(|arg| *arg = self.resolve(*arg));
+        let mut args = Ids::new();
+        self.args(id).for_each(|arg| args.push(arg));
         args
     }
 
@@ -404,7 +408,7 @@ impl Module {
     }
 
     /// A hash of all that decides an instruction's value.
-    #[inline]
+    #[inline(always)]
     pub fn value_hash(&self, id: Id) -> u64 {
         hash_value(self.op(id), self.ty(id), self[id].attrs, self.args(id), self.lits(id))
     }

@@ -13,12 +13,17 @@ use crate::ir::{Flags, Id, Ids, Module, encode_string};
 /// With `is_compact`, as much of each loop as possible shares the block of its continue target.
 pub fn lower(m: &mut Module, is_compact: bool) {
     // Passes may have brought in its instructions. It is written only if it is used.
-    m.intern(Op::ExtInstImport, Id::NONE, &[], &encode_string("GLSL.std.450"));
+    if m.glsl.is_none() {
+        m.glsl = m.intern(Op::ExtInstImport, Id::NONE, &[], &encode_string("GLSL.std.450"));
+    }
+    let has_constructs = m.has_op(Op::is_construct);
     for function in m.functions.clone() {
         let body = m.body(function);
         cut_unreached(m, body);
-        replace_blocks(m, body, 0, is_compact);
-        Breaker { m, open: Vec::new() }.region(body);
+        if has_constructs {
+            replace_blocks(m, body, 0, is_compact);
+            Breaker { m, open: Vec::new() }.region(body);
+        }
     }
 }
 

@@ -33,8 +33,15 @@ pub fn promote(m: &mut Module, cx: &mut Context) -> bool {
     }
     let (promoted, values, lists) = (m.table(), m.table(), m.table());
     let keeps_names = cx.options.level != Level::Size;
-    let mut promoter =
-        Promoter { m, promoted, values, lists, stored: vec![SmallVec::new()], spent: Vec::new(), keeps_names };
+    let mut promoter = Promoter {
+        m,
+        promoted,
+        values,
+        lists,
+        stored: vec![SmallVec::new()],
+        spent: Vec::with_capacity(64),
+        keeps_names,
+    };
     let mut changed = false;
     for &variable in &locals.variables {
         if let Some(accesses) = locals.accesses(promoter.m, variable) {
@@ -49,7 +56,12 @@ pub fn promote(m: &mut Module, cx: &mut Context) -> bool {
 }
 
 /// The literal indices from a variable to a pointer, and the computed index of a vector's lane that may follow them.
+#[inline(always)]
 fn part_path(m: &Module, pointer: Id) -> Option<(Lits, Id)> {
+    if m.op(pointer) == Op::Variable { Some((Lits::new(), Id::NONE)) } else { chain_path(m, pointer) }
+}
+
+fn chain_path(m: &Module, pointer: Id) -> Option<(Lits, Id)> {
     let (path, mut ty, mut literals) = (m.path(pointer), m.pointee(m.root(pointer)), Lits::new());
     for index in path {
         match m.int(index) {
@@ -204,8 +216,11 @@ impl Promoter<'_> {
 
     /// The part of `whole` at a path, read before `at`.
     fn part(&mut self, at: Id, whole: Id, path: &[u32]) -> Id {
+        if path.is_empty() {
+            return whole;
+        }
         let ty = self.m.part_type(self.m.ty(whole), path);
-        if path.is_empty() { whole } else { self.m.before(at).with_lits(Op::CompositeExtract, ty, &[whole], path) }
+        self.m.before(at).with_lits(Op::CompositeExtract, ty, &[whole], path)
     }
 
     fn load(&mut self, load: Id, variable: Id) {

@@ -19,6 +19,10 @@ struct Walker<'m> {
 }
 
 pub fn ranges(m: &mut Module, _: &mut Context) -> bool {
+    // An invocation's place is a constant along a side of length one.
+    if !m.has_op(Op::uses_bounds) && m.workgroup_size().is_none() {
+        return false;
+    }
     let ranges = Ranges { noted: m.table() };
     let mut walker = Walker { m, ranges, undo: Vec::new(), below: FxHashMap::default(), changed: false };
     walker.m.functions.clone().into_iter().for_each(|function| walker.region(walker.m.body(function), None));

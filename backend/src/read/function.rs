@@ -13,7 +13,7 @@ impl Reader<'_> {
         self.m[function].loc = self.current_loc();
         let body = self.m.add_region(function);
         self.m.functions.push(function);
-        let mut cfg = Cfg { insts: Vec::with_capacity(256), ..Cfg::default() };
+        let mut cfg = Cfg { insts: Vec::with_capacity(240), ..Cfg::default() };
         loop {
             let inst = self.next_in_function()?;
             match inst.op {

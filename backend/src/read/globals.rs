@@ -111,6 +111,7 @@ impl Reader<'_> {
             return invalid("the module imports more than 256 instruction sets");
         }
         match set {
+            Set::Glsl if self.m.glsl.is_none() => self.m.glsl = inst.result,
             Set::Debug => self.m.debug.set = inst.result,
             Set::Dropped => self.warnings.push(format!("the debug information of \"{name}\" was dropped")),
             _ => {}
@@ -118,7 +119,6 @@ impl Reader<'_> {
         let id = self.define(inst);
         self.sets.push((id, set));
         self.m.add_global(id);
-        self.m.register(id);
         Ok(())
     }
 

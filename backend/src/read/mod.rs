@@ -97,7 +97,9 @@ pub fn read(words: &[u32], max_depth: usize) -> Result<(Module, Vec<String>)> {
             reader.global(inst)?;
         }
     }
-    if let Some(id) = reader.nodes.iter().position(|&node| node.is_some() && reader.m.is_removed(node)) {
+    if reader.m.with_op(Op::Removed).nth(1).is_some()
+        && let Some(id) = reader.nodes.iter().position(|&node| node.is_some() && reader.m.is_removed(node))
+    {
         return invalid(format!("id {id} is used but never defined"));
     }
     reader.finish()?;

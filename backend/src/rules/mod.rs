@@ -38,13 +38,41 @@ pub fn apply(m: &mut Module, inst: Id, fast_math: bool) -> Option<Id> {
 #[inline]
 fn may_apply(m: &Module, inst: Id) -> bool {
     let maker = |index| m.op(m.arg(inst, index));
+    let is_opaque = |op| {
+        matches!(
+            op,
+            Op::Load
+                | Op::Param
+                | Op::FAdd
+                | Op::FMul
+                | Op::MatrixTimesVector
+                | Op::VectorTimesMatrix
+                | Op::ImageSampleImplicitLod
+        )
+    };
     match m.op(inst) {
         Op::Load => m.arg_count(m.root(m.arg(inst, 0))) > 0,
         Op::AccessChain => maker(0) != Op::Variable || m.arg_count(inst) == 1,
-        Op::CompositeExtract => maker(0) != Op::Load,
-        Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::VectorTimesScalar => {
-            maker(0).is_constant() | maker(1).is_constant()
+        Op::CompositeExtract => !is_opaque(maker(0)),
+        Op::CompositeConstruct => maker(0) == Op::CompositeExtract || maker(0).is_constant(),
+        Op::VectorShuffle => {
+            let whole = m.arg(inst, 0);
+            let is_part = || {
+                m.ty(whole) != m.ty(inst) && m.lits(inst).iter().all(|&lane| Some(lane.into()) < m.length(m.ty(whole)))
+            };
+            !(is_opaque(maker(0)) && whole == m.arg(inst, 1) && is_part())
         }
+        Op::FAdd
+        | Op::FSub
+        | Op::FMul
+        | Op::FDiv
+        | Op::IMul
+        | Op::Dot
+        | Op::Normalize
+        | Op::VectorTimesScalar
+        | Op::MatrixTimesVector
+        | Op::VectorTimesMatrix
+        | Op::ImageSampleImplicitLod => maker(0).is_constant() | maker(1).is_constant(),
         _ => true,
     }
 }

@@ -8,7 +8,7 @@ use spirv::{Decoration as Kind, StorageClass};
 
 use crate::Error;
 use crate::grammar::{Op, Operands, walk_operands};
-use crate::ir::{Attrs, DebugOp, Id, Module, Name, Table, encode_string};
+use crate::ir::{Attrs, DebugOp, Id, Module, Name, Table};
 
 const MAX_BOUND: u32 = 4_194_303;
 
@@ -19,7 +19,6 @@ struct Writer<'m> {
     /// The globals that something written names, in the order in which they were first named.
     live: Vec<Id>,
     declared: Table<bool>,
-    glsl: Id,
     names: Vec<u32>,
     decorations: Vec<u32>,
     /// The section being written.
@@ -31,15 +30,12 @@ struct Writer<'m> {
 
 /// Writes a module. Also returns warnings about what could not be kept.
 pub fn write(m: &Module) -> Result<(Vec<u32>, Vec<String>), Error> {
-    let glsl_name = encode_string("GLSL.std.450");
-    let glsl = m.globals.iter().copied().find(|&id| m.op(id) == Op::ExtInstImport && m.lits(id) == &glsl_name[..]);
     let mut writer = Writer {
         m,
         ids: m.table(),
         bound: 1,
         live: Vec::with_capacity(m.globals.len() + m.functions.len()),
         declared: m.table(),
-        glsl: glsl.unwrap_or_default(),
         names: Vec::with_capacity(6 * m.globals.len()),
         decorations: Vec::with_capacity(4 * m.globals.len()),
         out: Vec::with_capacity(2 * m.node_count()),
@@ -55,17 +51,17 @@ pub fn write(m: &Module) -> Result<(Vec<u32>, Vec<String>), Error> {
     writer.out.extend([spirv::MAGIC_NUMBER, m.version, m.generator, writer.bound, 0]);
     writer.directives(&[Op::Capability]);
     writer.directives(&[Op::Extension]);
-    writer.globals(|op| op == Op::ExtInstImport);
+    m.with_op(Op::ExtInstImport).for_each(|import| writer.global(import));
     for ops in [&[Op::MemoryModel][..], &[Op::SamplerImageAddressingModeNV], &[Op::EntryPoint]] {
         writer.directives(ops);
     }
     writer.directives(&[Op::ExecutionMode, Op::ExecutionModeId]);
-    writer.globals(|op| op == Op::String);
+    m.with_op(Op::String).for_each(|string| writer.global(string));
     writer.directives(&[Op::Source, Op::SourceContinued, Op::SourceExtension]);
     writer.out.append(&mut writer.names);
     writer.directives(&[Op::ModuleProcessed]);
     writer.out.append(&mut writer.decorations);
-    writer.globals(|_| true);
+    writer.globals();
     writer.out.extend(functions);
 
     if writer.bound > MAX_BOUND {
@@ -101,10 +97,10 @@ type Words = smallvec::SmallVec<[u32; 8]>;
 
 /// Appends an instruction whose type and result are `head`. `None` if it does not fit the grammar or 65,535 words.
 #[inline(always)]
-fn encode(out: &mut Vec<u32>, op: Op, head: &[u32], ids: &[u32], lits: &[u32]) -> Option<()> {
+fn encode<const N: usize>(out: &mut Vec<u32>, op: Op, head: [u32; N], ids: &[u32], lits: &[u32]) -> Option<()> {
     let length = u16::try_from(1 + head.len() + ids.len() + lits.len()).ok()?;
     out.push(u32::from(length) << 16 | op.number());
-    head.iter().for_each(|&word| out.push(word));
+    out.extend(head);
     if !ids.is_empty() && !lits.is_empty() {
         return merge(out, op, ids, lits);
     }
@@ -162,28 +158,28 @@ impl Writer<'_> {
 
     /// Appends an instruction whose operands are already in order.
     fn raw(&mut self, op: Op, words: &[u32]) {
-        let encoded = encode(&mut self.out, op, words, &[], &[]);
+        let encoded = encode(&mut self.out, op, [], words, &[]);
         self.check(op, encoded);
     }
 
     /// Appends a node's instruction, with this result id and these operand ids.
     fn instruction(&mut self, node: Id, result: u32, ids: &[u32]) {
         let (op, ty) = (self.m.op(node), self.m.ty(node).get().map_or(0, |ty| self.id(ty)));
-        let encoded = match op.glsl_number() {
-            Some(number) => {
-                let head = [ty, result, self.id(self.glsl), number];
-                encode(&mut self.out, Op::ExtInst, &head, ids, &[])
+        let (out, lits) = (&mut self.out, self.m.lits(node));
+        let encoded = match (op.glsl_number(), ty, result) {
+            (Some(number), ..) => {
+                let head = [ty, result, self.id(self.m.glsl), number];
+                encode(&mut self.out, Op::ExtInst, head, ids, &[])
             }
-            None => {
-                let head = &[ty, result][usize::from(ty == 0)..1 + usize::from(result != 0)];
-                encode(&mut self.out, op, head, ids, self.m.lits(node))
-            }
+            (None, _, 0) => encode(out, op, [], ids, lits),
+            (None, 0, _) => encode(out, op, [result], ids, lits),
+            (None, ..) => encode(out, op, [ty, result], ids, lits),
         };
         self.check(op, encoded);
     }
 
     /// Records the name and the decorations of a node that is written with this id.
-    #[inline]
+    #[inline(always)]
     fn annotate(&mut self, node: Id, id: u32) {
         let m = self.m;
         if m[node].name != Name::default() || m[node].attrs != Attrs::default() || m.op(node) == Op::TypeStruct {
@@ -191,22 +187,25 @@ impl Writer<'_> {
         }
     }
 
+    #[inline(never)]
     fn add_annotations(&mut self, node: Id, id: u32) {
         let m = self.m;
         if m[node].name != Name::default() {
-            encode(&mut self.names, Op::Name, &[id], &[], m.name_words(m[node].name));
+            encode(&mut self.names, Op::Name, [id], &[], m.name_words(m[node].name));
         }
         if m.op(node) == Op::TypeStruct {
             for (member, name) in m.named_members(node) {
-                encode(&mut self.names, Op::MemberName, &[id, member], &[], m.name_words(name));
+                encode(&mut self.names, Op::MemberName, [id, member], &[], m.name_words(name));
             }
         }
         for decoration in m.decorations(node) {
-            let head = decoration.member.map_or([id, decoration.number, 0], |member| [id, member, decoration.number]);
-            let head = &head[..2 + usize::from(decoration.member.is_some())];
             let mut ids = Words::new();
             m.ids[decoration.ids].iter().for_each(|&operand| ids.push(self.id(operand)));
-            let encoded = encode(&mut self.decorations, decoration.op, head, &ids, &m.words[decoration.lits]);
+            let (out, lits) = (&mut self.decorations, &m.words[decoration.lits]);
+            let encoded = match decoration.member {
+                Some(member) => encode(out, decoration.op, [id, member, decoration.number], &ids, lits),
+                None => encode(out, decoration.op, [id, decoration.number], &ids, lits),
+            };
             self.check(decoration.op, encoded);
         }
     }
@@ -248,20 +247,20 @@ impl Writer<'_> {
     fn directives(&mut self, ops: &[Op]) {
         for directive in self.m.directives.iter().filter(|directive| ops.contains(&directive.op)) {
             let ids: Words = directive.ids.iter().map(|&id| self.id(id)).collect();
-            let encoded = encode(&mut self.out, directive.op, &[], &ids, &self.m.words[directive.lits]);
+            let encoded = encode(&mut self.out, directive.op, [], &ids, &self.m.words[directive.lits]);
             self.check(directive.op, encoded);
         }
     }
 
-    fn globals(&mut self, wanted: impl Fn(Op) -> bool) {
+    fn globals(&mut self) {
         let m = self.m;
-        for &global in m.globals.iter().filter(|&&global| wanted(m.op(global))) {
+        for &global in &m.globals {
             if m.op(global) == Op::TypeForwardPointer {
                 let pointer = self.ids[m.arg(global, 0)];
                 if pointer != 0 {
                     self.raw(Op::TypeForwardPointer, &[pointer, m.lits(global)[0]]);
                 }
-            } else if self.ids[global] != 0 {
+            } else {
                 self.global(global);
             }
         }
@@ -269,7 +268,7 @@ impl Writer<'_> {
 
     fn global(&mut self, global: Id) {
         let m = self.m;
-        if std::mem::replace(&mut self.declared[global], true) {
+        if self.ids[global] == 0 || std::mem::replace(&mut self.declared[global], true) {
             return;
         }
         let mut ids = Words::new();

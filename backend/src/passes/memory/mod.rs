@@ -26,10 +26,19 @@ struct Forwarder<'m> {
 
 pub fn memory(m: &mut Module, cx: &mut Context) -> bool {
     let changed = arms::share(m);
+    if !has_repeated_access(m) {
+        return changed;
+    }
     let writes = Writes::new(m, cx.aliasing());
     let mut forwarder = Forwarder { m, writes, latest: FxHashMap::default(), loops: Vec::new(), changed };
     forwarder.m.functions.clone().into_iter().for_each(|function| forwarder.region(forwarder.m.body(function)));
     forwarder.changed
+}
+
+/// Whether memory that can change is accessed through a pointer that has another use.
+fn has_repeated_access(m: &Module) -> bool {
+    let is_repeated = |access| m.uses(m.arg(access, 0)) > 1 && m.rough_effect(access) >= Effect::Reads;
+    m.with_op(Op::Store).any(is_repeated) || m.with_op(Op::Load).any(is_repeated)
 }
 
 impl Forwarder<'_> {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Context;
 use crate::grammar::{Effect, Op};
-use crate::ir::{Id, Module, Table};
+use crate::ir::{Id, Ids, Module, Table};
 use crate::rules;
 
 /// How many rules may follow one another on one instruction and on those that they make.
@@ -30,8 +30,8 @@ struct Simplifier<'m> {
 }
 
 pub fn simplify(m: &mut Module, cx: &mut Context) -> bool {
-    let (open, facts, fast_math) = (m.table(), m.table(), cx.options.fast_math);
-    let values = FxHashMap::with_capacity_and_hasher(m.node_count() / 4, Default::default());
+    let (open, facts, fast_math) = (m.table(), Table::new(), cx.options.fast_math);
+    let values = FxHashMap::with_capacity_and_hasher(m.node_count() / 4 + 64, Default::default());
     let mut simplifier = Simplifier {
         m,
         fast_math,
@@ -44,8 +44,8 @@ pub fn simplify(m: &mut Module, cx: &mut Context) -> bool {
         is_unsettled: false,
     };
     // Those that nothing calls come first, so that a function whose calls they lose is not looked at.
-    let (roots, others): (Vec<Id>, Vec<Id>) =
-        simplifier.m.functions.iter().partition(|&function| simplifier.m.uses(*function) == 0);
+    let (roots, others): (Ids, Ids) =
+        simplifier.m.functions.iter().copied().partition(|function| simplifier.m.uses(*function) == 0);
     for (index, &function) in roots.iter().chain(&others).enumerate() {
         if index < roots.len() || simplifier.m.uses(function) > 0 {
             simplifier.region(simplifier.m.body(function));
