@@ -49,6 +49,7 @@ passes! {
     ROTATE "rotate" passes::rotate::rotate,
     SEAL_EXITS "seal-exits" passes::seal::seal_exits,
     MERGE_LOADS "merge-loads" passes::merge_loads::merge_loads,
+    TRIM_BLOCKS "trim-blocks" passes::trim::trim_blocks,
 }
 
 /// Unrolling one level of a nest makes the next level's count known. This many levels are followed.
@@ -150,7 +151,9 @@ impl Runner<'_> {
         if self.pass(MERGE_LOADS) {
             self.clean();
         }
-        if self.has_loops() && self.cx.options.level != Level::Size {
+        if self.cx.options.level == Level::Size {
+            self.pass(TRIM_BLOCKS);
+        } else if self.has_loops() {
             if self.any(&[REDUCE_STRENGTH, ROTATE]) {
                 self.clean();
             }

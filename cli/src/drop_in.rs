@@ -10,7 +10,7 @@ use crate::exit::Failure;
 const MAX_CONFIG_SIZE: u64 = 1 << 20;
 
 /// Our passes, with those of spirv-opt whose work they do.
-const PASSES: [(&str, &[&str]); 13] = [
+const PASSES: [(&str, &[&str]); 14] = [
     ("inline", &["inline-entry-points-exhaustive", "inline-entry-points-opaque"]),
     ("localize", &["private-to-local"]),
     ("split", &["scalar-replacement", "convert-local-access-chains"]),
@@ -52,13 +52,14 @@ const PASSES: [(&str, &[&str]); 13] = [
     ("partial-unroll", &["loop-unroll-partial"]),
     ("unswitch", &["loop-unswitch"]),
     ("flatten", &["if-conversion"]),
+    ("trim-blocks", &["eliminate-dead-members"]),
 ];
 
 /// Flags of spirv-opt that are ours under another name.
 const SYNONYMS: [(&str, &str); 3] =
     [("print-all", "--print-after=all"), ("time-report", "--time-passes"), ("validate-after-all", "--validate")];
 
-const NOT_IMPLEMENTED: [&str; 38] = [
+const NOT_IMPLEMENTED: [&str; 37] = [
     "amd-ext-to-khr",
     "canonicalize-ids",
     "convert-relaxed-to-half",
@@ -67,7 +68,6 @@ const NOT_IMPLEMENTED: [&str; 38] = [
     "descriptor-composite-scalar-replacement",
     "descriptor-scalar-replacement",
     "eliminate-dead-input-components",
-    "eliminate-dead-members",
     "fix-func-call-param",
     "fix-storage-class",
     "flatten-decorations",

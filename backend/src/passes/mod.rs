@@ -24,6 +24,7 @@ pub mod split;
 pub mod strength;
 pub mod strip;
 pub mod tables;
+pub mod trim;
 pub mod unbound;
 pub mod unroll;
 pub mod unswitch;

@@ -12,12 +12,14 @@ use crate::shapes::{SCALING, UBER};
 
 /// In a process of its own: prints a module's CPU seconds, the peak of memory, what optimizing added to it, and the
 /// instructions before and after.
-pub fn probe(path: &Path) -> Result<()> {
+pub fn probe(warming: &Path, path: &Path) -> Result<()> {
     let (words, options) = (frontend::compile_file(path, &Default::default())?.words, strict(Level::Speed));
-    let idle = peak_megabytes()?;
-    let after = instructions(&optimize(&words, &options)?.words);
+    // Loading the optimizer's code and making its tables belong to neither size.
+    optimize(&frontend::compile_file(warming, &Default::default())?.words, &options)?;
+    let (idle, mut after) = (peak_megabytes()?, 0);
+    // Only the first run: in later ones, a small module finds its memory mapped and a large one does not.
+    let seconds = cpu_seconds(1, || Ok(optimize(&words, &options).map(|result| after = instructions(&result.words))?))?;
     let peak = peak_megabytes()?;
-    let seconds = cpu_seconds(5, || Ok(optimize(&words, &options).map(drop)?))?;
     println!("{}", serde_json::json!([seconds, peak, peak - idle, instructions(&words), after]));
     Ok(())
 }
@@ -32,12 +34,13 @@ pub fn scaling(goals: &mut Goals) -> Result<()> {
     );
     let folder = tempfile::tempdir()?;
     for shape in SCALING {
-        let paths = ["small.spv", "large.spv"].map(|name| folder.path().join(name));
+        let paths = ["small.spv", "large.spv", "tiny.spv"].map(|name| folder.path().join(name));
         write(&paths[0], &shape.words(shape.size / 10)?)?;
         write(&paths[1], &shape.words(shape.size)?)?;
+        write(&paths[2], &shape.words(10)?)?;
         let mut least = [[f64::INFINITY; 5]; 2];
-        for which in [0, 1].repeat(4) {
-            let figures = output(Command::new(std::env::current_exe()?).arg("probe").arg(&paths[which]));
+        for which in [0, 1].repeat(9) {
+            let figures = output(Command::new(std::env::current_exe()?).arg("probe").args([&paths[2], &paths[which]]));
             let figures: [f64; 5] = serde_json::from_slice(&figures.context(shape.name)?)?;
             least[which] = std::array::from_fn(|index| least[which][index].min(figures[index]));
         }

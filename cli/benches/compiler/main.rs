@@ -35,7 +35,7 @@ enum Part {
     /// Write the generated shaders to a folder
     Dump { folder: PathBuf },
     #[command(hide = true)]
-    Probe { module: PathBuf },
+    Probe { warming: PathBuf, module: PathBuf },
 }
 
 /// The goals that were missed.
@@ -70,7 +70,7 @@ fn main() -> Result<()> {
         Part::Scaling => growth::scaling(goals)?,
         Part::Specialization => growth::specialization(goals)?,
         Part::Dump { folder } => growth::dump(&folder)?,
-        Part::Probe { module } => growth::probe(&module)?,
+        Part::Probe { warming, module } => growth::probe(&warming, &module)?,
     }
     ensure!(goals.0.is_empty(), "goals missed:\n  {}", goals.0.join("\n  "));
     Ok(())

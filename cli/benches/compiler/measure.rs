@@ -18,13 +18,13 @@ pub fn median(mut values: Vec<f64>) -> f64 {
     values[values.len() / 2]
 }
 
-/// The least CPU seconds that this process takes over some work: other load on the machine only ever adds to them.
+/// The median of the CPU seconds that this process takes over some work.
 pub fn cpu_seconds(runs: usize, mut work: impl FnMut() -> Result<()>) -> Result<f64> {
     let run = |_| {
         let start = ProcessTime::now();
         work().map(|()| start.elapsed().as_secs_f64())
     };
-    (0..runs).map(run).try_fold(f64::INFINITY, |least, seconds| Ok(least.min(seconds?)))
+    (0..runs).map(run).collect::<Result<_>>().map(median)
 }
 
 /// The CPU seconds of the processes that some work runs, to a hundredth.

@@ -65,8 +65,8 @@ impl Set {
     }
 }
 
-fn spirv_opt(input: &Path, level: &str) -> Result<Vec<u8>> {
-    output(Command::new("spirv-opt").args(["--skip-validation", level, "-o", "-"]).arg(input))
+fn spirv_opt(input: &Path, flags: &str) -> Result<Vec<u8>> {
+    output(Command::new("spirv-opt").args(flags.split(' ')).args(["--skip-validation", "-o", "-"]).arg(input))
 }
 
 fn spvhone(input: &Path, to: &Path) -> Result<Vec<u8>> {
@@ -82,21 +82,25 @@ pub fn speed(sets: &[Set], goals: &mut Goals) -> Result<()> {
         "", "modules", "MB", "spirv-opt", "library", "MB/s", "ratio", "command", "ratio"
     );
     for set in sets {
-        let (mut modules, mut theirs) = (Vec::new(), 0.0);
-        for (path, words) in &set.modules {
-            // A module that spirv-opt fails on counts on neither side.
-            match child_seconds(|| spirv_opt(path, "-O").map(drop)) {
-                Ok(seconds) => {
-                    theirs += seconds - child_seconds(|| spirv_opt(&nothing.modules[0].0, "-O").map(drop))?;
-                    modules.push(words.clone());
+        let (mut modules, mut theirs, mut ours, options) = (Vec::new(), 0.0, 0.0, strict(Level::Speed));
+        // The two take turns, so that other load on the machine slows both alike.
+        for batch in set.modules.chunks(50) {
+            let start = modules.len();
+            for (path, words) in batch {
+                // A module that spirv-opt fails on counts on neither side.
+                match child_seconds(|| spirv_opt(path, "-O").map(drop)) {
+                    Ok(seconds) => {
+                        theirs += seconds - child_seconds(|| spirv_opt(&nothing.modules[0].0, "-O").map(drop))?;
+                        modules.push(words.clone());
+                    }
+                    Err(_) => println!("{}: spirv-opt fails on a module, which is left out", set.name),
                 }
-                Err(_) => println!("{}: spirv-opt fails on a module, which is left out", set.name),
             }
+            ours += cpu_seconds(3, || {
+                Ok(modules[start..].iter().try_for_each(|words| optimize(words, &options).map(drop))?)
+            })?;
         }
-        let (set, options, out) = (Set::new(set.name.clone(), modules)?, strict(Level::Speed), tempfile::tempdir()?);
-        let ours = cpu_seconds(5, || {
-            Ok(set.modules.iter().try_for_each(|(_, words)| optimize(words, &options).map(drop))?)
-        })?;
+        let (set, out) = (Set::new(set.name.clone(), modules)?, tempfile::tempdir()?);
         let command =
             child_seconds(|| (0..5).try_for_each(|_| spvhone(set.folder.path(), out.path()).map(drop)))? / 5.0;
         let megabytes = set.modules.iter().map(|(_, words)| 4e-6 * words.len() as f64).sum::<f64>();
@@ -123,36 +127,33 @@ pub fn speed(sets: &[Set], goals: &mut Goals) -> Result<()> {
     Ok(())
 }
 
+/// spirv-opt removes unused bindings unless it is asked not to, and spvhone only if it is asked to.
 pub fn size(sets: &[Set], goals: &mut Goals) -> Result<()> {
-    println!("Instructions after -Os, and the modules that grew. spirv-opt removes unused bindings unasked.");
-    println!(
-        "{:<16} {:>7} {:>9} {:>9} {:>5} {:>9} {:>5} {:>25}",
-        "", "modules", "original", "spirv-opt", "grew", "spvhone", "grew", "--remove-unused-bindings"
-    );
-    let (plain, mut removing) = (strict(Level::Size), strict(Level::Size));
+    println!("Instructions after -Os, and the modules that grew.");
+    println!("{:<38} {:<31} unused bindings removed", "", "unused bindings kept");
+    let side = format!("{:>9} {:>5} {:>9} {:>5}", "spirv-opt", "grew", "spvhone", "grew");
+    println!("{:<20} {:>7} {:>9} {side} {side}", "", "modules", "original");
+    let (keeping, mut removing) = (strict(Level::Size), strict(Level::Size));
     removing.remove_unused_bindings = true;
     for set in sets {
         let mut rows = Vec::new();
         for (path, words) in &set.modules {
-            let Ok(theirs) = spirv_opt(path, "-Os") else {
+            let (Ok(kept), Ok(removed)) = (spirv_opt(path, "--preserve-bindings -Os"), spirv_opt(path, "-Os")) else {
                 println!("{}: spirv-opt fails on a module, which is left out", set.name);
                 continue;
             };
-            let theirs = frontend::compile(path, &theirs, &Default::default()).context("spirv-opt's output")?.words;
-            let [ours, removed] = [optimize(words, &plain)?.words, optimize(words, &removing)?.words];
-            let sides = [words, &theirs, &ours, &removed];
+            let read = |bytes| frontend::compile(path, bytes, &Default::default()).context("spirv-opt's output");
+            let (kept, removed) = (read(&kept)?.words, read(&removed)?.words);
+            let sides = [words, &kept, &optimize(words, &keeping)?.words, &removed, &optimize(words, &removing)?.words];
             rows.push(sides.map(|words| instructions(words)));
         }
-        let [original, theirs, ours, removed] =
-            [0, 1, 2, 3].map(|side| rows.iter().map(|row| row[side]).sum::<usize>());
-        let [theirs_grew, ours_grew] = [1, 2].map(|side| rows.iter().filter(|row| row[side] > row[0]).count());
-        println!(
-            "{:<16} {:>7} {original:>9} {theirs:>9} {theirs_grew:>5} {ours:>9} {ours_grew:>5} {removed:>25}",
-            set.name,
-            rows.len()
-        );
-        goals.check(ours <= theirs, format!("no more instructions than spirv-opt on {}", set.name));
-        goals.check(ours_grew == 0, format!("no module of {} grows", set.name));
+        let total = |side: usize| rows.iter().map(|row| row[side]).sum::<usize>();
+        let grew = |side: usize| rows.iter().filter(|row| row[side] > row[0]).count();
+        let columns = [1, 2, 3, 4].map(|side| format!("{:>9} {:>5}", total(side), grew(side)));
+        println!("{:<20} {:>7} {:>9} {}", set.name, rows.len(), total(0), columns.join(" "));
+        let is_smaller = total(2) <= total(1) && total(4) <= total(3);
+        goals.check(is_smaller, format!("no more instructions than spirv-opt on {}", set.name));
+        goals.check(grew(2) == 0, format!("no module of {} grows", set.name));
     }
     Ok(())
 }
