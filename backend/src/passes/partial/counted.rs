@@ -8,6 +8,9 @@ use crate::analysis::{Counter, Linear, Ranges, Uniformity};
 use crate::grammar::{Effect, Op};
 use crate::ir::{Cloner, Flags, Id, Ids, Module, Scalar};
 
+/// The size of a small workgroup.
+const SHARED_STRIDE: i64 = 32;
+
 pub fn unroll(m: &mut Module, construct: Id, factor: u32, aligns: bool, uniformity: &mut Uniformity) -> bool {
     let is_only_exit = |counter: &Counter| m.edges(construct).all(|edge| edge == counter.exit.inst);
     let is_plain =
@@ -15,6 +18,10 @@ pub fn unroll(m: &mut Module, construct: Id, factor: u32, aligns: bool, uniformi
     let Some(counter) = Counter::all(m, construct).filter(is_only_exit).find(is_plain) else { return false };
     // Where lanes differ in their count, a workgroup would run both loops to the end.
     if !m.op(counter.exit.inst).is_conditional_jump() || !uniformity.holds(m, counter.bound) {
+        return false;
+    }
+    // Invocations that stride through one range together each have few iterations, and the second loop gets most.
+    if counter.step.abs() >= SHARED_STRIDE && !uniformity.holds(m, counter.first(m)) {
         return false;
     }
     m.lift_variables(construct);
