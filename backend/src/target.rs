@@ -88,7 +88,7 @@ thresholds! {
     /// How many iterations of a loop that only computes one trip does.
     predicated_factor: [1, 8, 1, 1], size 1, try [1, 2, 4, 8];
     /// The most that one trip of such a loop may cost: those past the exit are wasted.
-    predicated_cost: [100, 150, 100, 100], size 0, try [150, 400];
+    predicated_cost: [100, 250, 100, 100], size 0, try [150, 400];
     /// The most that one trip of a counted loop may cost.
     partial_cost: [100, 300, 100, 100], size 0, try [150, 300, 1000];
     /// A loop's test is moved to its end if it has fewer instructions than this.

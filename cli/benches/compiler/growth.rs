@@ -14,9 +14,9 @@ use crate::shapes::{SCALING, UBER};
 /// instructions before and after.
 pub fn probe(warming: &Path, path: &Path) -> Result<()> {
     let (words, options) = (frontend::compile_file(path, &Default::default())?.words, strict(Level::Speed));
+    let (idle, mut after) = (peak_megabytes()?, 0);
     // Loading the optimizer's code and making its tables belong to neither size.
     optimize(&frontend::compile_file(warming, &Default::default())?.words, &options)?;
-    let (idle, mut after) = (peak_megabytes()?, 0);
     // Only the first run: in later ones, a small module finds its memory mapped and a large one does not.
     let seconds = cpu_seconds(1, || Ok(optimize(&words, &options).map(|result| after = instructions(&result.words))?))?;
     let peak = peak_megabytes()?;
