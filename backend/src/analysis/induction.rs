@@ -47,7 +47,7 @@ impl Counter {
     }
 
     /// The bound may change from one iteration to the next.
-    fn of(m: &Module, construct: Id, exit: Exit) -> Option<Counter> {
+    pub(super) fn of(m: &Module, construct: Id, exit: Exit) -> Option<Counter> {
         let (body, back, op) = (m.body(construct), m.back_edge(construct)?, m.op(exit.condition));
         let test = if exit.when { op.opposite()? } else { op };
         let (a, b) = (m.arg(exit.condition, 0), m.arg(exit.condition, 1));
@@ -70,6 +70,25 @@ impl Counter {
             };
             let counts = m.arg(next, 0) == param && step != 0 && (tested == param || m.same_value(tested, next));
             counts.then_some(Counter { exit, param, scalar, step, tests_next: tested != param, test, bound })
+        })
+    }
+
+    /// Whether the loop goes on in each iteration, from the one in which the parameter has these bits.
+    pub(super) fn goes_on(self, bits: u64, bound: u64) -> impl Iterator<Item = bool> {
+        let read = move |bits: u64| match self.is_signed() {
+            true => i128::from(self.scalar.signed(bits)),
+            false => i128::from(bits & self.scalar.mask()),
+        };
+        (i64::from(self.tests_next)..).map(move |steps| {
+            let order = read(bits.wrapping_add_signed(self.step.wrapping_mul(steps))).cmp(&read(bound));
+            match self.test {
+                Op::IEqual => order.is_eq(),
+                Op::INotEqual => order.is_ne(),
+                Op::ULessThan | Op::SLessThan => order.is_lt(),
+                Op::ULessThanEqual | Op::SLessThanEqual => order.is_le(),
+                Op::UGreaterThan | Op::SGreaterThan => order.is_gt(),
+                _ => order.is_ge(),
+            }
         })
     }
 

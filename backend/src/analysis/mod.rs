@@ -3,6 +3,7 @@
 mod alias;
 mod bounds;
 mod cost;
+mod countdown;
 mod induction;
 mod linear;
 mod locals;
@@ -16,6 +17,7 @@ mod writes;
 pub use alias::Aliasing;
 pub use bounds::{Bounds, bounds};
 pub use cost::{cost, diamonds_fit};
+pub use countdown::is_bound_test;
 pub use induction::{Counter, exits, is_finite};
 pub use linear::Linear;
 pub use locals::Locals;

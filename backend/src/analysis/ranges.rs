@@ -124,7 +124,12 @@ impl Ranges {
     }
 }
 
+#[inline]
 fn binary(op: Op, scalar: Scalar, a: Range, b: Range) -> Option<Range> {
+    // The commonest case, which needs no wide arithmetic.
+    if matches!(op, Op::IAdd | Op::ISub) && (a.high - a.low == scalar.mask() || b.high - b.low == scalar.mask()) {
+        return Some(Range::full(scalar).with_zeros(a.zeros.min(b.zeros)));
+    }
     let wrapped = |low, high| Range::wrapped(scalar, low, high);
     let ((a0, a1), (b0, b1)) = (a.read(scalar, false), b.read(scalar, false));
     let (signed, shifts) = ([a, b].map(|range| range.read(scalar, true)), b.high < scalar.width().into());

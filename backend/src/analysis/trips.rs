@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::induction::Exit;
-use super::{Counter, Ranges, exits};
+use super::{Counter, Ranges, exits, is_bound_test};
 use crate::grammar::{Effect, Op};
 use crate::ir::{Id, Module};
 use crate::rules::eval::{Value, evaluate_instruction};
@@ -45,6 +45,7 @@ fn simulate(m: &Module, construct: Id, limit: u32) -> Option<Trips> {
     let (params, back) = (m.params(m.body(construct)), m.back_edge(construct)?);
     let mut tests: SmallVec<[Exit; 4]> = exits(m, construct).collect();
     let mut is_exact = m.edges(construct).count() <= 1 && tests.len() == 1;
+    tests.retain(|exit| !(exit.when && is_bound_test(m, exit.condition)));
     let starts = params.iter().zip(m.args(construct)).filter_map(|(&param, first)| Some((param, Value::of(m, first)?)));
     let mut state: Vec<(Id, Value)> = starts.collect();
     let mut run = Iteration { m, values: FxHashMap::default() };
@@ -61,10 +62,21 @@ fn simulate(m: &Module, construct: Id, limit: u32) -> Option<Trips> {
         });
         let next =
             |(param, _): &(Id, Value)| Some((*param, run.value(m.edge_arg(back, m.param_index(*param)), MAX_DEPTH)?));
+        let before = state.len();
         state = state.iter().filter_map(next).collect();
+        let known = || run.values.iter().filter(|(_, value)| value.is_some()).map(|(&id, _)| id).collect();
         if let Some(exit) = taken {
-            let known = run.values.iter().filter(|(_, value)| value.is_some()).map(|(&id, _)| id).collect();
-            return Some(Trips { repeats, exit, is_exact, is_stated: true, known });
+            return Some(Trips { repeats, exit, is_exact, is_stated: true, known: known() });
+        }
+        // Once only a counter's test is left to decide, the rest need not be run.
+        if let (&[exit], true) = (&tests[..], state.len() == before)
+            && let Some(counter) = Counter::of(m, construct, exit)
+            && let Some((_, value)) = state.iter().find(|(param, _)| *param == counter.param)
+            && let Some(bound) = m.int(counter.bound)
+        {
+            let repeats =
+                (repeats + 1..=limit).zip(counter.goes_on(value.lanes[0], bound)).find(|&(_, goes_on)| !goes_on)?.0;
+            return Some(Trips { repeats, exit, is_exact, is_stated: true, known: known() });
         }
         if tests.is_empty() || state.is_empty() {
             break;
