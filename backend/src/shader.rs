@@ -40,7 +40,7 @@ impl Parsed {
         }
         let mut module = self.globals.clone();
         passes::specialize::set_constants(&mut module, options, &mut warnings)?;
-        module.import_functions(&self.module);
+        module.import_functions(&self.module, self.globals.node_count());
         Ok((module, warnings))
     }
 }

@@ -41,10 +41,9 @@ impl Module {
         self.is_constant(global) || self.op(global) == Op::Undef || self.shape(global).is_some()
     }
 
-    /// Copies in what can run of the functions of `source`, from which this module was made by
-    /// [`Module::without_functions`].
-    pub fn import_functions(&mut self, source: &Module) {
-        let kept = self.node_count();
+    /// Copies in what can run of the functions of `source`. This module was made from it by
+    /// [`Module::without_functions`], which left `kept` nodes; those after them are its own.
+    pub fn import_functions(&mut self, source: &Module, kept: usize) {
         let mut importer = Importer { m: self, source, kept, copies: FxHashMap::default(), work: Vec::new() };
         let exported = source.functions.iter().copied().filter(|&function| source.is_exported(function));
         source.entry_points().chain(exported).for_each(|function| _ = importer.value(function));
