@@ -17,9 +17,9 @@ fn check(corpus: &Path, line: &str) -> Result<(), Box<dyn std::error::Error>> {
     validation.target_env = Some(validate_for.parse()?);
     validation.scalar_block_layout = flag == "--scalar-block-layout";
     let words = frontend::compile_file(&corpus.join(file), &source)?.words;
-    for level in [Level::Speed, Level::Size] {
+    for (level, freezes) in [(Level::Speed, false), (Level::Size, false), (Level::Speed, true)] {
         let mut options = Options::default();
-        (options.level, options.strict) = (level, true);
+        (options.level, options.strict, options.freeze_spec_constants) = (level, true, freezes);
         let optimized = optimize(&words, &options).map_err(|error| format!("{level:?}: {error}"))?;
         frontend::validate(&optimized.words, &validation).map_err(|error| format!("{level:?}: {error}"))?;
     }
