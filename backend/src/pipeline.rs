@@ -70,13 +70,11 @@ pub fn check(options: &Options) -> Result<(), Error> {
     let mut named = options.passes.iter().flatten().chain(&options.without).chain(printed);
     match named.find(|&name| pass_named(name).is_none()) {
         Some(name) => Err(Error::Usage(format!("there is no pass \"{name}\"; there are {}", pass_names().join(", ")))),
-        None if options.tuning.is_empty() => Ok(()),
         None => Target::new(options).map(drop),
     }
 }
 
 pub fn run(mut m: Module, mut warnings: Vec<String>, options: &Options) -> Result<Optimized, Error> {
-    let checked = if cfg!(debug_assertions) { 0 } else { m.node_count() };
     passes::specialize::set_push_constants(&mut m, options)?;
     let mut runner =
         Runner { cx: Context::new(&m, options, Target::new(options)?), m, runs: Vec::with_capacity(48), fault: None };
@@ -90,7 +88,7 @@ pub fn run(mut m: Module, mut warnings: Vec<String>, options: &Options) -> Resul
     fault.map_or(Ok(()), Err)?;
     passes::strip::strip(&mut m, options);
     passes::lower::lower(&mut m, options.level == Level::Size);
-    ir::verify_since(&m, checked).map_err(Error::Internal)?;
+    ir::verify(&m).map_err(Error::Internal)?;
     let (words, dropped) = write::write(&m)?;
     warnings.extend(dropped);
     Ok(Optimized { words, warnings, remarks, runs, ir })

@@ -34,7 +34,7 @@ pub use nest::MAX_GUARD_DEPTH;
 pub use pool::{Pool, Span};
 pub use print::print;
 pub use types::{Scalar, Shape};
-pub use verify::{MAX_NESTING, verify, verify_since};
+pub use verify::{MAX_NESTING, verify};
 
 /// A table with a default entry for every node.
 pub type Table<T> = cranelift_entity::SecondaryMap<Id, T>;

@@ -388,7 +388,7 @@ impl Module {
 
     /// The words of a name's string.
     pub fn name_words(&self, Name(start): Name) -> &[u32] {
-        let words = &self.words[Span::new(0, self.words.open().end()).skip(start as usize)];
+        let words = self.words.rest(start as usize);
         &words[..=words.iter().position(|&word| ends_string(word)).unwrap_or(0)]
     }
 

@@ -16,6 +16,10 @@ impl Span {
         Span { start: start as u32, len: len as u32 }
     }
 
+    pub fn start(self) -> usize {
+        self.start as usize
+    }
+
     pub fn len(self) -> usize {
         self.len as usize
     }
@@ -67,6 +71,11 @@ impl<T: Copy> Pool<T> {
         let mut span = self.open();
         items.iter().for_each(|&item| self.append(&mut span, item));
         span
+    }
+
+    /// All items from an index on.
+    pub fn rest(&self, start: usize) -> &[T] {
+        &self.0[start..]
     }
 
     /// An empty list that [`Pool::append`] can lengthen until another is made.

@@ -19,7 +19,6 @@ impl Module {
             Op::Load => self.accesses(self.arg(inst, 0), self.ty(inst)),
             Op::Store => self.accesses(self.arg(inst, 0), self.ty(self.arg(inst, 1))),
             Op::AccessChain | Op::InBoundsAccessChain => self.is_well_typed_chain(inst),
-            Op::FAdd | Op::FSub | Op::FMul | Op::IAdd | Op::IMul if self.is_plain_arithmetic(inst) => true,
             _ if self.ty(inst).is_none() && self.is_global(inst) => self.is_well_typed_type(inst),
             _ => self.is_well_typed_value(inst),
         }
@@ -82,13 +81,6 @@ impl Module {
             Op::ConstantTrue | Op::ConstantFalse => self.op(ty) == Op::TypeBool,
             _ => self.is_well_typed_arithmetic(inst),
         }
-    }
-
-    /// The common case of two operands that have the result's type.
-    fn is_plain_arithmetic(&self, inst: Id) -> bool {
-        let (ty, is_int) = (self.ty(inst), matches!(self.op(inst), Op::IAdd | Op::IMul));
-        self.shape(ty).is_some_and(|shape| shape.scalar != Scalar::Bool && shape.scalar.is_int() == is_int)
-            && [0, 1].iter().all(|&index| self.ty(self.arg(inst, index)) == ty)
     }
 
     fn is_well_typed_type(&self, ty: Id) -> bool {

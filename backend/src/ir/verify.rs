@@ -1,7 +1,5 @@
 //! Checks the rules of the IR.
 
-use cranelift_entity::EntityRef;
-
 use super::{Id, Module, Table};
 use crate::grammar::Op;
 
@@ -15,18 +13,12 @@ struct Verifier<'m> {
     /// The region of each value whose definition the walk has passed.
     homes: Table<Id>,
     function: Id,
-    trusted: usize,
 }
 
 /// Returns what is wrong with the first instruction that breaks a rule.
 pub fn verify(m: &Module) -> Result<(), String> {
-    verify_since(m, 0)
-}
-
-/// The same, but for the operand types of the first `trusted` nodes, which were checked before.
-pub fn verify_since(m: &Module, trusted: usize) -> Result<(), String> {
-    let mut verifier = Verifier { m, open: m.table(), homes: m.table(), function: Id::NONE, trusted };
-    if let Some(&global) = m.globals.iter().find(|&&global| global.index() >= trusted && !m.is_well_typed(global)) {
+    let mut verifier = Verifier { m, open: m.table(), homes: m.table(), function: Id::NONE };
+    if let Some(&global) = m.globals.iter().find(|&&global| !m.is_well_typed(global)) {
         return Err(format!("the operands of an Op{} do not fit its type", m.op(global).name()));
     }
     for &function in &m.functions {
@@ -85,7 +77,7 @@ impl Verifier<'_> {
         let fits = match op {
             Op::Return => m.op(m.ty(self.function)) == Op::TypeVoid,
             Op::ReturnValue => m.ty(m.arg(inst, 0)) == m.ty(self.function),
-            _ => inst.index() < self.trusted || m.is_well_typed(inst),
+            _ => m.is_well_typed(inst),
         };
         if !fits {
             return Err("has operands or a result of the wrong type");

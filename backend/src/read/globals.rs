@@ -10,7 +10,7 @@ use crate::grammar::{Family, Op};
 use crate::ir::{Decoration, Directive, Flags, Id, Ids, Lits, Name, Span, decode_string};
 
 fn name(string: Span) -> Name {
-    Name((string.end() - string.len()) as u32)
+    Name(string.start() as u32)
 }
 
 impl Reader<'_> {
@@ -132,7 +132,7 @@ impl Reader<'_> {
         if !(is_type || is_extended || is_variable || is_constant || op == Op::String) {
             return invalid(format!("an Op{op:?} stands outside a function"));
         }
-        if op != Op::String && !self.decorations.is_empty() {
+        if op != Op::String {
             self.intern_decorations();
         }
         if op == Op::TypeForwardPointer {

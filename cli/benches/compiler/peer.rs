@@ -151,7 +151,7 @@ pub fn size(sets: &[Set], goals: &mut Goals) -> Result<()> {
         let grew = |side: usize| rows.iter().filter(|row| row[side] > row[0]).count();
         let columns = [1, 2, 3, 4].map(|side| format!("{:>9} {:>5}", total(side), grew(side)));
         println!("{:<20} {:>7} {:>9} {}", set.name, rows.len(), total(0), columns.join(" "));
-        let is_smaller = total(2) <= total(1) && total(4) <= total(3);
+        let is_smaller = total(2) <= total(1).min(total(3)) && total(4) <= total(3);
         goals.check(is_smaller, format!("no more instructions than spirv-opt on {}", set.name));
         goals.check(grew(2) == 0, format!("no module of {} grows", set.name));
     }
