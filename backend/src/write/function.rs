@@ -41,9 +41,10 @@ pub(super) fn write_function(w: &mut Writer, function: Id, has_variables: bool) 
         e.w.raw(Op::FunctionParameter, &words);
         e.w.annotate(param, words[1]);
     }
-    e.w.change_line(m[function].loc, Loc::default());
     let entry = e.w.fresh();
     e.start(entry);
+    // A line holds until the end of a block.
+    e.loc = m[function].loc;
     let variables = if has_variables { m.find_inside(function, |inst| is_variable(m.op(inst))) } else { Vec::new() };
     variables.iter().for_each(|&variable| _ = e.define(variable));
     if let Some(&definition) = m.debug.definitions.get(&function) {

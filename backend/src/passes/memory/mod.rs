@@ -56,6 +56,10 @@ impl Forwarder<'_> {
                     }
                 }
                 Effect::Writes if op == Op::Store => self.store(inst, &mut unread),
+                // A derivative or a sample reads no variable, but an image may lie over a buffer.
+                Effect::ReadOnly | Effect::Derivative => {
+                    unread.retain(|store| !self.m.is_buffer(self.m.arg(*store, 0)))
+                }
                 _ => unread.clear(),
             }
             if op.is_construct() {
