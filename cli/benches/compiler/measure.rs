@@ -1,10 +1,12 @@
-//! Clocks, memory and counts. What is known of processes comes from Linux's /proc.
+//! Clocks, memory and counts. Memory is read from Linux's /proc.
 
 use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use cpu_time::ProcessTime;
+use nix::sys::resource::{UsageWho, getrusage};
+use nix::sys::time::TimeValLike;
 use spvhone_backend::{Level, Options};
 
 pub fn strict(level: Level) -> Options {
@@ -27,12 +29,11 @@ pub fn cpu_seconds(runs: usize, mut work: impl FnMut() -> Result<()>) -> Result<
     (0..runs).map(run).collect::<Result<_>>().map(median)
 }
 
-/// The CPU seconds of the processes that some work runs, to a hundredth.
+/// The CPU seconds of the processes that some work runs.
 pub fn child_seconds(work: impl FnOnce() -> Result<()>) -> Result<f64> {
-    let so_far = || -> Result<f64> {
-        let stat = std::fs::read_to_string("/proc/self/stat")?;
-        let mut children = stat.rsplit(')').next().unwrap_or_default().split_whitespace().skip(13).take(2);
-        children.try_fold(0.0, |sum, ticks| Ok(sum + ticks.parse::<f64>()? / 100.0))
+    let so_far = || {
+        getrusage(UsageWho::RUSAGE_CHILDREN)
+            .map(|usage| (usage.user_time() + usage.system_time()).num_microseconds() as f64 * 1e-6)
     };
     let start = so_far()?;
     work()?;
