@@ -76,14 +76,20 @@ pub fn check(options: &Options) -> Result<(), Error> {
 
 pub fn run(mut m: Module, mut warnings: Vec<String>, options: &Options) -> Result<Optimized, Error> {
     passes::specialize::set_push_constants(&mut m, options)?;
-    let mut runner =
-        Runner { cx: Context::new(&m, options, Target::new(options)?), m, runs: Vec::with_capacity(48), fault: None };
+    let mut runner = Runner {
+        cx: Context::new(&m, options, Target::new(options)?),
+        m,
+        runs: Vec::with_capacity(48),
+        fault: None,
+        owes_simplify: false,
+        owes_dce: false,
+    };
     match (&options.passes, options.level) {
         (Some(names), _) => names.iter().filter_map(|name| pass_named(name)).for_each(|pass| _ = runner.pass(pass)),
         (None, Level::Legalize) => runner.legalize(),
         (None, _) => runner.optimize(),
     }
-    let Runner { mut m, cx, runs, fault } = runner;
+    let Runner { mut m, cx, runs, fault, .. } = runner;
     let (ir, remarks) = (options.print_ir.then(|| ir::print(&m)), cx.into_remarks(&m));
     fault.map_or(Ok(()), Err)?;
     passes::strip::strip(&mut m, options);
@@ -99,6 +105,9 @@ struct Runner<'a> {
     cx: Context<'a>,
     runs: Vec<PassRun>,
     fault: Option<Error>,
+    /// Cleaning that is put off until `sweep`, because the passes between gain nothing by it.
+    owes_simplify: bool,
+    owes_dce: bool,
 }
 
 impl Runner<'_> {
@@ -107,66 +116,87 @@ impl Runner<'_> {
         if self.cx.options.sets_constants() {
             self.pass(SIMPLIFY);
         }
-        self.any(&[INLINE, LOCALIZE]);
-        self.make_values();
-        self.settle();
-        if self.has_loops() {
-            if (self.pass(RECOVER_LOOPS) && self.cx.is_unsettled) | self.pass(REMOVE_CONTINUES) {
-                self.clean();
-            }
-            if self.pass(UNBOUND) {
-                self.clean();
-            }
-            self.unroll();
+        self.open_up();
+        let has_constructs = self.m.has_op(Op::is_construct);
+        if has_constructs && self.has_loops() {
+            self.straighten_loops();
         }
         if self.cx.target.select_array > 0 && self.pass(SELECT_ARRAYS) {
             self.make_values();
             self.clean();
         }
-        if self.any(&[MEMORY, RANGES]) {
+        self.owes_simplify |= self.pass(MEMORY);
+        if self.pass(RANGES) {
             self.clean();
         }
-        if self.has_loops() && self.pass(HOIST) {
+        if has_constructs && self.has_loops() && self.pass(HOIST) {
             self.pass(PROMOTE);
             self.clean();
         }
-        if self.any(&[DIVIDE, FLATTEN]) {
-            self.clean();
-        }
-        if self.m.has_op(Op::is_construct) {
+        self.owes_simplify |= self.pass(DIVIDE) | (has_constructs && self.pass(FLATTEN));
+        self.sweep();
+        if has_constructs {
             self.pass(GCM);
         }
-        if self.has_loops() {
-            if self.pass(UNSWITCH) {
-                self.clean();
-            }
-            if self.pass(PARTIAL_UNROLL) {
-                self.clean();
-                self.unroll();
-                self.any(&[MEMORY, GCM]);
-            }
+        if has_constructs && self.has_loops() {
+            self.copy_loops();
         }
-        if self.pass(MERGE_LOADS) {
-            self.clean();
-        }
+        self.owes_simplify |= self.pass(MERGE_LOADS);
+        self.sweep();
         if self.cx.options.level == Level::Size {
             self.pass(TRIM_BLOCKS);
-        } else if self.has_loops() {
-            if self.any(&[REDUCE_STRENGTH, ROTATE]) {
-                self.clean();
-            }
-            self.pass(RECOVER_LOOPS);
-            if self.cx.target.seal_exits > 0 {
-                self.pass(SEAL_EXITS);
-            }
+        } else if has_constructs && self.has_loops() {
+            self.finish_loops();
         }
     }
 
     fn legalize(&mut self) {
+        self.open_up();
+        self.unroll();
+        self.sweep();
+    }
+
+    /// Takes away the calls and the variables that hide values.
+    fn open_up(&mut self) {
         self.any(&[INLINE, LOCALIZE]);
         self.make_values();
+        self.clean();
+        self.remove_dead();
         self.settle();
+    }
+
+    /// Undoes what front ends do to loops, and unrolls them.
+    fn straighten_loops(&mut self) {
+        if (self.pass(RECOVER_LOOPS) && self.cx.is_unsettled) | self.pass(REMOVE_CONTINUES) {
+            self.clean();
+        }
+        if self.pass(UNBOUND) {
+            self.clean();
+            self.remove_dead();
+        }
         self.unroll();
+    }
+
+    fn copy_loops(&mut self) {
+        if self.pass(UNSWITCH) {
+            self.clean();
+        }
+        if self.cx.target.partial_factor.max(self.cx.target.predicated_factor) > 1 && self.pass(PARTIAL_UNROLL) {
+            self.clean();
+            self.unroll();
+            self.sweep();
+            self.any(&[MEMORY, GCM]);
+        }
+    }
+
+    /// Gives loops the form that the target's drivers do best with.
+    fn finish_loops(&mut self) {
+        self.owes_simplify |= self.pass(REDUCE_STRENGTH) | (self.cx.target.rotate_size > 0 && self.pass(ROTATE));
+        self.sweep();
+        self.pass(RECOVER_LOOPS);
+        if self.cx.target.seal_exits > 0 {
+            self.pass(SEAL_EXITS);
+        }
     }
 
     fn unroll(&mut self) {
@@ -174,18 +204,19 @@ impl Runner<'_> {
             if !self.pass(UNROLL) {
                 break;
             }
+            self.clean();
             self.settle();
         }
     }
 
-    /// Cleans up, and then promotes the variables whose indices or branches that made constant.
+    /// Promotes the variables whose indices or branches cleaning has made constant.
     fn settle(&mut self) {
-        self.clean();
         for _ in 0..3 {
             if !self.make_values() {
                 break;
             }
             self.clean();
+            self.remove_dead();
         }
     }
 
@@ -196,7 +227,26 @@ impl Runner<'_> {
 
     fn clean(&mut self) {
         self.pass(SIMPLIFY);
-        if (!self.is_straight() && self.pass(DCE)) || self.cx.is_unsettled {
+        if self.cx.is_unsettled {
+            self.pass(SIMPLIFY);
+        }
+        (self.owes_simplify, self.owes_dce) = (false, true);
+    }
+
+    fn remove_dead(&mut self) {
+        self.owes_simplify |= !self.is_straight() && self.pass(DCE);
+        self.owes_dce = false;
+    }
+
+    /// Does all the cleaning that was put off.
+    fn sweep(&mut self) {
+        if self.owes_simplify {
+            self.clean();
+        }
+        if self.owes_dce {
+            self.remove_dead();
+        }
+        if std::mem::take(&mut self.owes_simplify) {
             self.pass(SIMPLIFY);
         }
     }

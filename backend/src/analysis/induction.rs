@@ -42,7 +42,15 @@ pub struct Counter {
 
 impl Counter {
     pub fn all(m: &Module, construct: Id) -> impl Iterator<Item = Counter> {
-        let counters = exits(m, construct).filter_map(move |exit| Counter::of(m, construct, exit));
+        Counter::among(m, construct, exits(m, construct))
+    }
+
+    pub(super) fn among(
+        m: &Module,
+        construct: Id,
+        exits: impl IntoIterator<Item = Exit>,
+    ) -> impl Iterator<Item = Counter> {
+        let counters = exits.into_iter().filter_map(move |exit| Counter::of(m, construct, exit));
         counters.filter(move |counter| m.is_invariant(construct, counter.bound))
     }
 

@@ -29,9 +29,10 @@ pub struct Trips {
 
 /// `None` if the loop is not known to repeat at most `limit` times.
 pub fn trips(m: &Module, construct: Id, limit: u32) -> Option<Trips> {
-    simulate(m, construct, limit).or_else(|| {
+    let tests: SmallVec<[Exit; 4]> = exits(m, construct).collect();
+    simulate(m, construct, tests.clone(), limit).or_else(|| {
         let ranges = Ranges::default();
-        let bounded = Counter::all(m, construct).filter_map(|counter| {
+        let bounded = Counter::among(m, construct, tests).filter_map(|counter| {
             let (low, high) = counter.span(ranges.of(m, counter.first(m)), ranges.of(m, counter.bound))?;
             let repeats = u32::try_from((high - low) / i128::from(counter.step).abs()).ok().filter(|&n| n <= limit)?;
             let known = m.is_constant(counter.first(m)).then_some(counter.param).into_iter().collect();
@@ -41,14 +42,13 @@ pub fn trips(m: &Module, construct: Id, limit: u32) -> Option<Trips> {
     })
 }
 
-fn simulate(m: &Module, construct: Id, limit: u32) -> Option<Trips> {
+fn simulate(m: &Module, construct: Id, mut tests: SmallVec<[Exit; 4]>, limit: u32) -> Option<Trips> {
     let (params, back) = (m.params(m.body(construct)), m.back_edge(construct)?);
-    let mut tests: SmallVec<[Exit; 4]> = exits(m, construct).collect();
     let mut is_exact = m.edges(construct).count() <= 1 && tests.len() == 1;
     tests.retain(|exit| !(exit.when && is_bound_test(m, exit.condition)));
     let starts = params.iter().zip(m.args(construct)).filter_map(|(&param, first)| Some((param, Value::of(m, first)?)));
     let mut state: Vec<(Id, Value)> = starts.collect();
-    let mut run = Iteration { m, values: FxHashMap::default() };
+    let mut run = Iteration { m, values: FxHashMap::with_capacity_and_hasher(24, Default::default()) };
     for repeats in 0..=limit {
         run.values.clear();
         run.values.extend(state.iter().map(|(param, value)| (*param, Some(value.clone()))));
@@ -60,6 +60,9 @@ fn simulate(m: &Module, construct: Id, limit: u32) -> Option<Trips> {
             is_exact &= value.is_some();
             value.is_some() || matches!(m.op(exit.condition), Op::Param | Op::Select | Op::LogicalAnd | Op::LogicalOr)
         });
+        if tests.is_empty() {
+            break;
+        }
         let next =
             |(param, _): &(Id, Value)| Some((*param, run.value(m.edge_arg(back, m.param_index(*param)), MAX_DEPTH)?));
         let before = state.len();
@@ -78,7 +81,7 @@ fn simulate(m: &Module, construct: Id, limit: u32) -> Option<Trips> {
                 (repeats + 1..=limit).zip(counter.goes_on(value.lanes[0], bound)).find(|&(_, goes_on)| !goes_on)?.0;
             return Some(Trips { repeats, exit, is_exact, is_stated: true, known: known() });
         }
-        if tests.is_empty() || state.is_empty() {
+        if state.is_empty() {
             break;
         }
     }

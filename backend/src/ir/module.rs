@@ -154,15 +154,15 @@ impl IndexMut<Id> for Module {
 impl Module {
     /// An empty module, into which these words are to be read.
     pub fn new(version: u32, generator: u32, words: &[u32]) -> Module {
-        let capacity = words.len() / 3 + 16;
+        let capacity = words.len() / 2 + 16;
         let mut module = Module {
             version,
             generator,
             directives: Vec::with_capacity(16),
             globals: Vec::with_capacity(capacity.min(128)),
             functions: Ids::new(),
-            words: Pool::new(words, capacity / 2),
-            ids: Pool::new(&[Id::NONE], words.len()),
+            words: Pool::new(words, capacity / 3),
+            ids: Pool::new(&[Id::NONE], 3 * capacity),
             member_names: Vec::with_capacity(32),
             debug: Debug::default(),
             decorated: Flags::default(),
@@ -178,7 +178,7 @@ impl Module {
             ops: Vec::with_capacity(capacity),
             forward: Vec::with_capacity(capacity),
             labels: Vec::with_capacity(capacity / 16),
-            interned: FxHashMap::with_capacity_and_hasher(capacity / 8, Default::default()),
+            interned: FxHashMap::with_capacity_and_hasher(capacity / 12, Default::default()),
         };
         module.add(Op::Removed, Id::NONE);
         module.labels.push(Label::default());
@@ -430,15 +430,14 @@ impl Module {
 
 #[inline]
 pub(super) fn hash_value(op: Op, ty: Id, attrs: Attrs, args: impl Iterator<Item = Id>, lits: &[u32]) -> u64 {
-    let mix = |word: u64| {
-        let product = u128::from(word ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
-        product as u64 ^ (product >> 64) as u64
+    let mix = |hash: u64, word: u64| (hash ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
+    let head = mix(u64::from(ty.0) << 32, u64::from(op.number() ^ attrs.number() << 13));
+    let hash = if op.is_commutative() {
+        args.fold(0, |sum, arg| mix(head, arg.0.into()).wrapping_add(sum))
+    } else {
+        args.fold(head, |hash, arg| mix(hash, arg.0.into()))
     };
-    // Without a rotation, the order of the operands does not count.
-    let turn = if op.is_commutative() { 0 } else { 23 };
-    let head = mix(u64::from(ty.0) << 32 | u64::from(op.number() ^ attrs.number() << 13) | 1 << 63);
-    let hash = args.fold(head, |hash, arg| hash.rotate_left(turn).wrapping_add(mix(arg.0.into())));
-    lits.iter().fold(hash, |hash, &lit| mix(hash ^ u64::from(lit)))
+    lits.iter().fold(hash, |hash, &lit| mix(hash, lit.into()))
 }
 
 /// The text of the literal string at the start of `words`.

@@ -129,6 +129,7 @@ impl Module {
     }
 
     /// The lane type of a vector; any other type itself.
+    #[inline(always)]
     pub fn lane_type(&self, ty: Id) -> Id {
         if self.op(ty) == Op::TypeVector { self.arg(ty, 0) } else { ty }
     }
@@ -189,7 +190,7 @@ impl Module {
     }
 
     /// The type of a part of a composite; none if there is no such part. Only a struct needs the index.
-    #[inline]
+    #[inline(always)]
     pub fn element(&self, ty: Id, index: u64) -> Id {
         match self.op(ty) {
             Op::TypeStruct => self.arg(ty, usize::try_from(index).unwrap_or(usize::MAX)),

@@ -7,7 +7,7 @@ use super::{Id, Module};
 use crate::grammar::{Effect, Op};
 
 /// How many levels of a loop nest, from the inside, the loop passes work on.
-const MAX_LEVELS: u32 = 8;
+const MAX_LEVELS: usize = 8;
 
 impl Module {
     /// The instructions of one region, without those nested in them.
@@ -67,10 +67,14 @@ impl Module {
 
     /// The nodes with this opcode, in no particular order. Much quicker than a walk.
     pub fn with_op(&self, op: Op) -> impl Iterator<Item = Id> {
-        let mask =
-            move |chunk: &[Op]| (0..).zip(chunk).fold(0u32, |mask, (bit, &other)| mask | u32::from(other == op) << bit);
+        let mask = move |chunk: &[Op; 32]| {
+            (0..).zip(chunk).fold(0u32, |mask, (bit, &other)| mask | u32::from(other == op) << bit)
+        };
         let (chunks, rest) = self.ops.as_chunks::<32>();
-        let mut masks = chunks.iter().map(move |chunk| mask(chunk)).chain([mask(rest)]).enumerate();
+        let mut last = [Op::Nop; 32];
+        last[..rest.len()].copy_from_slice(rest);
+        let last = mask(&last) & ((1 << rest.len()) - 1);
+        let mut masks = chunks.iter().map(mask).chain([last]).enumerate();
         let (mut chunk, mut left) = (0, 0);
         std::iter::from_fn(move || {
             if left == 0 {
@@ -95,19 +99,20 @@ impl Module {
     /// The loops with few levels of loops in them, each after those. Passes that look through a whole loop take only
     /// these, so that they look at an instruction a bounded number of times however deep it is.
     pub fn loops(&self) -> Vec<Id> {
-        let mut loops = Vec::new();
-        self.functions.iter().for_each(|&function| _ = self.collect_loops(function, &mut loops));
-        loops
-    }
-
-    /// Returns how many levels of loops a construct holds, itself included.
-    fn collect_loops(&self, construct: Id, loops: &mut Vec<Id>) -> u32 {
-        let inner =
-            self.regions(construct).iter().flat_map(|&region| self.insts(region)).filter(|&inst| self[inst].label != 0);
-        let is_loop = self.op(construct) == Op::Loop;
-        let levels = inner.map(|inst| self.collect_loops(inst, loops)).max().unwrap_or(0) + u32::from(is_loop);
-        loops.extend((is_loop && levels <= MAX_LEVELS).then_some(construct));
-        levels
+        // Each loop, in the order of the ids, after how many levels of loops it holds.
+        let mut loops: Vec<(usize, Id)> = self.with_op(Op::Loop).map(|construct| (0, construct)).collect();
+        for index in 0..loops.len() {
+            let around = self.ancestors(loops[index].1).filter(|&outer| self.op(outer) == Op::Loop);
+            for (levels, outer) in (1..=MAX_LEVELS).zip(around) {
+                let place = loops.partition_point(|&(_, construct)| construct < outer);
+                if loops[place].0 >= levels {
+                    break;
+                }
+                loops[place].0 = levels;
+            }
+        }
+        loops.sort_unstable();
+        loops.into_iter().take_while(|&(levels, _)| levels < MAX_LEVELS).map(|(_, construct)| construct).collect()
     }
 
     /// How many instructions a construct or a function holds, or `None` if more than `limit`.

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::FunctionControl;
 
 use super::Context;
-use crate::grammar::{Effect, Op};
+use crate::grammar::Op;
 use crate::ir::{Cloner, Flags, Id, Ids, Loc, Module};
 
 /// Everything is inlined if that leaves at most this many times the instructions, or at most `ALWAYS_FITS`.
@@ -65,9 +65,9 @@ fn choose(m: &Module, functions: &[Function], cx: &mut Context) -> FxHashSet<Id>
         can_return && !m.is_exported(function) && (is_legalizing || !hint(function, FunctionControl::DONT_INLINE))
     });
     // Functions that an instruction names without calling them stay.
-    for inst in m.find(|inst| m.op(inst).effect() == Effect::Unknown && m.op(inst) != Op::FunctionCall) {
-        m.args(inst).for_each(|arg| _ = can_inline.remove(&arg));
-    }
+    let mut calls = FxHashMap::<Id, u32>::default();
+    m.with_op(Op::FunctionCall).for_each(|call| *calls.entry(m.arg(call, 0)).or_default() += 1);
+    can_inline.retain(|function| calls.get(function) == Some(&m.uses(*function)));
     let plan = |largest: usize, hinted: usize| {
         let (mut sizes, mut total) = (FxHashMap::<Id, usize>::default(), 0usize);
         for function in functions {

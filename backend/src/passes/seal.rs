@@ -20,8 +20,11 @@ use crate::ir::{Flags, Id, Ids, Module};
 pub fn seal_exits(m: &mut Module, _: &mut Context) -> bool {
     let (mut uniformity, mut changed) = (Uniformity::default(), false);
     for construct in m.loops() {
-        let Some(back) = exits(m, construct).next().and(m.back_edge(construct)) else { continue };
         let results = Ids::from_slice(m.params(construct));
+        if !results.iter().any(|&result| is_exposed(m, construct, result)) {
+            continue;
+        }
+        let Some(back) = exits(m, construct).next().and(m.back_edge(construct)) else { continue };
         let mut is_uniform =
             |counter: Counter| [counter.first(m), counter.bound].iter().all(|&value| uniformity.holds(m, value));
         let leave_together = m.edges(construct).count() == 1
@@ -29,10 +32,7 @@ pub fn seal_exits(m: &mut Module, _: &mut Context) -> bool {
             && Counter::all(m, construct).any(&mut is_uniform);
         let can_be_null =
             |&result: &Id| m.can_merge(m.ty(result)) && !m.type_has(m.ty(result), |ty| m.is_pointer_type(ty));
-        if leave_together
-            || !results.iter().any(|&result| is_exposed(m, construct, result))
-            || !results.iter().all(can_be_null)
-        {
+        if leave_together || !results.iter().all(can_be_null) {
             continue;
         }
         let (body, zero, one) = (m.body(construct), m.uint(0), m.uint(1));

@@ -31,7 +31,14 @@ struct Site<'m> {
 /// Any instructions that this makes stand before it.
 #[inline]
 pub fn apply(m: &mut Module, inst: Id, fast_math: bool) -> Option<Id> {
-    if may_apply(m, inst) && !m.has(inst, Flags::OTHER) { search(m, inst, fast_math) } else { None }
+    if m.has(inst, Flags::OTHER) {
+        return None;
+    }
+    if !may_apply(m, inst) {
+        debug_assert!(search(m, inst, fast_math).is_none(), "may_apply hides a rule for Op{:?}", m.op(inst));
+        return None;
+    }
+    search(m, inst, fast_math)
 }
 
 /// Rules out, by what makes their operands, the commonest instructions that no rule fits.
@@ -61,6 +68,13 @@ fn may_apply(m: &Module, inst: Id) -> bool {
                 m.ty(whole) != m.ty(inst) && m.lits(inst).iter().all(|&lane| Some(lane.into()) < m.length(m.ty(whole)))
             };
             !(is_opaque(maker(0)) && whole == m.arg(inst, 1) && is_part())
+        }
+        Op::IAdd => {
+            let is_sum = matches!(maker(0), Op::IAdd | Op::ISub);
+            match m.bits(m.arg(inst, 1)) {
+                Some(1..) => is_sum || maker(0).is_constant(),
+                _ => [maker(0), maker(1)].iter().any(|&op| op == Op::ISub || op.is_constant()),
+            }
         }
         Op::FAdd
         | Op::FSub

@@ -121,6 +121,7 @@ impl Emitter<'_, '_> {
         words
     }
 
+    #[inline(always)]
     fn define(&mut self, inst: Id) -> u32 {
         let operands = self.values(inst);
         let has_result = self.m.ty(inst).is_some();

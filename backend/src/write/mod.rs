@@ -137,13 +137,15 @@ impl Writer<'_> {
     #[inline(never)]
     fn first_id(&mut self, node: Id) -> u32 {
         let node = self.m.resolve(node);
-        if self.ids[node] == 0 {
-            self.ids[node] = self.fresh();
+        let id = &mut self.ids[node];
+        if *id == 0 {
+            *id = self.bound;
+            self.bound += 1;
             if self.m.is_global(node) {
                 self.live.push(node);
             }
         }
-        self.ids[node]
+        *id
     }
 
     fn fail(&mut self, error: Error) {
@@ -163,6 +165,7 @@ impl Writer<'_> {
     }
 
     /// Appends a node's instruction, with this result id and these operand ids.
+    #[inline(always)]
     fn instruction(&mut self, node: Id, result: u32, ids: &[u32]) {
         let (op, ty) = (self.m.op(node), self.m.ty(node).get().map_or(0, |ty| self.id(ty)));
         let (out, lits) = (&mut self.out, self.m.lits(node));

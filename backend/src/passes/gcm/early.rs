@@ -26,8 +26,9 @@ struct Place {
 
 struct Loop {
     construct: Id,
-    /// Whether it is large, and how many more registers it may use. Worked out when first needed.
-    room: Option<(bool, u32)>,
+    /// Whether it is large, and how many more registers it may use. Each is worked out when first needed.
+    is_large: Option<bool>,
+    spare: Option<u32>,
     hoisted: u32,
 }
 
@@ -80,7 +81,7 @@ impl Scheduler<'_, '_> {
 
     fn construct(&mut self, construct: Id) {
         if self.m.op(construct) == Op::Loop {
-            self.loops.push(Loop { construct, room: None, hoisted: 0 });
+            self.loops.push(Loop { construct, is_large: None, spare: None, hoisted: 0 });
         }
         Ids::from_slice(self.m.regions(construct)).into_iter().for_each(|region| self.region(region));
         if let Some(Loop { hoisted: count @ 1.., .. }) = self.loops.pop_if(|innermost| innermost.construct == construct)
@@ -149,15 +150,19 @@ impl Scheduler<'_, '_> {
     /// Whether hoisting out of the loop at this level is worth its registers, which are then spent.
     fn pays(&mut self, level: u32, cost: u32, registers: u32) -> bool {
         let (m, target) = (&*self.m, &self.cx.target);
-        let Loop { construct, room, .. } = &mut self.loops[level as usize];
-        let (is_large, spare) = room.get_or_insert_with(|| {
+        let Loop { construct, is_large, spare, .. } = &mut self.loops[level as usize];
+        if cost < COST_PER_REGISTER * registers
+            && *is_large.get_or_insert_with(|| m.size_within(*construct, target.large_loop as usize).is_none())
+        {
+            return false;
+        }
+        let spare = spare.get_or_insert_with(|| {
             let runs_once = m.back_edge(*construct).is_none() || trips(m, *construct, 1).is_some();
             let used = if runs_once { None } else { self.pressure.of(m, *construct) };
-            let is_large = m.size_within(*construct, target.large_loop as usize).is_none();
-            (is_large, used.map_or(0, |used| 1 + target.registers.saturating_sub(used)))
+            used.map_or(0, |used| 1 + target.registers.saturating_sub(used))
         });
         // One register is held back, so that none to spare differs from no hoisting at all.
-        let pays = registers < *spare && !(*is_large && cost < COST_PER_REGISTER * registers);
+        let pays = registers < *spare;
         *spare -= if pays { registers } else { 0 };
         pays
     }
