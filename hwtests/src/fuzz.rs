@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use spvhone_backend::{Level, Options, TargetKind};
-use spvhone_runtime::Job;
 use spvhone_runtime::job::Requirement;
+use spvhone_runtime::{Job, integer};
 
 use crate::generate::{self, Dice};
 use crate::trial::Trial;
@@ -50,7 +50,7 @@ pub enum Finding {
 /// Makes some of the promises that are true of a generated job.
 fn promise(job: &mut Job, options: &mut Options, dice: &mut Dice) {
     let pipeline = &job.pipelines[0];
-    let word = |bytes: &[u8]| bytes.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte)).to_string();
+    let word = |bytes: &[u8]| integer::from_le_bytes(bytes).to_string();
     let pushed = generate::PUSH_NAMES.iter().zip(pipeline.push_constants.chunks(4));
     options.push_constants =
         pushed.filter(|_| dice.chance(25)).map(|(&name, bytes)| (name.into(), word(bytes))).collect();

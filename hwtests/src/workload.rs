@@ -142,9 +142,7 @@ impl Workload {
         let (_, shader) = load(path, options)?;
         let mut job = self.job.clone();
         let stage = job.pipelines[0].stages.iter_mut().find(|stage| stage.shader == 0).expect("the shader has a stage");
-        let spec =
-            stage.specialization.iter().map(|(id, bytes)| (*id, bytes.iter().rfold(0, |n, &b| n << 8 | u64::from(b))));
-        let theirs = reflect::reflect(&shader.words, entry(&shader, options).as_deref(), &spec.collect());
+        let theirs = reflect::reflect(&shader.words, entry(&shader, options).as_deref(), &stage.spec_values());
         let theirs = theirs.map_err(|error| in_file(path, error.into()))?;
         if let Some(misfit) = misfit(ours, &theirs) {
             return Err(in_file(path, Error::Input(format!("{misfit}, so it cannot take the same inputs"))));

@@ -5,6 +5,8 @@ use std::fmt;
 use half::f16;
 use serde::{Deserialize, Serialize};
 
+use crate::integer;
+
 /// How bits stand for a number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -92,10 +94,9 @@ impl Field {
 
     /// The number that `raw` stands for.
     pub fn decode(&self, raw: u64) -> Value {
-        let unused = 64 - self.bits;
         match (self.numeric, self.bits) {
             (Numeric::Uint | Numeric::Unorm, _) => Value::Int((raw & self.mask()).into()),
-            (Numeric::Sint | Numeric::Snorm, _) => Value::Int(((raw << unused) as i64 >> unused).into()),
+            (Numeric::Sint | Numeric::Snorm, _) => Value::Int(integer::signed(raw, self.bits).into()),
             (Numeric::Float, 64) => Value::Float(f64::from_bits(raw)),
             (Numeric::Float, 32) => Value::Float(f32::from_bits(raw as u32).into()),
             // The unsigned floats are halves without the sign and the low bits of the mantissa.

@@ -12,6 +12,7 @@ mod device;
 mod element;
 mod error;
 mod format;
+pub mod integer;
 pub mod job;
 mod prepared;
 mod reconvergence;

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use spirv::{Capability, Decoration, Op, StorageClass};
+use spvhone_runtime::integer;
 
 pub type Id = u32;
 
@@ -176,11 +177,11 @@ impl Builder {
     }
 
     pub fn wide_constant(&mut self, ty: Ty, bits: u64) -> Id {
-        let (type_id, spare) = (Some(self.ty(ty)), 64 - ty.bits());
-        let bits = if ty.is_signed() { ((bits << spare) as i64 >> spare) as u64 } else { bits << spare >> spare };
+        let (type_id, width) = (Some(self.ty(ty)), ty.bits());
+        let bits = if ty.is_signed() { integer::signed(bits, width) as u64 } else { integer::truncate(bits, width) };
         match ty {
             Ty::Bool => self.intern(if bits == 0 { Op::ConstantFalse } else { Op::ConstantTrue }, type_id, &[]),
-            _ if spare == 0 => self.intern(Op::Constant, type_id, &[bits as u32, (bits >> 32) as u32]),
+            _ if width == 64 => self.intern(Op::Constant, type_id, &[bits as u32, (bits >> 32) as u32]),
             _ => self.intern(Op::Constant, type_id, &[bits as u32]),
         }
     }

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use spirv::Op;
+use spvhone_runtime::integer;
 
 use super::builder::Ty;
 use super::{Generator, Value};
@@ -53,31 +54,10 @@ pub struct Plan {
 /// In a narrow type, operands are truncated and the result is sign-extended. Counters of 64 bits stay near zero, where
 /// they behave as those of 32 do.
 fn evaluate(ty: Ty, op: Op, a: u32, b: u32) -> u32 {
-    let spare = 32u32.saturating_sub(ty.bits());
-    let signed = |bits: u32| (bits << spare) as i32 >> spare;
-    let ([x, y], [a, b]) = ([a, b].map(signed), [a, b].map(|bits| bits << spare >> spare));
-    let result = match op {
-        Op::IAdd => a.wrapping_add(b),
-        Op::ISub => a.wrapping_sub(b),
-        Op::IMul => a.wrapping_mul(b),
-        Op::UDiv => a / b,
-        Op::SDiv => (x / y) as u32,
-        Op::ShiftLeftLogical => a << b,
-        Op::ShiftRightLogical => a >> b,
-        Op::ShiftRightArithmetic => (x >> b) as u32,
-        Op::IEqual => (a == b).into(),
-        Op::INotEqual => (a != b).into(),
-        Op::ULessThan => (a < b).into(),
-        Op::ULessThanEqual => (a <= b).into(),
-        Op::UGreaterThan => (a > b).into(),
-        Op::UGreaterThanEqual => (a >= b).into(),
-        Op::SLessThan => (x < y).into(),
-        Op::SLessThanEqual => (x <= y).into(),
-        Op::SGreaterThan => (x > y).into(),
-        Op::SGreaterThanEqual => (x >= y).into(),
-        _ => unreachable!("{op:?} neither steps nor compares"),
-    };
-    signed(result) as u32
+    let width = ty.bits().min(32);
+    let [a, b] = [a, b].map(|bits| integer::truncate(bits.into(), width));
+    let result = integer::binary(op, width, a, b).expect("steps and comparisons are defined for every counter");
+    integer::signed(result, width) as u32
 }
 
 /// The most trips and the largest counter over all starts and bounds, unless some take more than `limit` trips.

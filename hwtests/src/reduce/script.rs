@@ -5,7 +5,7 @@ use std::fmt::Debug;
 
 use spvhone_backend::frontend;
 use spvhone_runtime::job::*;
-use spvhone_runtime::reflect;
+use spvhone_runtime::{integer, reflect};
 
 use crate::Error;
 
@@ -144,7 +144,7 @@ impl Writer<'_> {
             for (id, bytes) in
                 stage.specialization.iter().filter(|(id, _)| interface.spec_constants.iter().any(|c| c.id == *id))
             {
-                let value = bytes.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte));
+                let value = integer::from_le_bytes(bytes);
                 text += &format!(" SPECIALIZE {id} AS uint{} {value}", 8 * bytes.len());
             }
             if let Some(size) = stage.subgroup_size {

@@ -8,9 +8,7 @@ use crate::reflect::{self, BindingKind, Dim, Interface};
 /// The stage's interface, with its spec constants set.
 pub(crate) fn reflect(job: &Job, stage: &Stage) -> Result<Interface, String> {
     let shader = &job.shaders[stage.shader];
-    let bits = |bytes: &[u8]| bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
-    let spec = stage.specialization.iter().map(|(id, value)| (*id, bits(value))).collect();
-    reflect::reflect_stage(&shader.words, &stage.entry, stage.kind.model(), &spec)
+    reflect::reflect_stage(&shader.words, &stage.entry, stage.kind.model(), &stage.spec_values())
         .map_err(|error| format!("shader {}: {error}", shader.name))
 }
 

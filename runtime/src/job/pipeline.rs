@@ -1,9 +1,11 @@
 //! Shaders, and pipelines with what is bound to them.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Graphics, Resource};
-use crate::Format;
+use crate::{Format, integer};
 
 /// A SPIR-V module. It must be valid: drivers do not check.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -86,6 +88,11 @@ impl Stage {
             full_subgroups: false,
             varying_subgroup_size: false,
         }
+    }
+
+    /// The bits of each spec constant that it sets, as [`reflect`](crate::reflect::reflect) takes them.
+    pub fn spec_values(&self) -> BTreeMap<u32, u64> {
+        self.specialization.iter().map(|(id, bytes)| (*id, integer::from_le_bytes(bytes))).collect()
     }
 }
 

@@ -7,6 +7,7 @@ use rspirv::grammar::{INSTRUCTION_TABLE, OperandKind, OperandQuantifier};
 use spirv::{BuiltIn, Decoration, Dim, ExecutionMode, ExecutionModel, FPEncoding, ImageFormat, Op, StorageClass};
 
 use super::{BindingKind, Error, Image, Member, Scalar, SpecConstant, Struct, Type};
+use crate::integer;
 
 /// SPIR-V's limit for structs. It also bounds every recursion over a [`Type`].
 const MAX_TYPE_DEPTH: u32 = 255;
@@ -219,7 +220,7 @@ impl<'a> Module<'a> {
             (Op::Not, &[a]) => !a,
             (Op::LogicalNot, &[a]) => (a == 0).into(),
             (Op::Select, &[condition, a, b]) => [b, a][usize::from(condition != 0)],
-            (_, &[a, b]) => binary(op, a, b)?,
+            (_, &[a, b]) => integer::binary(op, 32, a.into(), b.into())? as u32,
             _ => return None,
         })
     }
@@ -314,36 +315,6 @@ impl<'a> Module<'a> {
             _ => BindingKind::SampledImage(image),
         })
     }
-}
-
-fn binary(op: Op, a: u32, b: u32) -> Option<u32> {
-    let (signed_a, signed_b) = (a as i32, b as i32);
-    Some(match op {
-        Op::IAdd => a.wrapping_add(b),
-        Op::ISub => a.wrapping_sub(b),
-        Op::IMul => a.wrapping_mul(b),
-        Op::UDiv => a.checked_div(b)?,
-        Op::UMod => a.checked_rem(b)?,
-        Op::SDiv => signed_a.checked_div(signed_b)? as u32,
-        Op::SRem | Op::SMod => signed_a.checked_rem(signed_b)? as u32,
-        Op::ShiftLeftLogical => a.checked_shl(b)?,
-        Op::ShiftRightLogical => a.checked_shr(b)?,
-        Op::ShiftRightArithmetic => signed_a.checked_shr(b)? as u32,
-        Op::BitwiseAnd | Op::LogicalAnd => a & b,
-        Op::BitwiseOr | Op::LogicalOr => a | b,
-        Op::BitwiseXor => a ^ b,
-        Op::IEqual | Op::LogicalEqual => (a == b).into(),
-        Op::INotEqual | Op::LogicalNotEqual => (a != b).into(),
-        Op::ULessThan => (a < b).into(),
-        Op::ULessThanEqual => (a <= b).into(),
-        Op::UGreaterThan => (a > b).into(),
-        Op::UGreaterThanEqual => (a >= b).into(),
-        Op::SLessThan => (signed_a < signed_b).into(),
-        Op::SLessThanEqual => (signed_a <= signed_b).into(),
-        Op::SGreaterThan => (signed_a > signed_b).into(),
-        Op::SGreaterThanEqual => (signed_a >= signed_b).into(),
-        _ => return None,
-    })
 }
 
 /// How many of an opcode's first operands are ids. No pointer to a variable stands after a literal.

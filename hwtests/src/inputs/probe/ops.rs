@@ -2,6 +2,7 @@
 
 use half::f16;
 use spirv::{GlslStd450Op as Glsl, Op};
+use spvhone_runtime::integer;
 
 use super::Fault;
 
@@ -20,11 +21,11 @@ impl Default for Kind {
 
 impl Kind {
     pub fn wrap(self, bits: u64) -> u64 {
-        bits & u64::MAX >> (64 - self.bits)
+        integer::truncate(bits, self.bits)
     }
 
     pub fn signed(self, bits: u64) -> i64 {
-        (bits << (64 - self.bits)) as i64 >> (64 - self.bits)
+        integer::signed(bits, self.bits)
     }
 
     pub fn real(self, bits: u64) -> f64 {
@@ -49,47 +50,22 @@ pub(super) fn core(op: Op, to: Kind, from: Kind, [a, b, c]: [u64; 3]) -> Option<
     if from.float && op != Op::Bitcast {
         return float(op, to, from.real(a), from.real(b));
     }
-    let (x, y) = (from.signed(a), from.signed(b));
     Some(Ok(to.wrap(match op {
-        Op::IAdd => a.wrapping_add(b),
-        Op::ISub => a.wrapping_sub(b),
-        Op::IMul => a.wrapping_mul(b),
         Op::UDiv | Op::UMod | Op::SDiv | Op::SRem | Op::SMod if b == 0 => return Some(Err(Fault::DivisionByZero)),
-        Op::UDiv => a / b,
-        Op::UMod => a % b,
-        Op::SDiv => x.wrapping_div(y) as u64,
-        Op::SRem => x.wrapping_rem(y) as u64,
-        Op::SMod => x.wrapping_rem(y).wrapping_add(y).wrapping_rem(y) as u64,
-        Op::SNegate => a.wrapping_neg(),
         Op::ShiftLeftLogical | Op::ShiftRightLogical | Op::ShiftRightArithmetic if b >= from.bits.into() => {
             return Some(Err(Fault::WideShift));
         }
-        Op::ShiftLeftLogical => a << b,
-        Op::ShiftRightLogical => a >> b,
-        Op::ShiftRightArithmetic => (x >> b) as u64,
-        Op::BitwiseAnd | Op::LogicalAnd => a & b,
-        Op::BitwiseOr | Op::LogicalOr => a | b,
-        Op::BitwiseXor | Op::LogicalNotEqual => a ^ b,
+        Op::SNegate => a.wrapping_neg(),
         Op::Not | Op::LogicalNot => !a,
         Op::BitCount => a.count_ones().into(),
         Op::BitReverse => a.reverse_bits() >> (64 - from.bits),
         Op::BitFieldUExtract if b.saturating_add(c) < 64 => a >> b & ((1 << c) - 1),
-        Op::IEqual | Op::LogicalEqual => (a == b).into(),
-        Op::INotEqual => (a != b).into(),
-        Op::ULessThan => (a < b).into(),
-        Op::ULessThanEqual => (a <= b).into(),
-        Op::UGreaterThan => (a > b).into(),
-        Op::UGreaterThanEqual => (a >= b).into(),
-        Op::SLessThan => (x < y).into(),
-        Op::SLessThanEqual => (x <= y).into(),
-        Op::SGreaterThan => (x > y).into(),
-        Op::SGreaterThanEqual => (x >= y).into(),
         Op::UConvert => a,
         Op::Bitcast if from.bits == to.bits => a,
-        Op::SConvert => x as u64,
+        Op::SConvert => from.signed(a) as u64,
         Op::ConvertUToF => to.encode(a as f64),
-        Op::ConvertSToF => to.encode(x as f64),
-        _ => return None,
+        Op::ConvertSToF => to.encode(from.signed(a) as f64),
+        _ => integer::binary(op, from.bits, a, b)?,
     })))
 }
 
