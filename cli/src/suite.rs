@@ -223,7 +223,7 @@ impl CaseFlags {
         let mut shown_device = None;
         let show = |item: &Item, case: &Case| {
             if shown_device.replace(case.device) != Some(case.device) {
-                say(&format!("device {}: {}, {}", case.device, item.device.name, item.device.driver));
+                say(&format!("device {}: {}", case.device, item.device));
             }
             say(&describe(item, case));
         };

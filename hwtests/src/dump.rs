@@ -12,10 +12,8 @@ use crate::{Blame, Error, Workload};
 /// The initial contents of every buffer and image, under `input`.
 pub(crate) fn inputs(folder: &Path, workload: &Workload) -> Result<(), Error> {
     let job = &workload.job;
-    let buffers = job.buffers.iter().enumerate().map(|(i, buffer)| (Resource::Buffer(i), &buffer.data));
-    let images = job.images.iter().enumerate().map(|(i, image)| (Resource::Image(i), &image.data));
-    let mut filled = buffers.chain(images).filter(|(_, data)| !data.is_empty());
-    filled.try_for_each(|(resource, data)| contents(&folder.join("input"), workload, resource, data))
+    let mut filled = job.resources().filter(|&resource| !job.data(resource).is_empty());
+    filled.try_for_each(|resource| contents(&folder.join("input"), workload, resource, job.data(resource)))
 }
 
 /// One side's modules and outputs, under its label.

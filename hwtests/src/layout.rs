@@ -158,9 +158,7 @@ impl Layout {
     pub fn of(job: &Job, resource: Resource) -> Self {
         match resource {
             Resource::Image(index) => {
-                let mut image = job.images[index].clone();
-                image.data = Vec::new();
-                Self::Texels(image.format.element(), image)
+                Self::Texels(job.images[index].format.element(), job.images[index].without_data())
             }
             Resource::Buffer(index) => Self::Elements(job.element(resource).unwrap_or_else(|| {
                 let scalar = Scalar::Uint(if job.buffers[index].data.len().is_multiple_of(4) { 32 } else { 8 });

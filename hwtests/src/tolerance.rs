@@ -97,10 +97,6 @@ impl Pair {
     fn error(&self) -> f64 {
         (self.real[0] - self.real[1]).abs()
     }
-
-    fn is_inexact_kind(&self) -> bool {
-        !matches!(self.number.field.numeric, Numeric::Uint | Numeric::Sint)
-    }
 }
 
 fn for_each_pair(layout: &Layout, sides: [&[u8]; 2], mut visit: impl FnMut(Pair)) {
@@ -126,7 +122,7 @@ impl Differences {
                 return;
             }
             let scale = scales.get(&pair.number.column).copied().unwrap_or(0.0);
-            if pair.is_inexact_kind()
+            if !pair.number.field.is_integer()
                 && pair.error().is_finite()
                 && (small_on_the_whole || tolerance.allows(&pair, scale))
             {
@@ -205,7 +201,7 @@ fn median_magnitudes(layout: &Layout, bytes: &[u8]) -> HashMap<u64, f64> {
 fn nmse(layout: &Layout, sides: [&[u8]; 2]) -> f64 {
     let (mut errors, mut squares) = (0.0, 0.0);
     for_each_pair(layout, sides, |pair| {
-        if pair.is_inexact_kind() && pair.error().is_finite() {
+        if !pair.number.field.is_integer() && pair.error().is_finite() {
             errors += pair.error().powi(2);
             squares += pair.real[0].powi(2);
         }

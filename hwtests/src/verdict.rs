@@ -4,7 +4,6 @@ use std::fmt;
 
 use serde::Serialize;
 use spvhone_runtime::Job;
-use spvhone_runtime::job::Resource;
 
 use crate::tolerance::Differences;
 use crate::{Difference, Error, Executor, Tolerance, Workload};
@@ -158,10 +157,7 @@ impl<'a> Reference<'a> {
     fn emptiness(&self) -> Option<String> {
         let (mut wrote, mut wrote_a_number) = (false, false);
         for ((resource, layout), after) in self.workload.written().zip(&self.outputs) {
-            let mut before = match resource {
-                Resource::Buffer(index) => self.workload.job.buffers[index].data.clone(),
-                Resource::Image(index) => self.workload.job.images[index].data.clone(),
-            };
+            let mut before = self.workload.job.data(resource).to_vec();
             before.resize(after.len(), 0);
             if wrote_a_number || before == *after {
                 continue;

@@ -38,8 +38,7 @@ pub(crate) struct Single {
 
 impl From<Job> for Workload {
     fn from(job: Job) -> Self {
-        let all = (0..job.buffers.len()).map(Resource::Buffer).chain((0..job.images.len()).map(Resource::Image));
-        let layouts = all.map(|resource| (resource, Layout::of(&job, resource))).collect();
+        let layouts = job.resources().map(|resource| (resource, Layout::of(&job, resource))).collect();
         Self { job, inputs: Vec::new(), warnings: Vec::new(), tolerance: Tolerance::default(), layouts, single: None }
     }
 }

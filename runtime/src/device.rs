@@ -81,6 +81,13 @@ pub struct DeviceInfo {
     pub limits: Limits,
 }
 
+/// Its name and its driver.
+impl fmt::Display for DeviceInfo {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}, {}", self.name, self.driver)
+    }
+}
+
 /// How to open a device. Start from `DeviceOptions::default()` and set fields.
 #[derive(Clone, Debug)]
 #[non_exhaustive]

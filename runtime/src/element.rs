@@ -66,6 +66,11 @@ pub struct Field {
 }
 
 impl Field {
+    /// Whether shaders read it as an integer. A normalized field is read as a float.
+    pub fn is_integer(&self) -> bool {
+        matches!(self.numeric, Numeric::Uint | Numeric::Sint)
+    }
+
     fn bytes(&self) -> std::ops::Range<usize> {
         (self.bit_offset / 8) as usize..(self.bit_offset + self.bits).div_ceil(8) as usize
     }

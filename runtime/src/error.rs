@@ -54,12 +54,8 @@ pub enum Error {
 }
 
 impl Error {
-    pub(crate) fn check_limit(
-        what: impl Display,
-        needed: impl Into<u64>,
-        limit: &str,
-        allowed: u32,
-    ) -> Result<(), Error> {
+    /// Fails with [`Error::Limit`] if more is needed than the limit of this name allows.
+    pub fn check_limit(what: impl Display, needed: impl Into<u64>, limit: &str, allowed: u32) -> Result<(), Error> {
         let (needed, allowed) = (needed.into(), allowed.into());
         if needed <= allowed {
             return Ok(());

@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use ash::vk;
 use serde::{Deserialize, Serialize};
 
+use crate::reflect::Scalar;
 use crate::{Element, Error, Field, Numeric};
 
 /// An uncompressed format of Vulkan 1.0. Parse one from its name without the prefix, such as `R32G32_SFLOAT`.
@@ -32,6 +33,19 @@ impl Format {
     pub const R32G32_SFLOAT: Format = Format(vk::Format::R32G32_SFLOAT.as_raw());
     /// Four floats.
     pub const R32G32B32A32_SFLOAT: Format = Format(vk::Format::R32G32B32A32_SFLOAT.as_raw());
+    /// Four channels of 16 bits, as in a deep PNG file.
+    pub const R16G16B16A16_UNORM: Format = Format(vk::Format::R16G16B16A16_UNORM.as_raw());
+    /// Depth as a float.
+    pub const D32_SFLOAT: Format = Format(vk::Format::D32_SFLOAT.as_raw());
+
+    /// Four channels of 32 bits that a shader reads and writes as this kind of scalar.
+    pub fn wide(scalar: Scalar) -> Format {
+        match scalar {
+            Scalar::Int(_) => Format(vk::Format::R32G32B32A32_SINT.as_raw()),
+            Scalar::Uint(_) => Format(vk::Format::R32G32B32A32_UINT.as_raw()),
+            _ => Format::R32G32B32A32_SFLOAT,
+        }
+    }
 
     pub(crate) fn vk(self) -> vk::Format {
         vk::Format::from_raw(self.0)
@@ -92,8 +106,8 @@ impl Format {
     }
 
     /// Whether shaders read it as integers.
-    pub(crate) fn is_integer(self) -> bool {
-        matches!(self.element().fields[0].numeric, Numeric::Uint | Numeric::Sint)
+    pub fn is_integer(self) -> bool {
+        self.element().fields[0].is_integer()
     }
 
     /// Whether it has a depth channel.

@@ -18,6 +18,7 @@ mod prepared;
 mod reconvergence;
 pub mod reflect;
 mod vulkan;
+pub mod words;
 
 pub use device::{Device, DeviceInfo, DeviceKind, DeviceOptions, Limits};
 pub use element::{Element, Field, Numeric, Value};

@@ -73,8 +73,7 @@ impl Prepared {
     pub(crate) fn new(device: Arc<Logical>, job: &Job) -> Result<Prepared, Error> {
         let objects = Objects::new(device, job)?;
         let (device, writable) = (&objects.device, job.writable());
-        let all = (0..job.buffers.len()).map(Resource::Buffer).chain((0..job.images.len()).map(Resource::Image));
-        let constant: Vec<_> = all.filter(|resource| !writable.contains(resource)).collect();
+        let constant: Vec<_> = job.resources().filter(|resource| !writable.contains(resource)).collect();
         Upload::new(&objects, job, &constant)?.commands.submit()?;
         let mut restore = Upload::new(&objects, job, &Vec::from_iter(writable))?;
         restore.commands.submit()?;

@@ -9,8 +9,8 @@ use std::collections::HashSet;
 use spirv::{ExecutionMode, Op};
 
 use crate::job::Requirement;
-use crate::reflect::instructions;
 use crate::vulkan::{Enabled, Physical};
+use crate::words::instructions;
 
 const WEAK_MODE: u32 = ExecutionMode::SubgroupUniformControlFlowKHR as u32;
 const STRONG_MODE: u32 = ExecutionMode::MaximallyReconvergesKHR as u32;

@@ -47,9 +47,8 @@ pub fn run(args: &Args) -> Outcome {
     setup.isolation.env.push(("GALLIVM_PERF".into(), std::env::var_os("GALLIVM_PERF").unwrap_or("nopt".into())));
     let mut executor = Executor::open(&setup)?;
     let mut second = second_device(args, &setup, &executor)?;
-    let describe = |executor: &Executor| format!("{}, {}", executor.info().name, executor.info().driver);
-    say(&format!("device: {}", describe(&executor)));
-    say(&format!("second device: {}", second.as_ref().map_or("none".into(), describe)));
+    say(&format!("device: {}", executor.info()));
+    say(&format!("second device: {}", second.as_ref().map_or("none".into(), |second| second.info().to_string())));
 
     let seeds = args.suite.select((0..args.count).map(|index| args.seed.wrapping_add(index.into())));
     let (start, mut tally) = (Instant::now(), Tally::default());

@@ -98,10 +98,9 @@ pub fn shrink_and_write(
     })?;
     bar.finish_and_clear();
     let comment = format!(
-        "{}\nFound on {}, {}. To see it:\n  spvhone compare THIS.amber --strict {}",
+        "{}\nFound on {}. To see it:\n  spvhone compare THIS.amber --strict {}",
         describe(&fault),
-        executor.info().name,
-        executor.info().driver,
+        executor.info(),
         flags::spelling(&fault.options),
     );
     files::write(output, fault.script(&mut executor, &spvhone_backend::optimize, &comment)?.as_bytes())?;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use spvhone_runtime::reflect::{Binding, Scalar, Type};
 use spvhone_runtime::{Field, Value};
 
-use super::fill::{Fill, Noise, convert, is_integer};
+use super::fill::{Fill, Noise, convert};
 use super::flags::{Description, Setting};
 use super::{MAX_RESOURCE_BYTES, binding_names, npy, read_file, too_large};
 use crate::Error;
@@ -146,7 +146,7 @@ impl Block {
         let field = field(scalar);
         let (fill, role) = match copies {
             Some(1) if lanes <= 4 => parameter(&path, field, lanes, self.noise.fork(column), frame),
-            _ if is_integer(field) => (Fill::Integers(0, SMALL_INTEGERS), Role::Data),
+            _ if field.is_integer() => (Fill::Integers(0, SMALL_INTEGERS), Role::Data),
             // Positive, and away from zero, until it is known that the shader takes no root or logarithm of them.
             _ => (Fill::Floats(0.05, 1.0), Role::Data),
         };
@@ -210,10 +210,10 @@ impl Block {
         if let Some(setting) = &description.setting {
             self.file = None;
             let start = self.leaves.partition_point(|leaf| leaf.column < self.start());
-            let has_floats = self.leaves[start..].iter().any(|leaf| !is_integer(leaf.field));
+            let has_floats = self.leaves[start..].iter().any(|leaf| !leaf.field.is_integer());
             for leaf in start..self.leaves.len() {
                 // Among floats, an integer member that cannot take their range is left open.
-                let optional = has_floats && is_integer(self.leaves[leaf].field);
+                let optional = has_floats && self.leaves[leaf].field.is_integer();
                 self.assign(leaf, setting).or_else(|error| if optional { Ok(()) } else { Err(error) })?;
             }
         }
@@ -358,7 +358,7 @@ fn parameter(path: &str, field: Field, lanes: u32, noise: Noise, frame: Option<[
         (Fill::Values(values.collect()), Role::Parameter)
     };
     if let Some([width, height]) = frame.map(|size| size.map(f64::from)) {
-        let inverse = !is_integer(field) && says(&["inv", "inverse", "rcp", "texel"]);
+        let inverse = !field.is_integer() && says(&["inv", "inverse", "rcp", "texel"]);
         let sides = [width, height].map(|side| if inverse { side.recip() } else { side });
         match lanes {
             1 if says(&["width"]) => return fixed(vec![sides[0]]),
@@ -369,7 +369,7 @@ fn parameter(path: &str, field: Field, lanes: u32, noise: Noise, frame: Option<[
             _ => {}
         }
     }
-    match is_integer(field) {
+    match field.is_integer() {
         true if says(&["offset", "offsets", "base", "first", "start", "pad", "padding"]) => fixed(vec![0.0]),
         true => (Fill::integer(1), Role::Size),
         false if says(&["min", "lo", "low", "near"]) => fixed(vec![0.1]),

@@ -52,10 +52,6 @@ pub(super) fn integer_range(field: Field) -> (i128, i128) {
     if field.numeric == Numeric::Sint { (-count / 2, count / 2) } else { (0, count) }
 }
 
-pub(super) fn is_integer(field: Field) -> bool {
-    matches!(field.numeric, Numeric::Sint | Numeric::Uint)
-}
-
 /// A number as C writes it, or `true` or `false`.
 fn number(text: &str) -> Result<Value, String> {
     let lower = text.trim().to_ascii_lowercase().replace('_', "");
@@ -74,7 +70,7 @@ fn number(text: &str) -> Result<Value, String> {
 /// The value as the field holds it, unless it would change by more than rounding.
 pub(super) fn convert(value: Value, field: Field) -> Result<Value, String> {
     let real = value.as_f64();
-    if !is_integer(field) {
+    if !field.is_integer() {
         let overflows = real.is_finite() && field.decode(field.encode(value)).as_f64().is_infinite();
         return if overflows {
             Err(format!("{real:e} is too large for {} bits", field.bits))
@@ -109,7 +105,7 @@ impl Fill {
             Setting::Range(low, high) => (number(low)?, number(high)?),
         };
         let range = format!("{low}..{high}");
-        if !is_integer(field) {
+        if !field.is_integer() {
             let (low, high) = (convert(low, field)?.as_f64(), convert(high, field)?.as_f64());
             let sound = low < high && (high - low).is_finite();
             return if sound { Ok(Self::Floats(low, high)) } else { Err(format!("{range} is empty or not finite")) };

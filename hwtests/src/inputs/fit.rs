@@ -12,7 +12,7 @@ use spvhone_runtime::reflect::ExecutionModel;
 use spvhone_runtime::{DeviceInfo, DeviceKind};
 
 use super::block::{Kind, Role, SMALL_INTEGERS};
-use super::fill::{Fill, integer_range, is_integer};
+use super::fill::{Fill, integer_range};
 use super::probe::{Fault, Invocation, Machine, Program, Trace};
 use super::{Noise, Plan, slot};
 
@@ -225,7 +225,8 @@ impl Search<'_> {
                 [choice.scale / 2].into_iter().chain(smaller).map(|value| hold(knob, Fill::integer(value))).collect(),
             );
         }
-        for knob in self.knobs(Role::Data).into_iter().filter(|&(b, l)| is_integer(self.plan.blocks[b].leaves[l].field))
+        for knob in
+            self.knobs(Role::Data).into_iter().filter(|&(b, l)| self.plan.blocks[b].leaves[l].field.is_integer())
         {
             let fills =
                 [Fill::Iota, Fill::Integers(1, 16), Fill::Integers(0, 4), Fill::Integers(0, 2), Fill::integer(0)];
@@ -241,7 +242,7 @@ impl Search<'_> {
         for knob @ (block, leaf) in self.knobs(Role::Data) {
             let (kind, field) = (self.plan.blocks[block].kind, self.plan.blocks[block].leaves[leaf].field);
             let (least, limit) = integer_range(field);
-            let wider = match is_integer(field) {
+            let wider = match field.is_integer() {
                 _ if kind != Kind::Storage || best.choice.held.contains_key(&knob) => Vec::new(),
                 true => {
                     let ends = [best.choice.scale, 256].map(|end| limit.min(end.min(shortest).into()));

@@ -4,11 +4,10 @@ use std::fmt::Write;
 use std::path::Path;
 
 use spvhone_backend::frontend::{self, SourceOptions};
-use spvhone_runtime::Job;
 use spvhone_runtime::job::{Attachment, Command, Draw, Graphics, Image, Pipeline, Resource, Shader, Stage, StageKind};
 use spvhone_runtime::reflect::{Interface, Scalar, Type, Varying};
+use spvhone_runtime::{Format, Job};
 
-use super::texture::{format, wide_format};
 use super::{MAX_RESOURCE_BYTES, too_large};
 use crate::Error;
 use crate::layout::Layout;
@@ -91,7 +90,7 @@ pub(super) fn add(
         } else {
             name.into()
         };
-        let image = Image::new(name, wide_format(first.scalar, 4), size[0], size[1]);
+        let image = Image::new(name, Format::wide(first.scalar), size[0], size[1]);
         if image.byte_size() > MAX_RESOURCE_BYTES {
             return Err(too_large(&image.name, image.byte_size()));
         }
@@ -106,7 +105,7 @@ pub(super) fn add(
     if interface.writes_depth {
         graphics.depth_stencil = Some(Attachment { image: job.images.len(), level: 0 });
         (graphics.depth.test, graphics.depth.write) = (true, true);
-        job.images.push(Image::new("depth", format("D32_SFLOAT"), size[0], size[1]));
+        job.images.push(Image::new("depth", Format::D32_SFLOAT, size[0], size[1]));
     }
     pipeline.graphics = Some(graphics);
     job.commands.push(Command::Draw(Draw::new(0, 3)));

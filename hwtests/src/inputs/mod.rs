@@ -21,8 +21,8 @@ use spvhone_runtime::reflect::{self, Binding, BindingKind, Dim, ExecutionModel, 
 use spvhone_runtime::{DeviceInfo, DeviceKind, Job};
 
 use block::{Block, Kind};
+use fill::Fill;
 pub(crate) use fill::Noise;
-use fill::{Fill, is_integer};
 pub use flags::Inputs;
 use flags::{find, matching};
 pub(crate) use flags::{from_comments, parse};
@@ -224,17 +224,10 @@ impl Plan {
 
     /// Refuses what is too large, before anything is allocated.
     fn check_size(&self, device: &DeviceInfo) -> Result<(), Error> {
-        let limit = |what: &str, needed: u64, limit: &str, allowed: u32| {
-            let (what, limit, allowed) = (what.to_owned(), limit.to_owned(), u64::from(allowed));
-            if needed <= allowed { Ok(()) } else { Err(spvhone_runtime::Error::Limit { what, needed, limit, allowed }) }
-        };
+        let (check_limit, limits) = (spvhone_runtime::Error::check_limit, &device.limits);
         if let Some(push) = &self.interface.push_constants {
-            limit(
-                "the size of the push constants",
-                push.ty.size(),
-                "maxPushConstantsSize",
-                device.limits.push_constants,
-            )?;
+            let what = "the size of the push constants".to_owned();
+            check_limit(what, push.ty.size(), "maxPushConstantsSize", limits.push_constants)?;
         }
         let mut total: u64 =
             self.textures.iter().map(|(t, image)| image.byte_size() * u64::from(copies(&t.binding))).sum();
@@ -250,14 +243,15 @@ impl Plan {
                 MAX_JOB_BYTES >> 20
             )));
         }
-        self.buffers().into_iter().try_for_each(|(block, _, size)| {
-            Ok(limit(
-                &format!("the size of {}", block.names[0]),
+        for (block, _, size) in self.buffers() {
+            check_limit(
+                format!("the size of {}", block.names[0]),
                 size,
                 "maxStorageBufferRange",
-                device.limits.storage_range,
-            )?)
-        })
+                limits.storage_range,
+            )?;
+        }
+        Ok(())
     }
 
     fn workload(&self, shader: Shader) -> Result<Workload, Error> {
@@ -328,7 +322,7 @@ impl Plan {
         // Not every device can filter these.
         let filter = |texture: &Texture| {
             let first = texture.format.element().fields[0];
-            if is_integer(first) || first.bits > 16 { Filter::Nearest } else { Filter::Linear }
+            if first.is_integer() || first.bits > 16 { Filter::Nearest } else { Filter::Linear }
         };
         for (texture, image) in &self.textures {
             let binding = &texture.binding;

@@ -8,7 +8,7 @@ use spvhone_runtime::job::{Image, ImageKind};
 use spvhone_runtime::reflect::{self, Binding, BindingKind, Dim, ImageFormat, Scalar};
 use spvhone_runtime::{Format, Value};
 
-use super::fill::{Fill, Noise, is_integer};
+use super::fill::{Fill, Noise};
 use super::flags::{Description, MAX_IMAGE_SIDE};
 use super::{MAX_RESOURCE_BYTES, binding_names, read_file, too_large};
 use crate::Error;
@@ -38,20 +38,6 @@ struct Png {
     data: Vec<u8>,
 }
 
-pub(super) fn format(name: &str) -> Format {
-    name.parse().expect("the name of a Vulkan format")
-}
-
-/// A format with 32 bits in each channel.
-pub(super) fn wide_format(scalar: Scalar, channels: usize) -> Format {
-    let numeric = match scalar {
-        Scalar::Int(_) => "SINT",
-        Scalar::Uint(_) => "UINT",
-        _ => "SFLOAT",
-    };
-    format(&format!("{}_{numeric}", &"R32G32B32A32"[..3 * channels]))
-}
-
 /// The Vulkan format that a shader's layout qualifier stands for.
 fn declared_format(declared: ImageFormat) -> Option<Format> {
     let name = match declared {
@@ -75,8 +61,8 @@ fn declared_format(declared: ImageFormat) -> Option<Format> {
 impl Texture {
     pub fn new(binding: &Binding, ty: reflect::Image, noise: Noise) -> Self {
         let format = declared_format(ty.format).unwrap_or_else(|| match (&binding.kind, ty.scalar) {
-            (BindingKind::StorageImage(_), _) | (_, Scalar::Int(_) | Scalar::Uint(_)) => wide_format(ty.scalar, 4),
-            _ if ty.depth => format("D32_SFLOAT"),
+            (BindingKind::StorageImage(_), _) | (_, Scalar::Int(_) | Scalar::Uint(_)) => Format::wide(ty.scalar),
+            _ if ty.depth => Format::D32_SFLOAT,
             _ => Format::R8G8B8A8_UNORM,
         });
         let noise = noise.fork(u64::from(binding.set) << 32 | u64::from(binding.binding));
@@ -102,14 +88,14 @@ impl Texture {
             if let Some(declared) = declared_format(self.ty.format).filter(|&declared| declared != format) {
                 return Err(wrong(&format!("the shader declares it as {declared}")));
             }
-            if is_integer(format.element().fields[0]) != is_integer(self.format.element().fields[0]) {
+            if format.is_integer() != self.format.is_integer() {
                 return Err(wrong(&format!("the shader reads it as {}, which {format} does not hold", self.ty.scalar)));
             }
             self.format = format;
         }
         if let Some(setting) = &description.setting {
             let mut field = self.format.element().fields[0];
-            if !is_integer(field) {
+            if !field.is_integer() {
                 field = crate::layout::field(Scalar::Float(32));
             }
             (self.fill, self.picture) = (Some(Fill::parse(setting, field).map_err(|cause| wrong(&cause))?), None);
@@ -121,7 +107,7 @@ impl Texture {
                 && self.format == Format::R8G8B8A8_UNORM
                 && self.ty.format == ImageFormat::Unknown
             {
-                self.format = description.format.unwrap_or(format("R16G16B16A16_UNORM"));
+                self.format = description.format.unwrap_or(Format::R16G16B16A16_UNORM);
             }
             (self.picture, self.size) = (Some(picture), Some([width, height, 1]));
         }
@@ -167,9 +153,9 @@ impl Texture {
                 let channel = field.channel.and_then(|channel| "RGBA".find(channel)).unwrap_or(0);
                 let ordinal = index * 4 + channel as u64;
                 let value = match (&self.picture, &self.fill) {
-                    (Some(picture), _) => picture.sample(index as usize, channel, is_integer(*field)),
+                    (Some(picture), _) => picture.sample(index as usize, channel, field.is_integer()),
                     (_, Some(fill)) => fill.value(noise, ordinal),
-                    _ if is_integer(*field) => Fill::Integers(0, 16).value(noise, ordinal),
+                    _ if field.is_integer() => Fill::Integers(0, 16).value(noise, ordinal),
                     _ => Value::Float(waves(noise.fork(channel as u64), image.size, index)),
                 };
                 field.set_real(texel, value.as_f64());

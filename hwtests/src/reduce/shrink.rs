@@ -9,12 +9,7 @@ use super::tidy;
 
 /// The number of instructions in a module's functions, labels included.
 pub fn instructions(words: &[u32]) -> usize {
-    let (mut rest, mut count) = (words.get(5..).unwrap_or_default(), 0);
-    while let Some(first) = rest.first() {
-        count += usize::from(count > 0 || first & 0xffff == spirv::Op::Function as u32);
-        rest = rest.get((first >> 16).max(1) as usize..).unwrap_or_default();
-    }
-    count
+    spvhone_runtime::words::instructions(words).skip_while(|&(op, _)| op != Some(spirv::Op::Function)).count()
 }
 
 /// Edits a module for as long as `holds` accepts the results, or until it gives `None`. It must refuse invalid ones.

@@ -24,7 +24,7 @@ impl Report {
         for device in &self.devices {
             let count = |wanted| self.cases_on(device).filter(|case| tag(case.status) == Some(wanted)).count();
             let [failures, errors, skipped] = ["failure", "error", "skipped"].map(count);
-            let (name, tests) = (Escaped(format!("{}, {}", device.name, device.driver)), self.cases_on(device).count());
+            let (name, tests) = (Escaped(device), self.cases_on(device).count());
             let time = self.cases_on(device).fold(0.0, |sum, case| sum + case.seconds);
             write!(xml, r#"  <testsuite name="{name}" tests="{tests}" time="{time:.3}" "#)?;
             writeln!(xml, r#"failures="{failures}" errors="{errors}" skipped="{skipped}">"#)?;

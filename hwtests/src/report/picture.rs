@@ -1,6 +1,6 @@
 //! Images as PNG files for people to look at.
 
-use spvhone_runtime::{Element, Numeric};
+use spvhone_runtime::Element;
 
 use crate::Workload;
 use crate::layout::Layout;
@@ -44,7 +44,7 @@ impl<'a> Plane<'a> {
     fn color(&self, at: [usize; 2]) -> [u8; 3] {
         let mut color = [0; 3];
         for field in &self.element.fields {
-            let scale = if matches!(field.numeric, Numeric::Uint | Numeric::Sint) { 1.0 } else { 255.0 };
+            let scale = if field.is_integer() { 1.0 } else { 255.0 };
             let value = (field.real(self.texel(at)) * scale).round() as u8;
             match field.channel.and_then(|channel| "RGB".find(channel)) {
                 _ if self.element.fields.len() == 1 || field.channel == Some('D') => color = [value; 3],

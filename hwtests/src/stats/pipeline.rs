@@ -8,7 +8,7 @@ use spvhone_backend::frontend::{self, SourceOptions};
 use spvhone_runtime::job::{
     Attachment, Attribute, Binding, Descriptor, DescriptorKind, Graphics, Image, Pipeline, Shader, Stage, StageKind,
 };
-use spvhone_runtime::reflect::{self, BindingKind, Dim, ExecutionModel, Interface, Scalar};
+use spvhone_runtime::reflect::{self, BindingKind, Dim, ExecutionModel, Interface};
 use spvhone_runtime::{Format, Job};
 
 use crate::Error;
@@ -72,15 +72,6 @@ fn bindings(interface: &Interface) -> Result<Vec<Binding>, Error> {
     Ok(bindings.into_values().collect())
 }
 
-fn format(scalar: Scalar) -> Format {
-    let numeric = match scalar {
-        Scalar::Int(_) => "SINT",
-        Scalar::Uint(_) => "UINT",
-        _ => "SFLOAT",
-    };
-    format!("R32G32B32A32_{numeric}").parse().expect("Vulkan has these formats")
-}
-
 /// Adds the other graphics stage, the vertex inputs and the targets. Drivers optimize across stages, so the partner
 /// gives each input a value of its own that is not constant, or uses each output.
 fn add_partner(job: &mut Job, pipeline: &mut Pipeline, interface: &Interface) -> Result<(), Error> {
@@ -91,7 +82,7 @@ fn add_partner(job: &mut Job, pipeline: &mut Pipeline, interface: &Interface) ->
         Some(Attachment { image: job.images.len() - 1, level: 0 })
     };
     let (kind, name, source) = if interface.stage == ExecutionModel::Vertex {
-        let formats: BTreeMap<_, _> = inputs.iter().map(|slot| (slot.location, format(slot.scalar))).collect();
+        let formats: BTreeMap<_, _> = inputs.iter().map(|slot| (slot.location, Format::wide(slot.scalar))).collect();
         let attribute = |(location, format)| Attribute { location, format, offset: 0, stride: 16, per_instance: false };
         graphics.attributes = formats.into_iter().map(attribute).collect();
         graphics.colors.push(target(Format::R32G32B32A32_SFLOAT));
@@ -104,7 +95,7 @@ fn add_partner(job: &mut Job, pipeline: &mut Pipeline, interface: &Interface) ->
     } else {
         for slot in &outputs {
             graphics.colors.resize(graphics.colors.len().max(slot.location as usize + 1), None);
-            graphics.colors[slot.location as usize] = target(format(slot.scalar));
+            graphics.colors[slot.location as usize] = target(Format::wide(slot.scalar));
         }
         let body = |index, ty: &str| format!("gl_Position += sin(gl_Position) * 9.0; v{index} = {ty}(gl_Position);");
         (
@@ -113,7 +104,7 @@ fn add_partner(job: &mut Job, pipeline: &mut Pipeline, interface: &Interface) ->
             partner(&inputs, "out", "", "gl_Position = gl_VertexIndex * vec4(1, 2, 3, 4);", body),
         )
     };
-    graphics.depth_stencil = target("D32_SFLOAT".parse().expect("Vulkan has this format"));
+    graphics.depth_stencil = target(Format::D32_SFLOAT);
     (graphics.depth.test, graphics.depth.write) = (true, true);
     let words = frontend::compile(Path::new(name), source.as_bytes(), &SourceOptions::default())
         .map_err(|error| Error::Unsupported(format!("no partner stage fits its interface: {error}")))?

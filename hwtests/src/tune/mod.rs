@@ -129,7 +129,7 @@ pub fn tune(
 ) -> Result<Tuned, TuneError> {
     let start = Instant::now();
     let single = workload.single.as_ref().ok_or(Error::Input("only a single shader can be tuned".into()))?;
-    let device = format!("{}, {}", executor.info().name, executor.info().driver);
+    let device = executor.info().to_string();
     let mut tuner = Tuner { source: &single.source, options, optimizer, device, rejected: Vec::new() };
     let plain = match tuner.optimize(&Choice::new()) {
         Err(spvhone_backend::Error::Usage(message)) => return Err(Error::Input(message).into()),

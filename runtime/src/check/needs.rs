@@ -8,7 +8,8 @@ use spirv::{Capability, ExecutionMode, Op, StorageClass};
 
 use crate::job::*;
 use crate::vulkan::{Enabled, Physical};
-use crate::{Error, Format, reconvergence, reflect};
+use crate::words::{instructions, string};
+use crate::{Error, Format, reconvergence};
 
 struct Needs<'a> {
     device: &'a Physical,
@@ -84,7 +85,7 @@ impl Needs<'_> {
             (4, _) => self.require(&Requirement::Extension("VK_KHR_spirv_1_4".into()))?,
             _ => return Err(Error::Unsupported(format!("SPIR-V 1.{minor}"))),
         }
-        for (op, operands) in reflect::instructions(words) {
+        for (op, operands) in instructions(words) {
             op.map_or(Ok(()), |op| self.instruction(op, operands, stage))?;
         }
         match stage {
@@ -101,10 +102,7 @@ impl Needs<'_> {
                 let unknown = || Error::Unsupported(format!("the SPIR-V capability {number}"));
                 self.capability(Capability::from_u32(number).ok_or_else(unknown)?)
             }
-            (Op::Extension, name) => {
-                let name: Vec<u8> = name.iter().flat_map(|word| word.to_le_bytes()).take_while(|&b| b != 0).collect();
-                self.device.enable_spirv_extension(&String::from_utf8_lossy(&name), &mut self.enabled)
-            }
+            (Op::Extension, name) => self.device.enable_spirv_extension(&string(name).0, &mut self.enabled),
             (Op::ExecutionMode | Op::ExecutionModeId, &[_, mode, ref rest @ ..]) => {
                 let control = match ExecutionMode::from_u32(mode) {
                     Some(ExecutionMode::LocalSizeId) => return self.feature_if(true, "maintenance4"),

@@ -153,6 +153,19 @@ impl Job {
         written
     }
 
+    /// Every buffer, and then every image.
+    pub fn resources(&self) -> impl Iterator<Item = Resource> + use<> {
+        (0..self.buffers.len()).map(Resource::Buffer).chain((0..self.images.len()).map(Resource::Image))
+    }
+
+    /// The initial contents of a buffer or an image.
+    pub fn data(&self, resource: Resource) -> &[u8] {
+        match resource {
+            Resource::Buffer(buffer) => &self.buffers[buffer].data,
+            Resource::Image(image) => &self.images[image].data,
+        }
+    }
+
     /// The name of a buffer or an image.
     pub fn name(&self, resource: Resource) -> &str {
         match resource {

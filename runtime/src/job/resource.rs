@@ -79,6 +79,11 @@ impl Image {
         Image { name: name.into(), format, kind, size, layers: 1, levels: 1, samples: 1, data: Vec::new() }
     }
 
+    /// A copy without the contents.
+    pub fn without_data(&self) -> Self {
+        Image { name: self.name.clone(), data: Vec::new(), ..*self }
+    }
+
     /// Width, height and depth of a mip level.
     pub fn level_size(&self, level: u32) -> [u32; 3] {
         self.size.map(|length| length.checked_shr(level).unwrap_or(0).max(1))

@@ -6,8 +6,8 @@ mod types;
 
 use std::collections::BTreeMap;
 
-pub use spirv::{BuiltIn, Dim, ExecutionModel, ImageFormat};
 use spirv::{Decoration, ExecutionMode, StorageClass};
+pub use spirv::{Dim, ExecutionModel, ImageFormat};
 pub use types::{Member, Scalar, Struct, Type};
 
 use module::{Declared, Module, Variable};
@@ -132,8 +132,6 @@ pub struct SpecConstant {
     pub name: String,
     /// Its type.
     pub scalar: Scalar,
-    /// The bits of its default value.
-    pub default: u64,
 }
 
 /// An input or output of a stage.
@@ -148,8 +146,6 @@ pub struct Varying {
     pub component: u32,
     /// Its type.
     pub ty: Type,
-    /// Whether it is decorated `Flat`.
-    pub flat: bool,
 }
 
 /// Reflects the named entry point, or the only one. `spec` gives the bits of specialization constants by `SpecId`.
@@ -264,7 +260,6 @@ fn varyings(module: &Module, var: &Variable) -> Vec<Varying> {
             location: module.decoration(id, member, Decoration::Location)?,
             component: module.decoration(id, member, Decoration::Component).unwrap_or(0),
             ty,
-            flat: module.decoration(id, member, Decoration::Flat).is_some(),
         })
     };
     let ty = module.data_type(var.pointee);
@@ -276,15 +271,4 @@ fn varyings(module: &Module, var: &Variable) -> Vec<Varying> {
             .collect(),
         (None, _) => Vec::new(),
     }
-}
-
-/// Each instruction after the header with its operands, up to the first that is cut off.
-pub(crate) fn instructions(words: &[u32]) -> impl Iterator<Item = (Option<spirv::Op>, &[u32])> {
-    let mut rest = words.get(5..).unwrap_or_default();
-    std::iter::from_fn(move || {
-        let first = *rest.first()?;
-        let operands = rest.get(1..first as usize >> 16)?;
-        rest = &rest[operands.len() + 1..];
-        Some((spirv::Op::from_u32(first & 0xffff), operands))
-    })
 }

@@ -8,6 +8,7 @@ use spirv::{BuiltIn, Decoration, Dim, ExecutionMode, ExecutionModel, FPEncoding,
 
 use super::{BindingKind, Error, Image, Member, Scalar, SpecConstant, Struct, Type};
 use crate::integer;
+use crate::words::string;
 
 /// SPIR-V's limit for structs. It also bounds every recursion over a [`Type`].
 const MAX_TYPE_DEPTH: u32 = 255;
@@ -201,7 +202,7 @@ impl<'a> Module<'a> {
     fn define(&mut self, ty: u32, id: u32, default: u64, spec: &BTreeMap<u32, u64>) {
         let mut value = default;
         if let Some((spec_id, scalar)) = self.decoration(id, None, Decoration::SpecId).zip(self.scalar(ty)) {
-            self.spec_constants.push(SpecConstant { id: spec_id, name: self.name(id, None), scalar, default });
+            self.spec_constants.push(SpecConstant { id: spec_id, name: self.name(id, None), scalar });
             value = spec.get(&spec_id).copied().unwrap_or(default);
         }
         self.constants.insert(id, value);
@@ -325,10 +326,4 @@ fn leading_ids(op: Op) -> usize {
     let ids = operands.iter().take_while(|operand| is_id(operand.kind)).count();
     let open_ended = operands[..ids].last().is_some_and(|last| last.quantifier == OperandQuantifier::ZeroOrMore);
     if open_ended || op == Op::ExtInst { usize::MAX } else { ids }
-}
-
-/// A literal string, and the words after it.
-fn string(words: &[u32]) -> (String, &[u32]) {
-    let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect();
-    (String::from_utf8_lossy(&bytes).into_owned(), words.get(bytes.len() / 4 + 1..).unwrap_or_default())
 }

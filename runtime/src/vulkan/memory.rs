@@ -117,8 +117,7 @@ impl Image {
             let memory = Memory::new(device, requirements, MemoryLocation::GpuOnly, false)?;
             (device.raw.bind_image_memory(*raw, memory.allocation.memory(), memory.allocation.offset()))
                 .doing("bind memory")?;
-            let shape = job::Image { name: image.name.clone(), data: Vec::new(), ..*image };
-            Ok(Image { raw, shape, _memory: memory })
+            Ok(Image { raw, shape: image.without_data(), _memory: memory })
         }
     }
 

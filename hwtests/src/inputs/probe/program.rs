@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use rspirv::grammar::{INSTRUCTION_TABLE, OperandKind};
 use spirv::{BuiltIn, Decoration, Op};
+use spvhone_runtime::words::{instructions, string};
 
 use super::ops::Kind;
 
@@ -31,10 +32,6 @@ pub(in crate::inputs) struct Program<'a> {
     pub(super) entry: u32,
 }
 
-fn string(words: &[u32]) -> Vec<u8> {
-    words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect()
-}
-
 impl<'a> Program<'a> {
     /// `None` if the module has an opcode that the grammar lacks.
     pub fn decode(words: &'a [u32], entry: &str) -> Option<Self> {
@@ -49,11 +46,9 @@ impl<'a> Program<'a> {
             spec_ids: HashMap::new(),
             entry: 0,
         };
-        let (mut rest, mut shapes, mut glsl) = (words.get(5..)?, HashMap::new(), None);
-        while let Some(&first) = rest.first() {
-            let mut args = rest.get(1..first as usize >> 16)?;
-            rest = &rest[args.len() + 1..];
-            let op = Op::from_u32(first & 0xffff)?;
+        let (mut shapes, mut glsl) = (HashMap::new(), None);
+        for (op, mut args) in instructions(words) {
+            let op = op?;
             let has = *shapes.entry(op).or_insert_with(|| {
                 let operands = INSTRUCTION_TABLE.get(op).operands;
                 [OperandKind::IdResultType, OperandKind::IdResult].map(|kind| operands.iter().any(|o| o.kind == kind))
@@ -68,10 +63,10 @@ impl<'a> Program<'a> {
             };
             program.places[id as usize] = program.code.len();
             match (op, args) {
-                (Op::EntryPoint, &[_, function, ref name @ ..]) if string(name) == entry.as_bytes() => {
+                (Op::EntryPoint, &[_, function, ref name @ ..]) if string(name).0 == entry => {
                     program.entry = function;
                 }
-                (Op::ExtInstImport, _) if string(args) == b"GLSL.std.450" => glsl = Some(id),
+                (Op::ExtInstImport, _) if string(args).0 == "GLSL.std.450" => glsl = Some(id),
                 (Op::Decorate, &[target, kind, value]) if kind == Decoration::BuiltIn as u32 => {
                     program.built_ins.extend(BuiltIn::from_u32(value).map(|built_in| (target, built_in)));
                 }

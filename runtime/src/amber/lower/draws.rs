@@ -5,7 +5,7 @@ use crate::amber::ast::Work;
 use crate::amber::lexer::Parsed;
 use crate::check::{self, ensure};
 use crate::job::{Attribute, Buffer, Draw, Pipeline, StageKind, Topology};
-use crate::reflect::{Scalar, Type};
+use crate::reflect::Type;
 use crate::{Format, Numeric};
 
 /// Room for four channels of 32 bits.
@@ -28,12 +28,11 @@ impl Lowering {
         state.attributes = vec![attribute(0, Format::R32G32_SFLOAT, ZEROS as u32, 8)];
         for input in check::reflect(&self.job, vertex)?.inputs {
             let format = match input.ty {
-                Type::Scalar(Scalar::Int(_)) | Type::Vector(Scalar::Int(_), _) => "R32G32B32A32_SINT",
-                Type::Scalar(Scalar::Uint(_)) | Type::Vector(Scalar::Uint(_), _) => "R32G32B32A32_UINT",
-                _ => "R32G32B32A32_SFLOAT",
+                Type::Scalar(scalar) | Type::Vector(scalar, _) => Format::wide(scalar),
+                _ => Format::R32G32B32A32_SFLOAT,
             };
             if state.attributes.iter().all(|attribute| attribute.location != input.location) {
-                state.attributes.push(attribute(input.location, format.parse().expect("a format"), 0, 0));
+                state.attributes.push(attribute(input.location, format, 0, 0));
             }
         }
         Ok(())
