@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use spvhone_backend::frontend::{DebugInfo, Language, SourceOptions, Stage, TargetEnv};
 use spvhone_backend::{Level, Options, TargetKind};
 use spvhone_hwtests::tune::Tuning;
+use spvhone_hwtests::{TARGETS, target_for, target_name, target_named};
 use spvhone_runtime::DeviceInfo;
 
 /// How sources are compiled.
@@ -130,7 +131,7 @@ impl OptimizerFlags {
     pub fn options_on(&self, device: &DeviceInfo) -> Options {
         let mut options = self.options();
         if self.target.is_none() && self.tuning.is_none() {
-            options.target = spvhone_hwtests::target_for(device);
+            options.target = target_for(device);
         }
         options
     }
@@ -160,7 +161,7 @@ impl OptimizerFlags {
 /// The flags that give these options.
 pub fn spelling(options: &Options) -> String {
     let level = if options.level == Level::Size { "-Os" } else { "-O" };
-    let mut words = vec![level.into(), format!("--target {:?}", options.target).to_lowercase()];
+    let mut words = vec![level.into(), format!("--target {}", target_name(options.target))];
     words.extend(options.passes.iter().map(|passes| format!("--passes {}", passes.join(","))));
     words.extend(options.without.iter().map(|pass| format!("--without {pass}")));
     words.extend(options.opengl_safe_loops.then(|| "--opengl-safe-loops".into()));
@@ -201,13 +202,7 @@ fn tuning(path: &str) -> Result<(PathBuf, Tuning), String> {
 }
 
 fn target(name: &str) -> Result<TargetKind, String> {
-    match name.to_ascii_lowercase().as_str() {
-        "generic" => Ok(TargetKind::Generic),
-        "cpu" => Ok(TargetKind::Cpu),
-        "amd" => Ok(TargetKind::Amd),
-        "nvidia" => Ok(TargetKind::Nvidia),
-        _ => Err("choose from generic, cpu, amd, nvidia".into()),
-    }
+    target_named(name).ok_or_else(|| format!("choose from {}", TARGETS.map(target_name).join(", ")))
 }
 
 /// Checks the name of a pass.

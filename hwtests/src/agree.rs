@@ -6,7 +6,7 @@ use spvhone_backend::Options;
 use spvhone_backend::frontend::SourceOptions;
 
 use crate::report::{Case, Status};
-use crate::{Candidate, CompareOptions, Error, Executor, Setup, Tolerance, Workload, compare, inputs, target_for};
+use crate::{Candidate, CompareOptions, Error, Executor, Setup, Workload, compare, inputs, target_for};
 
 /// Panics unless two compute or fragment shaders give the same outputs on the default device.
 ///
@@ -47,7 +47,6 @@ fn check(original: &Path, other: Option<&Path>, flags: &str) -> Result<Case, Err
             Candidate::Optimized(options)
         }
     };
-    let tolerance = Some(tolerance).filter(|given| *given != Tolerance::default());
-    let options = CompareOptions { tolerance, ..CompareOptions::default() };
+    let options = CompareOptions { tolerance: tolerance.given(), ..CompareOptions::default() };
     Ok(Case::compared(compare(&mut executor, &workload, &[candidate], &options)?, None))
 }

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use serde::Serialize;
+use spvhone_backend::Options;
 use spvhone_backend::frontend::{self, Peer, Validation};
-use spvhone_backend::{Options, TargetKind};
-use spvhone_runtime::{DeviceInfo, DeviceKind, Job};
+use spvhone_runtime::Job;
 
 use crate::report::Picture;
 use crate::timing::{self, Clock, Timing, TimingOptions};
@@ -99,16 +99,6 @@ impl std::fmt::Display for ShaderBlame {
                 "the result changes before any pass, when {shader} is read, given any assumed values, and written"
             ),
         }
-    }
-}
-
-/// The cost model that suits a device.
-pub fn target_for(device: &DeviceInfo) -> TargetKind {
-    match (device.kind, device.vendor_id) {
-        (DeviceKind::Cpu, _) => TargetKind::Cpu,
-        (_, 0x1002) => TargetKind::Amd,
-        (_, 0x10de) => TargetKind::Nvidia,
-        _ => TargetKind::Generic,
     }
 }
 

@@ -25,7 +25,7 @@ pub enum Error {
 
 impl Error {
     /// Says what was going on when the work could not run.
-    pub fn during(self, what: impl std::fmt::Display) -> Self {
+    pub(crate) fn during(self, what: impl std::fmt::Display) -> Self {
         match self {
             Self::CouldNotRun(cause) => Self::CouldNotRun(format!("{what}: {cause}")),
             other => other,

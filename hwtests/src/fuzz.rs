@@ -142,8 +142,7 @@ impl Case {
         optimized: &[u32],
         symptom: &Symptom,
     ) -> Option<Finding> {
-        let mut job = self.workload.job.clone();
-        job.shaders[0].words = optimized.to_vec();
+        let job = self.workload.job_with(0, optimized);
         let right = second.outputs(&self.workload.job).ok()?;
         let name = second.info().name.clone();
         (second.outputs(&job).ok()? == right).then(|| {

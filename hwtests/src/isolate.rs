@@ -62,6 +62,11 @@ impl Isolation {
     pub fn child_processes(timeout: Duration) -> io::Result<Self> {
         Ok(Self { program: Some(std::env::current_exe()?), timeout: Some(timeout), ..Self::default() })
     }
+
+    /// Makes Mesa compile every shader afresh, and store none on disk.
+    pub fn disable_shader_cache(&mut self) {
+        self.env.push(("MESA_SHADER_CACHE_DISABLE".into(), "true".into()));
+    }
 }
 
 /// Why a request got no reply. The worker is then dead.

@@ -44,6 +44,11 @@ impl Tolerance {
     pub fn exact() -> Self {
         Self { exact: true, ..Self::default() }
     }
+
+    /// Itself if any field is set, so that it takes the place of a workload's own.
+    pub fn given(&self) -> Option<Self> {
+        (*self != Self::default()).then(|| self.clone())
+    }
 }
 
 /// One number that differs.

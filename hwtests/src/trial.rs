@@ -111,9 +111,7 @@ impl<'a> Trial<'a> {
             Some(reference) => reference,
             empty => empty.insert(Reference::record(executor, self.workload, &self.workload.tolerance)?),
         };
-        let mut job = self.workload.job.clone();
-        job.shaders[self.shader].words = words.to_vec();
-        match reference.check(executor, &job)? {
+        match reference.check(executor, &self.workload.job_with(self.shader, words))? {
             Verdict::Inconclusive { reason } => Err(Error::CouldNotRun(reason)),
             Verdict::Failed { reason } => Ok(Some(Symptom::DriverFailure(reason))),
             verdict => Ok(verdict.is_fault().then(|| Symptom::Mismatch(verdict.to_string()))),

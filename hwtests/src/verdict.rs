@@ -93,7 +93,7 @@ impl<'a> Reference<'a> {
     }
 
     /// Why these outputs prove nothing, if so.
-    pub fn doubt(&self) -> Option<&str> {
+    pub(crate) fn doubt(&self) -> Option<&str> {
         self.doubt.as_deref()
     }
 

@@ -125,8 +125,15 @@ impl Workload {
         self.job.written().into_iter().map(|resource| (resource, &self.layouts[&resource]))
     }
 
+    /// The job with these words in place of one shader's.
+    pub(crate) fn job_with(&self, shader: usize, words: &[u32]) -> Job {
+        let mut job = self.job.clone();
+        job.shaders[shader].words = words.to_vec();
+        job
+    }
+
     /// What the optimizer is given for each shader under test, by the shader's index in the job.
-    pub fn sources(&self) -> Vec<&[u32]> {
+    pub(crate) fn sources(&self) -> Vec<&[u32]> {
         match &self.single {
             Some(single) => vec![&single.source],
             None => self.job.shaders.iter().map(|shader| &shader.words[..]).collect(),

@@ -7,6 +7,7 @@ use spvhone_backend::frontend;
 use spvhone_hwtests::report::{Case, Status};
 use spvhone_hwtests::{
     Candidate, Clock, CompareOptions, Comparison, Error, Executor, Inputs, TimingOptions, Tolerance, Workload,
+    target_name,
 };
 
 use crate::exit::Outcome;
@@ -92,13 +93,13 @@ fn check(args: &Args, item: &Item) -> Result<Case, Error> {
         candidates.push(workload.candidate(path, &source)?);
     }
     if others.is_empty() {
-        target = Some(format!("{:?}", optimizer.target).to_lowercase());
+        target = Some(target_name(optimizer.target));
         candidates.push(Candidate::Optimized(optimizer));
     }
     candidates.extend(peer.first().map(|_| Candidate::SpirvOpt));
 
     let mut options = CompareOptions::default();
-    options.tolerance = Some(args.tolerance.clone()).filter(|given| *given != Tolerance::default());
+    options.tolerance = args.tolerance.given();
     (options.timing, options.pictures) = (args.timing.options(), args.cases.html.is_some());
     options.dump = args.dump.as_ref().map(|folder| dump_folder(folder, item));
     let comparison = spvhone_hwtests::compare(&mut executor, &workload, &candidates, &options)?;

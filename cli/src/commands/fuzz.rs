@@ -42,7 +42,7 @@ pub fn run(args: &Args) -> Outcome {
     let mut setup = Setup::default();
     (setup.device, setup.isolation) = (args.device.clone(), args.suite.isolation()?);
     // Each program is compiled once: a disk cache would only fill up.
-    setup.isolation.env.push(("MESA_SHADER_CACHE_DISABLE".into(), "true".into()));
+    setup.isolation.disable_shader_cache();
     // It also runs for microseconds. Without LLVM's optimizer, lavapipe takes a quarter less time over it.
     setup.isolation.env.push(("GALLIVM_PERF".into(), std::env::var_os("GALLIVM_PERF").unwrap_or("nopt".into())));
     let mut executor = Executor::open(&setup)?;

@@ -42,15 +42,13 @@ pub fn run(args: &Args) -> Outcome {
     let mut setup = Setup::default();
     setup.device = args.device.clone();
     setup.isolation = isolate::Isolation::child_processes(args.timeout).map_err(Failure::could_not_run)?;
-    setup.isolation.env.push(("MESA_SHADER_CACHE_DISABLE".into(), "true".into()));
+    setup.isolation.disable_shader_cache();
     isolate::catch_interrupts().map_err(Failure::could_not_run)?;
     let mut executor = Executor::open(&setup)?;
     let options = args.optimizer.options_on(executor.info());
     let mut workload =
         Workload::load(&args.input, &args.source.options(), &args.inputs.assuming(&options), &mut executor)?;
-    if args.tolerance != Tolerance::default() {
-        workload.tolerance = args.tolerance.clone();
-    }
+    workload.tolerance = args.tolerance.given().unwrap_or(workload.tolerance);
     let Some(fault) = Fault::find(&mut executor, &workload, &options, &spvhone_backend::optimize)? else {
         let cause = format!(
             "nothing to reduce: with {} the outputs agree on {}",

@@ -1,7 +1,7 @@
 //! `spvhone run`.
 
 use spvhone_hwtests::report::{Case, Status};
-use spvhone_hwtests::{Error, script};
+use spvhone_hwtests::{Error, script, target_name};
 
 use crate::exit::Outcome;
 use crate::flags::OptimizerFlags;
@@ -26,7 +26,7 @@ fn check(args: &Args, item: &Item) -> Result<Case, Error> {
     let options = args.optimizer.options_on(item.device);
     let optimizer = Some(&options).filter(|_| args.optimize);
     let mut case = script::check(&script::load(item.path)?, &item.setup, optimizer)?;
-    case.target = optimizer.map(|options| format!("{:?}", options.target).to_lowercase());
+    case.target = optimizer.map(|options| target_name(options.target));
     Ok(case)
 }
 

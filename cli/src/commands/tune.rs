@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use spvhone_backend::frontend;
 use spvhone_hwtests::tune::{self, TuneError, TuneOptions, Tuned, Tuning};
-use spvhone_hwtests::{Executor, Inputs, Setup, Tolerance, Workload};
+use spvhone_hwtests::{Executor, Inputs, Setup, Tolerance, Workload, target_name};
 
 use crate::exit::{Failure, Outcome, Status};
 use crate::flags::{OptimizerFlags, SourceFlags};
@@ -53,7 +53,7 @@ pub fn run(args: &Args) -> Outcome {
     let mut executor = Executor::open(&setup)?;
     let mut options = TuneOptions::default();
     options.optimizer = args.optimizer.options_on(executor.info());
-    options.tolerance = Some(args.tolerance.clone()).filter(|given| *given != Tolerance::default());
+    options.tolerance = args.tolerance.given();
     options.budget = args.budget;
     let inputs = args.inputs.assuming(&options.optimizer);
     let mut load = |inputs| Workload::load(&args.shader, &args.source.options(), inputs, &mut executor);
@@ -97,7 +97,7 @@ fn describe(shader: &Path, workload: &Workload, tuned: &Tuned) -> String {
     let mut say = |topic: &str, line: &str| _ = writeln!(text, "  {topic:<10} {line}");
     workload.inputs.iter().enumerate().for_each(|(index, line)| say(if index == 0 { "inputs" } else { "" }, line));
     workload.warnings.iter().for_each(|warning| say("warning", warning));
-    say("target", &format!("{:?}", tuned.tuning.target).to_lowercase());
+    say("target", &target_name(tuned.tuning.target));
     let end = if tuned.exhausted { "no new one turned up" } else { "the budget was spent" };
     say("variants", &format!("{} tried, until {end}", tuned.variants));
     tuned

@@ -121,7 +121,7 @@ impl Inputs {
     }
 
     /// Whether no flag is given.
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         let Self { groups, push, uniform, spec, buffer, image, size, seed, robust, robust_access: _ } = self;
         push.len() + uniform.len() + spec.len() + buffer.len() + image.len() == 0
             && (groups, size, seed, robust) == (&None, &None, &None, &None)
@@ -139,9 +139,7 @@ pub(crate) fn from_comments(text: &str, folder: &Path) -> Result<(Inputs, Tolera
         if tag.trim().eq_ignore_ascii_case("spvhone") {
             let line = Line::read(flags).map_err(|cause| Error::Input(format!("line {number}: {cause}")))?;
             inputs.refine(&line.inputs);
-            if line.tolerance != Tolerance::default() {
-                tolerance = line.tolerance;
-            }
+            tolerance = line.tolerance.given().unwrap_or(tolerance);
         }
     }
     for description in inputs.buffer.iter_mut().chain(&mut inputs.image) {

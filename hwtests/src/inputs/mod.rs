@@ -10,7 +10,6 @@ mod probe;
 mod texture;
 
 use std::collections::BTreeMap;
-use std::io::Read;
 use std::path::Path;
 
 use spvhone_runtime::job::{
@@ -49,16 +48,7 @@ fn too_large(name: &str, size: u64) -> Error {
 }
 
 fn read_file(path: &Path) -> Result<Vec<u8>, String> {
-    let metadata = path.metadata().map_err(|error| error.to_string())?;
-    if !metadata.is_file() {
-        return Err("it is not a regular file".into());
-    }
-    if metadata.len() > MAX_RESOURCE_BYTES {
-        return Err(too_large("the file", metadata.len()).to_string());
-    }
-    let mut bytes = Vec::new();
-    let read = std::fs::File::open(path).and_then(|file| file.take(metadata.len()).read_to_end(&mut bytes));
-    read.map(|_| bytes).map_err(|error| error.to_string())
+    crate::file::read(path, MAX_RESOURCE_BYTES, |size| too_large("the file", size).to_string())
 }
 
 /// Its name if it has one, `SET.BINDING`, and in set 0 the binding alone.

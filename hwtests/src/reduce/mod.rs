@@ -129,8 +129,7 @@ impl Fault {
         if let (Symptom::Mismatch(_), Ok(optimized)) =
             (&self.symptom, Trial::new(&self.workload, self.shader, optimizer).optimize(&self.options))
         {
-            let mut wrong = job.clone();
-            wrong.shaders[self.shader].words = optimized.words;
+            let wrong = self.workload.job_with(self.shader, &optimized.words);
             for ((resource, right), wrong) in
                 job.written().into_iter().zip(executor.outputs(job)?).zip(executor.outputs(&wrong)?)
             {

@@ -3,7 +3,6 @@
 mod check;
 mod host;
 
-use std::io::Read;
 use std::path::Path;
 
 use spvhone_runtime::amber::{MAX_SCRIPT_SIZE, Script};
@@ -29,14 +28,5 @@ pub fn parse(path: &Path, text: &str) -> Result<Script, Error> {
 }
 
 fn read(path: &Path, limit: u64) -> Result<Vec<u8>, String> {
-    let metadata = path.metadata().map_err(|error| error.to_string())?;
-    if !metadata.is_file() {
-        return Err("it is not a regular file".into());
-    }
-    if metadata.len() > limit {
-        return Err(format!("it has {} bytes, past the limit of {} MiB", metadata.len(), limit >> 20));
-    }
-    let mut bytes = Vec::new();
-    let read = std::fs::File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes));
-    read.map(|_| bytes).map_err(|error| error.to_string())
+    crate::file::read(path, limit, |size| format!("it has {size} bytes, past the limit of {} MiB", limit >> 20))
 }

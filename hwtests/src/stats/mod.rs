@@ -78,9 +78,9 @@ impl Compiler {
     /// Opens a device that gives statistics or, with `gpu`, RADV's compile-only device for that chip, such as `vega10`.
     pub fn open(setup: &Setup, gpu: Option<&str>) -> Result<Self, Error> {
         let mut setup = setup.clone();
-        let env = &mut setup.isolation.env;
-        env.push(("MESA_SHADER_CACHE_DISABLE".into(), "true".into()));
+        setup.isolation.disable_shader_cache();
         if let Some(gpu) = gpu {
+            let env = &mut setup.isolation.env;
             env.push(("RADV_FORCE_FAMILY".into(), gpu.to_ascii_lowercase().into()));
             let manifests = radv_manifests().ok_or_else(|| no_compile_only_device("RADV is not installed"))?;
             env.extend(["VK_DRIVER_FILES", "VK_ICD_FILENAMES"].map(|name| (name.into(), manifests.clone())));

@@ -7,19 +7,12 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use spvhone_backend::{Options, TargetKind};
 
-use crate::Error;
+use crate::{Error, target_name, target_named};
 
 /// The version of the format. Fields may be added within a version.
 const VERSION: u64 = 1;
 
 const MAX_BYTES: u64 = 1 << 20;
-
-const TARGETS: [(&str, TargetKind); 4] = [
-    ("generic", TargetKind::Generic),
-    ("cpu", TargetKind::Cpu),
-    ("amd", TargetKind::Amd),
-    ("nvidia", TargetKind::Nvidia),
-];
 
 /// The decisions that won on a device: a target, and the thresholds that differ from the target's own.
 #[derive(Clone, Debug, PartialEq)]
@@ -58,8 +51,7 @@ impl Tuning {
             return Err(format!("it has version {version}, and this spvhone reads {VERSION}; tune again"));
         }
         let Stored { device, target, thresholds, .. } = serde_json::from_value(json).map_err(foreign)?;
-        let known = TARGETS.iter().find(|(name, _)| name.eq_ignore_ascii_case(&target));
-        let (_, target) = *known.ok_or(format!("there is no target \"{target}\"; tune again"))?;
+        let target = target_named(&target).ok_or(format!("there is no target \"{target}\"; tune again"))?;
         let exists = |name: &str| spvhone_backend::knobs().iter().any(|knob| knob.name == name);
         if let Some(name) = thresholds.keys().find(|name| !exists(name)) {
             return Err(format!("there is no threshold \"{name}\"; tune again"));
@@ -69,7 +61,7 @@ impl Tuning {
 
     /// The file's text.
     pub fn json(&self) -> String {
-        let target = format!("{:?}", self.target).to_lowercase();
+        let target = target_name(self.target);
         let stored =
             Stored { version: VERSION, device: self.device.clone(), target, thresholds: self.thresholds.clone() };
         serde_json::to_string_pretty(&stored).expect("it has only string keys") + "\n"
@@ -90,7 +82,7 @@ mod tests {
     #[test]
     fn every_target_and_threshold_is_read_back_also_as_windows_saves_it() {
         let thresholds = spvhone_backend::knobs().iter().map(|knob| (knob.name.to_owned(), 7));
-        for (_, target) in TARGETS {
+        for target in crate::TARGETS {
             let tuning = Tuning { target, thresholds: thresholds.clone().collect(), device: "a \"GPU\"".into() };
             assert_eq!(Tuning::parse(&format!("\u{feff}{}", tuning.json().replace('\n', "\r\n"))), Ok(tuning));
         }

@@ -10,7 +10,6 @@ use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use spvhone_backend::Options;
-use spvhone_runtime::Job;
 
 pub use file::Tuning;
 use search::{Choice, Search};
@@ -161,7 +160,7 @@ pub fn tune(
     let leader =
         fastest(executor, workload, finalists, &TimingOptions { processes: FINAL_PROCESSES, ..timing.clone() })?;
 
-    let jobs = [Some(&plain), leader.as_ref().map(|leader| &leader.words)].map(|words| Some(with(other, words?)));
+    let jobs = [Some(&plain), leader.as_ref().map(|leader| &leader.words)].map(|words| Some(other.job_with(0, words?)));
     let mut sides = vec![("the original", &other.job)];
     sides.extend(["the plain result", "the winner"].into_iter().zip(jobs.iter().flatten()));
     let (_, timings) = timing::measure(executor, &sides, &timing)?;
@@ -170,12 +169,6 @@ pub fn tune(
     let (choice, words) = winner.and(leader).map_or((Choice::new(), plain), |leader| (leader.choice, leader.words));
     let (tuning, plain) = (tuner.tuning(&choice, &words), timings[1].against(&timings[0]));
     Ok(Tuned { words, tuning, variants, exhausted, rejected: tuner.rejected, plain, winner })
-}
-
-fn with(workload: &Workload, words: &[u32]) -> Job {
-    let mut job = workload.job.clone();
-    job.shaders[0].words = words.to_vec();
-    job
 }
 
 /// What is wrong with a variant. If nothing is, it stays loaded.
@@ -188,7 +181,7 @@ fn fault(
     if let Some(problem) = invalidity(words)? {
         return Ok(Some(format!("it is {problem}")));
     }
-    match reference.check(executor, &with(workload, words))? {
+    match reference.check(executor, &workload.job_with(0, words))? {
         doubt @ Verdict::Inconclusive { .. } => Err(Error::CouldNotRun(doubt.to_string())),
         verdict => Ok(verdict.is_fault().then(|| verdict.to_string())),
     }
@@ -203,7 +196,7 @@ fn fastest(
     if finalists.len() < 2 {
         return Ok(finalists.pop());
     }
-    let jobs: Vec<_> = finalists.iter().map(|variant| with(workload, &variant.words)).collect();
+    let jobs: Vec<_> = finalists.iter().map(|variant| workload.job_with(0, &variant.words)).collect();
     let (_, timings) = timing::measure(executor, &Vec::from_iter(jobs.iter().map(|job| ("a variant", job))), options)?;
     let speedups = timings.iter().map(|timing| timing.speedup.map_or(1.0, |speedup| speedup.ratio));
     Ok(finalists.into_iter().zip(speedups).max_by(|a, b| a.1.total_cmp(&b.1)).map(|(variant, _)| variant))
@@ -248,7 +241,7 @@ impl Tuner<'_> {
         let stopwatch = Stopwatch::new(executor, &workload.job, self.options.timing.clock)?;
         let (mut base, mut trial) = (stopwatch.open()?, stopwatch.open()?);
         let loading = Instant::now();
-        base.outputs(&with(workload, plain))?;
+        base.outputs(&workload.job_with(0, plain))?;
         let mut ranked =
             vec![Variant { choice: Choice::new(), words: plain.to_vec(), speedup: 1.0, cost: loading.elapsed() }];
         let (mut search, mut seen) = (Search::new(&self.options.knobs), HashSet::from([plain.to_vec()]));
