@@ -6,21 +6,8 @@ use spirv::Op;
 use spvhone_runtime::integer;
 
 use super::builder::Ty;
+use super::conditions::COMPARISONS;
 use super::{Generator, Value};
-
-/// Each comparison with its negation and its mirror image.
-pub const COMPARISONS: [[Op; 3]; 10] = [
-    [Op::IEqual, Op::INotEqual, Op::IEqual],
-    [Op::INotEqual, Op::IEqual, Op::INotEqual],
-    [Op::ULessThan, Op::UGreaterThanEqual, Op::UGreaterThan],
-    [Op::ULessThanEqual, Op::UGreaterThan, Op::UGreaterThanEqual],
-    [Op::UGreaterThan, Op::ULessThanEqual, Op::ULessThan],
-    [Op::UGreaterThanEqual, Op::ULessThan, Op::ULessThanEqual],
-    [Op::SLessThan, Op::SGreaterThanEqual, Op::SGreaterThan],
-    [Op::SLessThanEqual, Op::SGreaterThan, Op::SGreaterThanEqual],
-    [Op::SGreaterThan, Op::SLessThanEqual, Op::SLessThan],
-    [Op::SGreaterThanEqual, Op::SLessThan, Op::SLessThanEqual],
-];
 
 #[derive(Clone, Copy)]
 pub struct Step {

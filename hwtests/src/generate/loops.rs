@@ -3,7 +3,8 @@
 use spirv::{LoopControl, Op};
 
 use super::builder::{Id, Ty};
-use super::counting::{COMPARISONS, Plan, Step, Test};
+use super::conditions::COMPARISONS;
+use super::counting::{Plan, Step, Test};
 use super::flow::{Construct, Label};
 use super::{Generator, MAX_ITERATIONS, Value};
 

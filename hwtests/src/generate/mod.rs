@@ -9,12 +9,14 @@
 //! - Barriers stand only where the whole workgroup is known to arrive together.
 
 mod builder;
+mod conditions;
 mod counting;
 mod dice;
 mod floats;
 mod flow;
 mod functions;
 mod idioms;
+mod integers;
 mod interface;
 mod loops;
 mod memory;

@@ -3,8 +3,8 @@
 use spirv::{GlslStd450Op as Glsl, Op};
 
 use super::builder::Ty;
-use super::counting::COMPARISONS;
-use super::values::{SHIFTS, WRAPPING};
+use super::conditions::COMPARISONS;
+use super::integers::{SHIFTS, WRAPPING};
 use super::{Generator, Value};
 
 impl Generator {

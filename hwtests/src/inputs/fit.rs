@@ -8,22 +8,19 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use spvhone_runtime::reflect::ExecutionModel;
 use spvhone_runtime::{DeviceInfo, DeviceKind};
 
 use super::block::{Kind, Role, SMALL_INTEGERS};
+use super::dispatch::{reach, samples};
 use super::fill::{Fill, integer_range};
-use super::probe::{Fault, Invocation, Machine, Program, Trace};
-use super::{Noise, Plan, slot};
+use super::probe::{Fault, Machine, Program, Trace};
+use super::{Plan, slot};
 
 /// Up to this scale, faults are more likely to pass with size than to need a repair.
 const SMALL_SCALE: u64 = 64;
 
 /// The instructions that one search may interpret: under a second in a release build.
 const FUEL: u64 = 10_000_000;
-
-/// The workgroups along an axis that every device allows.
-const MAX_GROUPS: u32 = 65535;
 
 /// With fewer invocations, a job that is too slow has a parameter to blame rather than its size.
 const FEW_INVOCATIONS: f64 = 1024.0;
@@ -142,13 +139,12 @@ impl Search<'_> {
             .any(|(block, start)| block.runtime_array().is_some() && start.1.is_none())
     }
 
-    fn is_draw(&self) -> bool {
-        self.plan.interface.stage == ExecutionModel::Fragment
-    }
-
     /// Raises the scale until the job is too much, and returns the best trial on the way.
     fn grow(&mut self) -> Trial {
-        if self.knobs(Role::Size).is_empty() && !self.open_lengths() && (self.plan.groups.is_some() || self.is_draw()) {
+        if self.knobs(Role::Size).is_empty()
+            && !self.open_lengths()
+            && (self.plan.groups.is_some() || self.plan.is_draw())
+        {
             let only = self.attempt(Choice { scale: SMALL_SCALE, ..Choice::default() });
             return self.repair(only);
         }
@@ -215,7 +211,7 @@ impl Search<'_> {
         if self.open_lengths() && !choice.lengths_scale {
             all.push(vec![Choice { lengths_scale: true, ..choice.clone() }]);
         }
-        if self.plan.groups.is_none() && !self.is_draw() {
+        if self.plan.groups.is_none() && !self.plan.is_draw() {
             all.push(vec![Choice { flat: true, ..choice.clone() }]);
             all.push([1, 2, 3, 32].map(|more| Choice { halvings: choice.halvings + more, ..choice.clone() }).into());
         }
@@ -284,7 +280,7 @@ impl Search<'_> {
 
     fn attempt(&mut self, choice: Choice) -> Trial {
         self.apply(&choice);
-        let (plan, is_draw) = (&*self.plan, self.is_draw());
+        let (plan, is_draw) = (&*self.plan, self.plan.is_draw());
         let mut machine = Machine::new(self.program, plan);
         let mut spent = self.program.len() as u64;
         let mut run = |invocation| {
@@ -296,9 +292,9 @@ impl Search<'_> {
         let groups = match plan.groups {
             _ if is_draw => [plan.frame[0], plan.frame[1], 1],
             Some(groups) => groups,
-            None => {
-                [0, 1, 2].map(|axis| if choice.flat && axis > 0 { 1 } else { reach(axis, size, &choice, &mut run) })
-            }
+            None => [0, 1, 2].map(|axis| {
+                if choice.flat && axis > 0 { 1 } else { reach(axis, size, choice.scale, choice.halvings, &mut run) }
+            }),
         };
         let mut traces = Vec::new();
         for invocation in samples(groups, size) {
@@ -353,7 +349,7 @@ impl Search<'_> {
             faults: faults.len() + usize::from(races || twice) + 8 * usize::from(silent) + too_long.saturating_sub(1),
             too_much: unfinished
                 || work > self.budget.work
-                || (invocations > self.budget.invocations && self.plan.groups.is_none() && !self.is_draw())
+                || (invocations > self.budget.invocations && self.plan.groups.is_none() && !self.plan.is_draw())
                 || bytes.values().fold(0, |sum: u64, &size| sum.saturating_add(size)) > self.budget.bytes,
             certain: faults.into_values().filter(|(_, certain)| *certain).map(|(fault, _)| *fault).collect(),
             choice,
@@ -363,64 +359,4 @@ impl Search<'_> {
             invocations,
         }
     }
-}
-
-/// How many workgroups along an axis have something to do.
-fn reach(axis: usize, size: [u32; 3], choice: &Choice, run: &mut impl FnMut(Invocation) -> Trace) -> u32 {
-    let mut corner = |index: u32, count: u32, last: bool| {
-        let along = |value, others| std::array::from_fn(|a| if a == axis { value } else { others });
-        run(Invocation {
-            groups: along(count, 1),
-            group: along(index, 0),
-            local: size.map(|n| if last { n - 1 } else { 0 }),
-        })
-    };
-    let first = [false, true].map(|last| corner(0, 2, last));
-    if !first[0].finished || [0, 1].iter().all(|&i| corner(1, 2, i == 1).footprint == first[i].footprint) {
-        return 1;
-    }
-    // Stores that hang on guessed values may not show; a shader that has only those is judged by its loads.
-    let by_stores = first.iter().any(|trace| trace.wrote);
-    let known = first[0].faults.len().max(first[1].faults.len());
-    let mut is_busy = |index: u32| {
-        let busy = |trace: &Trace| if by_stores { trace.wrote } else { trace.lengths.iter().any(|&length| length > 0) };
-        let [start, end] = [false, true].map(|last| corner(index, index + 1, last));
-        (busy(&start) || busy(&end)) && start.faults.len().max(end.faults.len()) <= known
-    };
-    // Several, since some kernels leave workgroups idle in a pattern.
-    if is_busy(MAX_GROUPS - 1) || is_busy(0xaaaa) || is_busy(0x5555) {
-        return (choice.scale / u64::from(size[axis]))
-            .checked_shr(choice.halvings)
-            .unwrap_or(0)
-            .clamp(1, MAX_GROUPS.into()) as u32;
-    }
-    // The likeliest answer first: each busy invocation is dear to interpret.
-    let likely = choice.scale.div_ceil(size[axis].into()).min(0x5555) as u32;
-    let (mut busy, mut idle) = match (is_busy(likely - 1), is_busy(likely)) {
-        (_, true) => (likely, 0x5555),
-        (true, false) => (likely - 1, likely),
-        (false, false) => (0, likely),
-    };
-    while idle > busy + 1 {
-        let middle = busy.midpoint(idle);
-        if is_busy(middle) { busy = middle } else { idle = middle }
-    }
-    busy + 1
-}
-
-/// The corners, one step of each power of two along each axis, and a few more. Indices are mostly sums of ids times
-/// powers of two here, so if any two invocations store to one place, two of these do.
-fn samples(groups: [u32; 3], size: [u32; 3]) -> Vec<Invocation> {
-    let (last_group, last_local) = (groups.map(|n| n - 1), size.map(|n| n - 1));
-    let mut all = vec![([0; 3], [0; 3]), (last_group, last_local), (last_group, [0; 3]), ([0; 3], last_local)];
-    for (power, axis) in (0..16).flat_map(|power| (0..3).map(move |axis| (power, axis))) {
-        let step = std::array::from_fn(|a| u32::from(a == axis) << power);
-        all.extend((step[axis] < groups[axis]).then_some((step, [0; 3])));
-        all.extend((step[axis] < size[axis]).then_some(([0; 3], step)));
-    }
-    let within =
-        |key, sides: [u32; 3]| std::array::from_fn(|a| (Noise::new(key).bits(a as u64) % u64::from(sides[a])) as u32);
-    all.extend((0..8).map(|key| (within(key, groups), within(!key, size))));
-    let mut seen = BTreeSet::new();
-    all.into_iter().map(|(group, local)| Invocation { groups, group, local }).filter(|&one| seen.insert(one)).collect()
 }

@@ -1,10 +1,11 @@
 //! What a driver's compiler makes of shaders: registers, spills, size and occupancy, before and after.
 
 mod pipeline;
+mod radv;
 mod report;
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use spvhone_backend::Options;
@@ -17,9 +18,6 @@ pub use report::{Change, Gate, Report};
 use crate::compare::invalidity;
 use crate::isolate::{Service, Worker};
 use crate::{Error, Setup};
-
-/// Where Vulkan drivers are registered on Linux.
-const MANIFEST_FOLDERS: [&str; 3] = ["/usr/share/vulkan/icd.d", "/usr/local/share/vulkan/icd.d", "/etc/vulkan/icd.d"];
 
 /// A shader's statistics, by name.
 pub type Statistics = BTreeMap<String, f64>;
@@ -80,15 +78,12 @@ impl Compiler {
         let mut setup = setup.clone();
         setup.isolation.disable_shader_cache();
         if let Some(gpu) = gpu {
-            let env = &mut setup.isolation.env;
-            env.push(("RADV_FORCE_FAMILY".into(), gpu.to_ascii_lowercase().into()));
-            let manifests = radv_manifests().ok_or_else(|| no_compile_only_device("RADV is not installed"))?;
-            env.extend(["VK_DRIVER_FILES", "VK_ICD_FILENAMES"].map(|name| (name.into(), manifests.clone())));
+            setup.isolation.env.extend(radv::environment(gpu)?);
         }
         let mut worker = Worker::start(&setup.isolation)?;
         let info = match (ask(&mut worker, &setup, None), gpu) {
             (Ok((info, _)), Some(gpu)) if !info.name.to_lowercase().contains(&gpu.to_lowercase()) => {
-                return Err(no_compile_only_device(&format!("RADV opened {} instead", info.name)));
+                return Err(radv::unavailable(&format!("RADV opened {} instead", info.name)));
             }
             (Ok((info, _)), _) => info,
             (Err(error), Some(gpu)) if error.to_string().contains("Unknown family") => {
@@ -96,7 +91,7 @@ impl Compiler {
                     "this RADV does not know \"{gpu}\"; try polaris10, vega10, navi21 or gfx1100"
                 )));
             }
-            (Err(Error::CouldNotRun(cause)), Some(_)) => return Err(no_compile_only_device(&cause)),
+            (Err(Error::CouldNotRun(cause)), Some(_)) => return Err(radv::unavailable(&cause)),
             (Err(Error::Unsupported(cause)), None) => {
                 return Err(Error::Unsupported(format!("{cause}; --gpu vega10 gives AMD's statistics without a GPU")));
             }
@@ -159,17 +154,7 @@ impl Compiler {
                 _ if other == ours => after.clone(),
                 _ => compile(&other),
             };
-            let problem = match (&before, &after) {
-                (Err(Error::Interrupted), _) | (_, Err(Error::Interrupted)) => return Err(Error::Interrupted),
-                (Err(Error::Unsupported(cause)), Err(Error::Unsupported(_)) | Ok(_)) => {
-                    Some(Problem::Skipped(after.as_ref().err().map_or(cause.clone(), Error::to_string)))
-                }
-                (Err(Error::Unsupported(_)), Err(error)) | (Err(error), _) => {
-                    Some(Problem::BeforeFailed(error.to_string()))
-                }
-                (Ok(_), Err(error)) => Some(Problem::AfterFailed(error.to_string())),
-                (Ok(_), Ok(_)) => None,
-            };
+            let problem = problem(&before, &after)?;
             Ok(Entry { name, before: before.ok(), after: after.ok(), problem })
         };
         entries.iter().map(measure).collect()
@@ -193,6 +178,19 @@ impl Compiler {
     }
 }
 
+/// Why two sides cannot be compared, if so. Fails only on Ctrl-C.
+fn problem(before: &Result<Statistics, Error>, after: &Result<Statistics, Error>) -> Result<Option<Problem>, Error> {
+    Ok(match (before, after) {
+        (Err(Error::Interrupted), _) | (_, Err(Error::Interrupted)) => return Err(Error::Interrupted),
+        (Err(Error::Unsupported(cause)), Err(Error::Unsupported(_)) | Ok(_)) => {
+            Some(Problem::Skipped(after.as_ref().err().map_or(cause.clone(), Error::to_string)))
+        }
+        (Err(Error::Unsupported(_)), Err(error)) | (Err(error), _) => Some(Problem::BeforeFailed(error.to_string())),
+        (Ok(_), Err(error)) => Some(Problem::AfterFailed(error.to_string())),
+        (Ok(_), Ok(_)) => None,
+    })
+}
+
 fn optimized(words: &[u32], options: &Options) -> Result<Vec<u32>, Error> {
     let mut options = options.clone();
     options.strict = true;
@@ -204,27 +202,6 @@ fn optimized(words: &[u32], options: &Options) -> Result<Vec<u32>, Error> {
 
 fn ask(worker: &mut Worker<StatsService>, setup: &Setup, job: Option<Job>) -> Result<(DeviceInfo, Statistics), Error> {
     Ok(worker.call((setup.device.clone(), job))??)
-}
-
-/// RADV's manifests: those that the environment names, or else the installed ones.
-fn radv_manifests() -> Option<std::ffi::OsString> {
-    let is_radv = |path: &PathBuf| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with("radeon"));
-    let lists = ["VK_DRIVER_FILES", "VK_ICD_FILENAMES"].into_iter().filter_map(std::env::var_os);
-    let mut found: Vec<_> =
-        lists.flat_map(|list| std::env::split_paths(&list).collect::<Vec<_>>()).filter(is_radv).collect();
-    if found.is_empty() {
-        let installed = MANIFEST_FOLDERS.iter().flat_map(std::fs::read_dir).flatten().flatten();
-        found = installed.map(|entry| entry.path()).filter(is_radv).collect();
-    }
-    std::env::join_paths(found).ok().filter(|list| !list.is_empty())
-}
-
-fn no_compile_only_device(cause: &str) -> Error {
-    Error::CouldNotRun(format!(
-        "--gpu needs the compile-only device of RADV, which Mesa has up to 25.3 and dropped in 26.0. Install such a \
-         Mesa (Debian 12 and 13, Ubuntu 24.04: apt install mesa-vulkan-drivers), or name its radeon_icd JSON file in \
-         VK_DRIVER_FILES. The cause: {cause}"
-    ))
 }
 
 /// The child's side of a [`Compiler`].

@@ -1,0 +1,143 @@
+//! Turns a finished plan into a job, and into the flags that would give it again.
+
+use spvhone_runtime::Job;
+use spvhone_runtime::job::{
+    self, AddressMode, Buffer, Command, CompareOp, Descriptor, DescriptorKind, Filter, Pipeline, Resource, Sampler,
+    Shader, Stage, StageKind,
+};
+use spvhone_runtime::reflect::{Binding, BindingKind, Dim};
+
+use super::block::Kind;
+use super::plan::Plan;
+use super::texture::Texture;
+use super::{copies, fullscreen, slot};
+use crate::layout::{Layout, field};
+use crate::{Error, Workload};
+
+impl Plan {
+    pub fn workload(&self, shader: Shader) -> Result<Workload, Error> {
+        let is_draw = self.is_draw();
+        let mut stage =
+            Stage::new(if is_draw { StageKind::Fragment } else { StageKind::Compute }, 0, &self.interface.entry);
+        let mut lines = Vec::new();
+        for (&id, &bits) in &self.spec {
+            let constant =
+                self.interface.spec_constants.iter().find(|constant| constant.id == id).expect("it was found");
+            stage.specialization.push((id, bits.to_le_bytes()[..constant.scalar.size() as usize].to_vec()));
+            lines.push(format!("--spec {id}={}", field(constant.scalar).decode(bits)));
+        }
+        let (mut job, mut pipeline) = (Job::default(), Pipeline::new(&shader.name, vec![stage]));
+        job.shaders.push(shader);
+        if let Some(push) = self.blocks.iter().find(|block| block.kind == Kind::Push) {
+            pipeline.push_constants = push.bytes(0, push.size_with(0));
+            lines.extend(push.flags());
+        }
+        let mut layouts = self.add_buffers(&mut job, &mut pipeline, &mut lines);
+        self.add_textures(&mut job, &mut pipeline, &mut lines);
+        if is_draw {
+            layouts.extend(fullscreen::add(&mut job, &mut pipeline, &self.interface, self.frame)?);
+            lines.insert(0, format!("--size {}x{}", self.frame[0], self.frame[1]));
+        } else {
+            let groups @ [x, y, z] = self.groups.unwrap_or([1; 3]);
+            job.commands.push(Command::Dispatch { pipeline: 0, groups, timed: false });
+            lines.insert(0, format!("--groups {x},{y},{z}"));
+        }
+        job.pipelines.push(pipeline);
+        let mut workload = Workload::from(job);
+        workload.layouts.extend(layouts);
+        workload.inputs = lines;
+        Ok(workload)
+    }
+
+    /// Returns the layout of each buffer.
+    fn add_buffers(&self, job: &mut Job, pipeline: &mut Pipeline, lines: &mut Vec<String>) -> Vec<(Resource, Layout)> {
+        let mut layouts = Vec::new();
+        for (block, binding, size) in self.buffers() {
+            let kind =
+                if block.kind == Kind::Uniform { DescriptorKind::UniformBuffer } else { DescriptorKind::StorageBuffer };
+            let taken = job.buffers.iter().any(|buffer| buffer.name == block.names[0]);
+            let name = if taken {
+                format!("{}@{}.{}", block.names[0], binding.set, binding.binding)
+            } else {
+                block.names[0].clone()
+            };
+            // What was written decides how to compare, where a binding has several views.
+            let mut views = self
+                .blocks
+                .iter()
+                .filter(|view| view.binding.as_ref().is_some_and(|b| b.writable && slot(b) == slot(binding)));
+            let written = views.next();
+            bind(pipeline, binding, kind, |copy| {
+                let resource = Resource::Buffer(job.buffers.len());
+                layouts.push((resource, Layout::Block(written.unwrap_or(block).ty.clone())));
+                job.buffers.push(Buffer::new(copy_name(&name, binding, copy), block.bytes(copy, size)));
+                Descriptor::buffer(job.buffers.len() - 1)
+            });
+            lines.extend(block.flags());
+        }
+        layouts
+    }
+
+    fn add_textures(&self, job: &mut Job, pipeline: &mut Pipeline, lines: &mut Vec<String>) {
+        let sampler = |job: &mut Job, filter, compare| {
+            let mut sampler = Sampler::default();
+            (sampler.mag_filter, sampler.min_filter, sampler.compare) = (filter, filter, compare);
+            sampler.address_modes = [AddressMode::ClampToEdge; 3];
+            job.samplers.push(sampler);
+            job.samplers.len() - 1
+        };
+        // Not every device can filter these.
+        let filter = |texture: &Texture| {
+            let first = texture.format.element().fields[0];
+            if first.is_integer() || first.bits > 16 { Filter::Nearest } else { Filter::Linear }
+        };
+        for (texture, image) in &self.textures {
+            let binding = &texture.binding;
+            let has_sampler =
+                self.interface.bindings.iter().any(|other| {
+                    matches!(other.kind, BindingKind::Sampler) && other.used && slot(other) == slot(binding)
+                });
+            let kind = match (&binding.kind, texture.ty.dim) {
+                (BindingKind::StorageImage(_), Dim::DimBuffer) => DescriptorKind::StorageTexelBuffer,
+                (_, Dim::DimBuffer) => DescriptorKind::UniformTexelBuffer,
+                (BindingKind::StorageImage(_), _) => DescriptorKind::StorageImage,
+                (BindingKind::SampledImage(_), _) if !has_sampler => DescriptorKind::SampledImage,
+                _ => DescriptorKind::CombinedImageSampler,
+            };
+            let compare = texture.ty.depth.then_some(CompareOp::LessOrEqual);
+            let sampler =
+                (kind == DescriptorKind::CombinedImageSampler).then(|| sampler(job, filter(texture), compare));
+            bind(pipeline, binding, kind, |copy| {
+                let mut image = image.clone();
+                (image.name, image.data) = (copy_name(&image.name, binding, copy), texture.texels(&image, copy));
+                if texture.ty.dim == Dim::DimBuffer {
+                    let mut buffer = Buffer::new(image.name, image.data);
+                    buffer.element = Some(image.format.element());
+                    job.buffers.push(buffer);
+                    return Descriptor::Texels { buffer: job.buffers.len() - 1, format: image.format };
+                }
+                job.images.push(image);
+                Descriptor::Image { image: job.images.len() - 1, base_level: 0, sampler }
+            });
+            lines.push(texture.flag(self.frame));
+        }
+        let mut separate = self.textures.iter().filter(|(t, _)| matches!(t.binding.kind, BindingKind::SampledImage(_)));
+        let nearest = separate.any(|(texture, _)| filter(texture) == Filter::Nearest);
+        for binding in self.interface.bindings.iter().filter(|binding| matches!(binding.kind, BindingKind::Sampler)) {
+            let sampler = sampler(job, if nearest { Filter::Nearest } else { Filter::Linear }, None);
+            bind(pipeline, binding, DescriptorKind::Sampler, |_| Descriptor::Sampler(sampler));
+        }
+    }
+}
+
+fn copy_name(name: &str, binding: &Binding, copy: u32) -> String {
+    if binding.count == Some(1) { name.to_owned() } else { format!("{name}[{copy}]") }
+}
+
+/// Makes each descriptor of a binding, unless its place is taken.
+fn bind(pipeline: &mut Pipeline, to: &Binding, kind: DescriptorKind, descriptor: impl FnMut(u32) -> Descriptor) {
+    if pipeline.bindings.iter().all(|other| (other.set, other.binding) != slot(to)) {
+        let descriptors = (0..copies(to)).map(descriptor).collect();
+        pipeline.bindings.push(job::Binding { set: to.set, binding: to.binding, kind, descriptors });
+    }
+}
