@@ -74,3 +74,12 @@ impl From<spvhone_backend::Error> for Failure {
         }
     }
 }
+
+impl From<spvhone_hwtests::Error> for Failure {
+    fn from(error: spvhone_hwtests::Error) -> Self {
+        match error {
+            spvhone_hwtests::Error::Input(_) => Self::bad_input(error),
+            _ => Self::could_not_run(error),
+        }
+    }
+}

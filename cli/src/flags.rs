@@ -1,6 +1,7 @@
 //! Flags that several commands share.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use spvhone_backend::frontend::{DebugInfo, Language, SourceOptions, Stage, TargetEnv};
 use spvhone_backend::{Level, Options, TargetKind};
@@ -172,6 +173,15 @@ pub fn spelling(options: &Options) -> String {
     words.extend(options.tuning.iter().map(|(name, value)| format!("--threshold {name}={value}")));
     words.extend(options.fast_math.then(|| "--fast-math".into()));
     words.join(" ")
+}
+
+/// `2.5`, `2.5s`, `500ms` or `2m`.
+pub fn seconds(text: &str) -> Result<Duration, String> {
+    let text = text.trim().to_ascii_lowercase();
+    let mut units = [("ms", 1e-3), ("s", 1.0), ("m", 60.0), ("", 1.0)].into_iter();
+    let seconds = units.find_map(|(unit, size)| Some(text.strip_suffix(unit)?.trim().parse::<f64>().ok()? * size));
+    let sensible = seconds.filter(|&seconds| seconds > 0.0 && seconds <= 1e7);
+    sensible.map(Duration::from_secs_f64).ok_or_else(|| "expected a positive time, such as 30, 500ms or 2m".into())
 }
 
 /// The two sides of `NAME=VALUE`, neither of them empty.

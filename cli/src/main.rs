@@ -1,11 +1,13 @@
 //! The command line: arguments and presentation only.
 
+mod cases;
 mod commands;
 mod drop_in;
 mod exit;
 mod files;
 mod flags;
 mod suite;
+mod worker;
 
 use std::process::ExitCode;
 
@@ -38,7 +40,7 @@ fn run() -> exit::Outcome {
 
 fn main() -> ExitCode {
     env_logger::Builder::from_env(env_logger::Env::new().filter_or("SPVHONE_LOG", "warn,naga=off")).init();
-    suite::serve_if_worker();
+    worker::serve_if_worker();
     let status = run().unwrap_or_else(|failure| {
         eprintln!("error: {failure}");
         failure.status

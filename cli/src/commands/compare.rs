@@ -7,12 +7,12 @@ use spvhone_backend::frontend;
 use spvhone_hwtests::report::{Case, Status};
 use spvhone_hwtests::{
     Candidate, Clock, CompareOptions, Comparison, Error, Executor, Inputs, TimingOptions, Tolerance, Workload,
-    target_name,
+    is_script, target_name,
 };
 
+use crate::cases::{CaseFlags, Item};
 use crate::exit::Outcome;
-use crate::flags::{OptimizerFlags, SourceFlags};
-use crate::suite::{self, CaseFlags, Item};
+use crate::flags::{self, OptimizerFlags, SourceFlags};
 
 /// The most lines that are printed of the change that a guilty pass made.
 const DIFF_LINES: usize = 60;
@@ -49,7 +49,7 @@ struct TimingFlags {
     #[arg(long, ignore_case = true)]
     clock: Option<Clock>,
     /// How long to run frames for, in all processes together [default: 2]
-    #[arg(long, value_name = "SECONDS", value_parser = suite::seconds)]
+    #[arg(long, value_name = "SECONDS", value_parser = flags::seconds)]
     time: Option<Duration>,
     /// How many processes measure; more give a narrower interval [default: 6]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(2..))]
@@ -77,7 +77,7 @@ impl TimingFlags {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let wanted = |path: &Path| suite::is_script(path) || frontend::is_shader_file(path);
+    let wanted = |path: &Path| is_script(path) || frontend::is_shader_file(path);
     args.cases.run("compare", wanted, |item| check(args, item).unwrap_or_else(Case::from), describe)
 }
 

@@ -39,8 +39,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let mut setup = Setup::default();
-    (setup.device, setup.isolation) = (args.device.clone(), args.suite.isolation()?);
+    let mut setup = args.suite.setup(args.device.clone())?;
     // Each program is compiled once: a disk cache would only fill up.
     setup.isolation.disable_shader_cache();
     // It also runs for microseconds. Without LLVM's optimizer, lavapipe takes a quarter less time over it.
@@ -80,7 +79,7 @@ pub fn run(args: &Args) -> Outcome {
 }
 
 fn say(line: &str) {
-    _ = files::write("-".as_ref(), format!("{line}\n").as_bytes());
+    _ = files::print(&format!("{line}\n"));
 }
 
 fn second_device(args: &Args, setup: &Setup, first: &Executor) -> Result<Option<Executor>, Failure> {

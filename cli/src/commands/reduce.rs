@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use spvhone_hwtests::reduce::Fault;
-use spvhone_hwtests::{Executor, Inputs, Setup, Tolerance, Workload, isolate};
+use spvhone_hwtests::{Executor, Inputs, Setup, Tolerance, Workload};
 
 use crate::exit::{Failure, Outcome, Status};
 use crate::flags::{self, OptimizerFlags, SourceFlags};
-use crate::{files, suite};
+use crate::{files, worker};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,13 +20,13 @@ pub struct Args {
     #[arg(short, long, value_name = "OUT.amber")]
     output: PathBuf,
     /// Stop after this long, with the smallest shader so far, as Ctrl-C does
-    #[arg(long, value_name = "SECONDS", value_parser = suite::seconds)]
+    #[arg(long, value_name = "SECONDS", value_parser = flags::seconds)]
     budget: Option<Duration>,
     /// An index, or part of a name [default: a real GPU where there is one]
     #[arg(long)]
     device: Option<String>,
     /// The longest that the driver may take over one step of the unreduced shader
-    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = suite::seconds)]
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = flags::seconds)]
     timeout: Duration,
     #[command(flatten)]
     inputs: Inputs,
@@ -39,11 +39,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let mut setup = Setup::default();
-    setup.device = args.device.clone();
-    setup.isolation = isolate::Isolation::child_processes(args.timeout).map_err(Failure::could_not_run)?;
+    let mut setup = worker::setup(args.device.clone(), args.timeout)?;
     setup.isolation.disable_shader_cache();
-    isolate::catch_interrupts().map_err(Failure::could_not_run)?;
     let mut executor = Executor::open(&setup)?;
     let options = args.optimizer.options_on(executor.info());
     let mut workload =

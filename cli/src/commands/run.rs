@@ -1,11 +1,11 @@
 //! `spvhone run`.
 
 use spvhone_hwtests::report::{Case, Status};
-use spvhone_hwtests::{Error, script, target_name};
+use spvhone_hwtests::{Error, is_script, script, target_name};
 
+use crate::cases::{CaseFlags, Item};
 use crate::exit::Outcome;
 use crate::flags::OptimizerFlags;
-use crate::suite::{self, CaseFlags, Item};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,7 +19,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    args.cases.run("run", suite::is_script, |item| check(args, item).unwrap_or_else(Case::from), describe)
+    args.cases.run("run", is_script, |item| check(args, item).unwrap_or_else(Case::from), describe)
 }
 
 fn check(args: &Args, item: &Item) -> Result<Case, Error> {

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use spvhone_backend::Level;
 use spvhone_backend::frontend::{self, Peer};
-use spvhone_hwtests::Setup;
 use spvhone_hwtests::stats::{Before, Change, Compiler, Entry, Gate, Problem, Report};
 
 use crate::exit::{Failure, Outcome, Status};
@@ -51,8 +50,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Outcome {
     let (json, paths) = suite::json_and_paths(args.json.as_deref(), &args.paths);
     let found = args.suite.select(suite::find(&paths, frontend::is_shader_file, "measure")?);
-    let mut setup = Setup::default();
-    (setup.device, setup.isolation) = (args.device.clone(), args.suite.isolation()?);
+    let setup = args.suite.setup(args.device.clone())?;
     let mut compiler = Compiler::open(&setup, args.gpu.as_deref())?;
     let device = compiler.info().clone();
 
@@ -89,7 +87,7 @@ pub fn run(args: &Args) -> Outcome {
     if json == Some(Path::new("-")) {
         eprint!("{text}");
     } else {
-        files::write(Path::new("-"), text.as_bytes())?;
+        files::print(&text)?;
     }
     if let Some(path) = json {
         files::write(path, (serde_json::to_string_pretty(&report).map_err(Failure::could_not_run)? + "\n").as_bytes())?;

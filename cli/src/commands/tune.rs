@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use spvhone_backend::frontend;
 use spvhone_hwtests::tune::{self, TuneError, TuneOptions, Tuned, Tuning};
-use spvhone_hwtests::{Executor, Inputs, Setup, Tolerance, Workload, target_name};
+use spvhone_hwtests::{Executor, Inputs, Tolerance, Workload, is_script, target_name};
 
 use crate::exit::{Failure, Outcome, Status};
-use crate::flags::{OptimizerFlags, SourceFlags};
-use crate::{files, suite};
+use crate::flags::{self, OptimizerFlags, SourceFlags};
+use crate::{files, worker};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,13 +20,13 @@ pub struct Args {
     #[arg(short, long, value_name = "OUT", value_parser = output)]
     output: PathBuf,
     /// About how long to take in all
-    #[arg(long, value_name = "SECONDS", default_value = "60s", value_parser = suite::seconds)]
+    #[arg(long, value_name = "SECONDS", default_value = "60s", value_parser = flags::seconds)]
     budget: Duration,
     /// An index, or part of a name [default: a real GPU where there is one]
     #[arg(long)]
     device: Option<String>,
     /// Reject a variant for which the driver takes longer over one step, such as compiling or one run
-    #[arg(long, value_name = "SECONDS", default_value = "20", value_parser = suite::seconds)]
+    #[arg(long, value_name = "SECONDS", default_value = "20", value_parser = flags::seconds)]
     timeout: Duration,
     #[command(flatten)]
     inputs: Inputs,
@@ -40,17 +40,15 @@ pub struct Args {
 
 fn output(text: &str) -> Result<PathBuf, String> {
     let path = PathBuf::from(text);
-    let is_source = frontend::is_shader_file(&path) && !suite::has_extension(&path, "spv");
+    let is_source = frontend::is_shader_file(&path) && !files::has_extension(&path, "spv");
     if text == "-" || path.is_dir() || is_source { Err("expected a file such as tuned.spv".into()) } else { Ok(path) }
 }
 
 pub fn run(args: &Args) -> Outcome {
-    if suite::is_script(&args.shader) {
+    if is_script(&args.shader) {
         return Err(Failure::bad_input("only a single shader can be tuned, not a script").in_file(&args.shader));
     }
-    let mut setup = Setup::default();
-    (setup.device, setup.isolation) = (args.device.clone(), suite::isolation(args.timeout)?);
-    let mut executor = Executor::open(&setup)?;
+    let mut executor = Executor::open(&worker::setup(args.device.clone(), args.timeout)?)?;
     let mut options = TuneOptions::default();
     options.optimizer = args.optimizer.options_on(executor.info());
     options.tolerance = args.tolerance.given();
@@ -79,14 +77,14 @@ pub fn run(args: &Args) -> Outcome {
         text += "  warning    no input is random, so the winner was confirmed on the same inputs\n";
     }
     let mut tuning_path = args.output.clone();
-    if !suite::has_extension(&args.output, "json") {
-        files::write(&args.output, &Vec::from_iter(tuned.words.iter().flat_map(|word| word.to_le_bytes())))?;
+    if !files::has_extension(&args.output, "json") {
+        files::write(&args.output, &files::module_bytes(&tuned.words))?;
         _ = writeln!(text, "  wrote      {}", args.output.display());
         tuning_path.set_extension("tuning.json");
     }
     files::write(&tuning_path, tuned.tuning.json().as_bytes())?;
     _ = writeln!(text, "  wrote      {}, for opt --tuning", tuning_path.display());
-    files::write(Path::new("-"), text.as_bytes()).map(|()| Status::Fine)
+    files::print(&text).map(|()| Status::Fine)
 }
 
 fn describe(shader: &Path, workload: &Workload, tuned: &Tuned) -> String {

@@ -1,6 +1,7 @@
 //! `spvhone opt`: optimizes a shader, or a folder of shaders.
 
 mod flags;
+mod paths;
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -8,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rayon::prelude::*;
-use spvhone_backend::frontend::{self, Compiled, DebugInfo, Language, Validation};
+use spvhone_backend::frontend::{self, Compiled, DebugInfo, Validation};
 use spvhone_backend::{Error, Optimized, Options, PassRun};
 
 use crate::exit::{Failure, Outcome, Status};
@@ -65,10 +66,9 @@ fn pass_or_all(name: &str) -> Result<String, String> {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let to_assembly =
-        args.output.as_ref().and_then(|path| path.extension()).is_some_and(|e| e.eq_ignore_ascii_case("spvasm"));
+    let to_assembly = args.output.as_ref().is_some_and(|path| files::has_extension(path, "spvasm"));
     let emit = args.emit.unwrap_or(if to_assembly { Emit::Asm } else { Emit::Spv });
-    let jobs = jobs(args, emit)?;
+    let jobs = paths::jobs(args, emit)?;
     let progress = if args.input.is_dir() { files::progress(jobs.len()) } else { indicatif::ProgressBar::hidden() };
     let job = |(input, output): &(PathBuf, PathBuf)| {
         let mut notes = String::new();
@@ -103,67 +103,11 @@ pub fn run(args: &Args) -> Outcome {
     Ok(failures.iter().fold(Status::Fine, |status, failure| status.and(failure.status)))
 }
 
-/// Each input with its output.
-fn jobs(args: &Args, emit: Emit) -> Result<Vec<(PathBuf, PathBuf)>, Failure> {
-    let (input, stream) = (&args.input, Path::new("-"));
-    let output = match &args.output {
-        Some(output) => output.as_path(),
-        None if emit != Emit::Spv && !input.is_dir() => stream,
-        None => return Err(Failure::bad_input("give the output with -o OUT, or -o - for standard output")),
-    };
-    if args.depfile.is_some() && output == stream {
-        return Err(Failure::bad_input("--depfile needs an output file; give one with -o"));
-    }
-    if !input.is_dir() {
-        let into_folder = input.file_name().filter(|_| output.is_dir() && input != stream);
-        let output = into_folder.map_or(output.to_owned(), |name| output_name(&output.join(name), emit));
-        return Ok(vec![(input.clone(), output)]);
-    }
-    if output == stream || output.is_file() {
-        return Err(Failure::bad_input(format!("{} is a folder, so -o must name a folder too", input.display())));
-    }
-    // An output folder inside the input holds an earlier run's results.
-    let inner = input.canonicalize().ok().zip(output.canonicalize().ok());
-    let inner = inner.and_then(|(from, to)| Some(input.join(to.strip_prefix(&from).ok().filter(|_| from != to)?)));
-    let is_input =
-        |path: &Path| frontend::is_shader_file(path) && !inner.as_ref().is_some_and(|dir| path.starts_with(dir));
-    let mut sources = BTreeMap::new();
-    for path in files::find(input, is_input)? {
-        let target = output_name(&output.join(path.strip_prefix(input).unwrap_or(&path)), emit);
-        if let Some(other) = sources.insert(target.clone(), path.clone()) {
-            let (other, path, target) = (other.display(), path.display(), target.display());
-            return Err(Failure::bad_input(format!("{other} and {path} would both be written to {target}; move one")));
-        }
-    }
-    if sources.is_empty() {
-        return Err(Failure::bad_input("the folder has no shaders").in_file(input));
-    }
-    Ok(sources.into_iter().map(|(output, input)| (input, output)).collect())
-}
-
-/// `a.comp` gives `a.comp.spv`; `a.spv` and `a.spvasm` give `a.spv`.
-fn output_name(path: &Path, emit: Emit) -> PathBuf {
-    let extension = match emit {
-        Emit::Spv => "spv",
-        Emit::Asm => "spvasm",
-        Emit::Ir => "ir",
-    };
-    match path.extension().and_then(|old| old.to_str()?.parse().ok()) {
-        Some(Language::Spirv | Language::Assembly) => path.with_extension(extension),
-        _ => path.with_added_extension(extension),
-    }
-}
-
 /// What is left of a shader once it is written.
 struct Done {
     runs: Vec<PassRun>,
     /// Its line of the depfile.
     rule: String,
-}
-
-/// A path as Make and Ninja read it.
-fn escaped(path: &Path) -> String {
-    path.to_string_lossy().replace(' ', "\\ ").replace('#', "\\#").replace(':', "\\:").replace('$', "$$")
 }
 
 /// Optimizes one shader, adding what is to be said of it to `notes`.
@@ -184,7 +128,7 @@ fn optimize(args: &Args, emit: Emit, input: &Path, output: &Path, notes: &mut St
     let optimized = checked_optimize(args, emit, &compiled).map_err(|failure| failure.in_file(name))?;
     describe(name, &optimized, notes);
     let bytes = match emit {
-        Emit::Spv => optimized.words.iter().flat_map(|word| word.to_le_bytes()).collect(),
+        Emit::Spv => files::module_bytes(&optimized.words),
         Emit::Asm => frontend::disassemble(&optimized.words)?.into_bytes(),
         Emit::Ir => {
             optimized.ir.ok_or_else(|| Failure::could_not_run("the module has no IR").in_file(name))?.into_bytes()
@@ -193,8 +137,7 @@ fn optimize(args: &Args, emit: Emit, input: &Path, output: &Path, notes: &mut St
     files::write(output, &bytes)?;
     let sources = compiled.includes.iter().map(PathBuf::as_path).chain(args.optimizer.tuning_file());
     let sources = [input].into_iter().filter(|&input| input == name).chain(sources);
-    let rule = sources.fold(escaped(output) + ":", |rule, source| format!("{rule} {}", escaped(source))) + "\n";
-    Ok(Done { runs: optimized.runs, rule })
+    Ok(Done { runs: optimized.runs, rule: paths::make_rule(output, sources) })
 }
 
 fn checked_optimize(args: &Args, emit: Emit, compiled: &Compiled) -> Result<Optimized, Failure> {
