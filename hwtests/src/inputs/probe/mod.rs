@@ -97,6 +97,11 @@ impl<'a> Value<'a> {
     }
 }
 
+/// A number of one or two words, the low one first.
+fn literal(words: &[u32]) -> u64 {
+    words.iter().rfold(0, |bits, &word| bits << 32 | u64::from(word))
+}
+
 pub(super) struct Machine<'a> {
     program: &'a Program<'a>,
     plan: &'a Plan,
@@ -139,10 +144,7 @@ impl<'a> Machine<'a> {
             }
             (Op::TypePointer, &[_, pointee]) => self.value(pointee),
             (Op::ConstantTrue | Op::SpecConstantTrue, _) => Value::Lane(1),
-            (Op::Constant | Op::SpecConstant, _) => {
-                let bits = args.iter().rfold(0, |bits, &word| bits << 32 | u64::from(word));
-                Value::Lane(self.program.kinds[id as usize].wrap(bits))
-            }
+            (Op::Constant | Op::SpecConstant, _) => Value::Lane(self.program.kinds[id as usize].wrap(literal(args))),
             (Op::SpecConstantOp, &[op, ref args @ ..]) => {
                 self.compute(&Instruction { op: Op::from_u32(op).unwrap_or(Op::Undef), ty, id, args })
             }
@@ -220,7 +222,8 @@ impl<'a> Machine<'a> {
                 (Op::Switch, &[selector, default, ref cases @ ..]) => {
                     let kind = program.kinds[selector as usize];
                     let mut cases = cases.chunks_exact(kind.bits.div_ceil(32) as usize + 1);
-                    let case = cases.find(|case| kind.wrap(case[0].into()) == self.value(selector).bits());
+                    let case =
+                        cases.find(|case| kind.wrap(literal(&case[..case.len() - 1])) == self.value(selector).bits());
                     case.map_or(default, |case| case[case.len() - 1])
                 }
                 (Op::LoopMerge, _) => {
@@ -274,5 +277,57 @@ impl<'a> Machine<'a> {
         if !self.trace.guessed || matches!(fault, Fault::PastBuffer(..) | Fault::PastArray(_)) {
             self.trace.faults.entry(self.at).or_insert((fault, !self.trace.guessed));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+    use spvhone_backend::frontend::{self, SourceOptions};
+    use spvhone_runtime::reflect::reflect;
+
+    use super::*;
+
+    /// The one case divides by zero, which shows in the trace.
+    #[rstest]
+    #[case(0x1_0000_0001, 0x1_0000_0001)]
+    #[case(1, 0x1_0000_0001)]
+    #[case(1, 1)]
+    fn a_switch_compares_all_64_bits(#[case] selector: u64, #[case] literal: u64) {
+        let text = format!(
+            "OpCapability Shader
+            OpCapability Int64
+            OpMemoryModel Logical GLSL450
+            OpEntryPoint GLCompute %main \"main\"
+            OpExecutionMode %main LocalSize 1 1 1
+            %void = OpTypeVoid
+            %function = OpTypeFunction %void
+            %long = OpTypeInt 64 0
+            %zero = OpConstant %long 0
+            %selector = OpConstant %long {selector}
+            %main = OpFunction %void None %function
+            %entry = OpLabel
+            OpSelectionMerge %merge None
+            OpSwitch %selector %merge {literal} %case
+            %case = OpLabel
+            %quotient = OpUDiv %long %selector %zero
+            OpBranch %merge
+            %merge = OpLabel
+            OpReturn
+            OpFunctionEnd"
+        );
+        let words = frontend::compile("a.spvasm".as_ref(), text.as_bytes(), &SourceOptions::default()).unwrap().words;
+        let plan = Plan {
+            interface: reflect(&words, None, &BTreeMap::new()).unwrap(),
+            spec: BTreeMap::new(),
+            blocks: Vec::new(),
+            textures: Vec::new(),
+            frame: [1; 2],
+            groups: None,
+            subgroup_size: 1,
+        };
+        let program = Program::decode(&words, "main").unwrap();
+        let trace = Machine::new(&program, &plan).run(Invocation { groups: [1; 3], group: [0; 3], local: [0; 3] });
+        assert_eq!((trace.finished, trace.faults.len()), (true, usize::from(selector == literal)));
     }
 }
