@@ -110,6 +110,11 @@ impl Format {
         self.element().fields[0].is_integer()
     }
 
+    /// Whether its channels share one integer, which is how AmberScript writes a texel of it.
+    pub fn is_packed(self) -> bool {
+        self.to_string().contains("PACK")
+    }
+
     /// Whether it has a depth channel.
     pub fn has_depth(self) -> bool {
         self.0 >= vk::Format::D16_UNORM.as_raw() && self.vk() != vk::Format::S8_UINT

@@ -51,6 +51,18 @@ fn buffer(name: &str, bytes: &[u8]) -> String {
     format!("BUFFER {name} DATA_TYPE {ty} {contents}")
 }
 
+/// A stage's `SUBGROUP` block, if it sets anything.
+fn subgroup(stage: &Stage) -> Option<String> {
+    let size = stage.subgroup_size.map(|size| match size {
+        SubgroupSize::Exactly(size) => size.to_string(),
+        _ => keyword(size).to_uppercase(),
+    });
+    let mut settings = size.map(|size| format!("    REQUIRED_SIZE {size}\n")).unwrap_or_default();
+    settings.extend(stage.full_subgroups.then_some("    FULLY_POPULATED on\n"));
+    settings.extend(stage.varying_subgroup_size.then_some("    VARYING_SIZE on\n"));
+    (!settings.is_empty()).then(|| format!("\n  SUBGROUP shader{}\n{settings}  END", stage.shader))
+}
+
 /// The script. Each of `expected` is a buffer, a byte offset in it, and the word that is to be there in the end.
 pub fn write(job: &Job, comment: &str, expected: &[(usize, usize, u32)]) -> Result<String, Error> {
     let mut body = Writer { job, lines: Vec::new(), used: BTreeSet::new() };
@@ -59,7 +71,12 @@ pub fn write(job: &Job, comment: &str, expected: &[(usize, usize, u32)]) -> Resu
     }
     body.commands(&job.commands)?;
     for &(index, offset, word) in expected {
-        say!(body, "EXPECT {} IDX {offset} EQ {word}", body.name(Resource::Buffer(index)));
+        // In the type that `buffer` declares.
+        let values = match job.buffers[index].data.len().is_multiple_of(4) {
+            true => word.to_string(),
+            false => word.to_le_bytes().map(|byte| byte.to_string()).join(" "),
+        };
+        say!(body, "EXPECT {} IDX {offset} EQ {values}", body.name(Resource::Buffer(index)));
     }
 
     let mut head = Writer { job, lines: vec!["#!amber".into()], used: BTreeSet::new() };
@@ -112,7 +129,11 @@ impl Writer<'_> {
         };
         let element = image.format.element();
         let texels = image.data.chunks_exact(element.stride).take(image.level_texels(0) as usize);
-        let values = texels.flat_map(|texel| element.fields.iter().map(|field| field.get(texel).to_string()));
+        let is_packed = image.format.is_packed();
+        let values = texels.flat_map(|texel| match is_packed {
+            true => vec![integer::from_le_bytes(texel).to_string()],
+            false => element.fields.iter().map(|field| field.get(texel).to_string()).collect(),
+        });
         shape.extend((image.data.iter().any(|&byte| byte != 0)).then(|| format!(" {}", data(values))));
         let levels = if image.levels > 1 { format!(" MIP_LEVELS {}", image.levels) } else { String::new() };
         let samples = if image.samples > 1 { format!(" SAMPLES {}", image.samples) } else { String::new() };
@@ -147,14 +168,7 @@ impl Writer<'_> {
                 let value = integer::from_le_bytes(bytes);
                 text += &format!(" SPECIALIZE {id} AS uint{} {value}", 8 * bytes.len());
             }
-            if let Some(size) = stage.subgroup_size {
-                let size = if let SubgroupSize::Exactly(size) = size {
-                    size.to_string()
-                } else {
-                    keyword(size).to_uppercase()
-                };
-                text += &format!("\n  SUBGROUP shader{}\n    REQUIRED_SIZE {size}\n  END", stage.shader);
-            }
+            text.extend(subgroup(stage));
             attached.push(text);
         }
         if pushes {
@@ -244,5 +258,69 @@ impl Writer<'_> {
             }
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    /// The job with this image and subgroup setting, the script that is written for it, and its job.
+    fn round_trip(image: &str, subgroup: &str, expected: &[(usize, usize, u32)]) -> (Job, String, Job) {
+        let text = format!(
+            "#!amber
+            SHADER compute main GLSL
+            #version 450
+            layout(local_size_x = 64) in;
+            layout(binding = 0) buffer Data {{ float data[]; }};
+            layout(binding = 1) uniform sampler2D picture;
+            void main() {{ data[0] = texelFetch(picture, ivec2(0), 0).x; }}
+            END
+            BUFFER data DATA_TYPE uint8 DATA 1 2 3 4 5 END
+            IMAGE picture {image}
+            SAMPLER nearest
+            PIPELINE compute main
+              ATTACH main
+              SUBGROUP main
+                {subgroup}
+              END
+              BIND BUFFER data AS storage DESCRIPTOR_SET 0 BINDING 0
+              BIND BUFFER picture AS combined_image_sampler SAMPLER nearest DESCRIPTOR_SET 0 BINDING 1
+            END
+            RUN main 1 1 1"
+        );
+        let load = |text: &str| crate::script::parse("a.amber".as_ref(), text).unwrap().job;
+        let job = load(&text);
+        let written = write(&job, "", expected).unwrap();
+        let again = load(&written);
+        (job, written, again)
+    }
+
+    const PLAIN: &str = "FORMAT R8_UNORM WIDTH 2 DATA 1 2 END";
+
+    #[rstest]
+    #[case("FORMAT R16G16_SFLOAT WIDTH 2 DATA 0.1 -2 inf 65504 END")]
+    #[case("FORMAT A2B10G10R10_UNORM_PACK32 WIDTH 2 DATA 0xc0100803 7 END")]
+    #[case("FORMAT B10G11R11_UFLOAT_PACK32 WIDTH 1 DATA 0x72003c0 END")]
+    fn texels_are_kept(#[case] image: &str) {
+        let (job, _, again) = round_trip(image, "", &[]);
+        assert_eq!(again.images[0].data, job.images[0].data);
+    }
+
+    #[rstest]
+    #[case("REQUIRED_SIZE 8")]
+    #[case("REQUIRED_SIZE MAX FULLY_POPULATED on")]
+    #[case("VARYING_SIZE on")]
+    fn subgroup_settings_are_kept(#[case] subgroup: &str) {
+        let (job, _, again) = round_trip(PLAIN, subgroup, &[]);
+        assert_eq!(again.pipelines[0].stages, job.pipelines[0].stages);
+    }
+
+    #[test]
+    fn a_buffer_of_bytes_is_expected_in_bytes() {
+        let (_, written, _) = round_trip(PLAIN, "", &[(0, 0, 0x0403_0201)]);
+        assert!(written.contains("IDX 0 EQ 1 2 3 4\n"), "{written}");
     }
 }

@@ -100,7 +100,7 @@ impl DataType {
     pub fn of_format(format: Format) -> DataType {
         let mut element = format.element();
         let size = element.stride as u64;
-        if format.to_string().contains("PACK") {
+        if format.is_packed() {
             element.fields =
                 vec![Field { bit_offset: 0, bits: size as u32 * 8, numeric: Numeric::Uint, channel: None }];
         } else if element.fields.len() == 3 {
