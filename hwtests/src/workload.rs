@@ -38,8 +38,7 @@ pub(crate) struct Single {
 
 impl From<Job> for Workload {
     fn from(job: Job) -> Self {
-        let all = (0..job.buffers.len()).map(Resource::Buffer).chain((0..job.images.len()).map(Resource::Image));
-        let layouts = all.map(|resource| (resource, Layout::of(&job, resource))).collect();
+        let layouts = job.resources().map(|resource| (resource, Layout::of(&job, resource))).collect();
         Self { job, inputs: Vec::new(), warnings: Vec::new(), tolerance: Tolerance::default(), layouts, single: None }
     }
 }
@@ -126,8 +125,15 @@ impl Workload {
         self.job.written().into_iter().map(|resource| (resource, &self.layouts[&resource]))
     }
 
+    /// The job with these words in place of one shader's.
+    pub(crate) fn job_with(&self, shader: usize, words: &[u32]) -> Job {
+        let mut job = self.job.clone();
+        job.shaders[shader].words = words.to_vec();
+        job
+    }
+
     /// What the optimizer is given for each shader under test, by the shader's index in the job.
-    pub fn sources(&self) -> Vec<&[u32]> {
+    pub(crate) fn sources(&self) -> Vec<&[u32]> {
         match &self.single {
             Some(single) => vec![&single.source],
             None => self.job.shaders.iter().map(|shader| &shader.words[..]).collect(),
@@ -142,9 +148,7 @@ impl Workload {
         let (_, shader) = load(path, options)?;
         let mut job = self.job.clone();
         let stage = job.pipelines[0].stages.iter_mut().find(|stage| stage.shader == 0).expect("the shader has a stage");
-        let spec =
-            stage.specialization.iter().map(|(id, bytes)| (*id, bytes.iter().rfold(0, |n, &b| n << 8 | u64::from(b))));
-        let theirs = reflect::reflect(&shader.words, entry(&shader, options).as_deref(), &spec.collect());
+        let theirs = reflect::reflect(&shader.words, entry(&shader, options).as_deref(), &stage.spec_values());
         let theirs = theirs.map_err(|error| in_file(path, error.into()))?;
         if let Some(misfit) = misfit(ours, &theirs) {
             return Err(in_file(path, Error::Input(format!("{misfit}, so it cannot take the same inputs"))));

@@ -12,11 +12,13 @@ mod device;
 mod element;
 mod error;
 mod format;
+pub mod integer;
 pub mod job;
 mod prepared;
 mod reconvergence;
 pub mod reflect;
 mod vulkan;
+pub mod words;
 
 pub use device::{Device, DeviceInfo, DeviceKind, DeviceOptions, Limits};
 pub use element::{Element, Field, Numeric, Value};

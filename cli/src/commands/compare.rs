@@ -7,11 +7,12 @@ use spvhone_backend::frontend;
 use spvhone_hwtests::report::{Case, Status};
 use spvhone_hwtests::{
     Candidate, Clock, CompareOptions, Comparison, Error, Executor, Inputs, TimingOptions, Tolerance, Workload,
+    is_script, target_name,
 };
 
+use crate::cases::{CaseFlags, Item};
 use crate::exit::Outcome;
-use crate::flags::{OptimizerFlags, SourceFlags};
-use crate::suite::{self, CaseFlags, Item};
+use crate::flags::{self, OptimizerFlags, SourceFlags};
 
 /// The most lines that are printed of the change that a guilty pass made.
 const DIFF_LINES: usize = 60;
@@ -48,7 +49,7 @@ struct TimingFlags {
     #[arg(long, ignore_case = true)]
     clock: Option<Clock>,
     /// How long to run frames for, in all processes together [default: 2]
-    #[arg(long, value_name = "SECONDS", value_parser = suite::seconds)]
+    #[arg(long, value_name = "SECONDS", value_parser = flags::seconds)]
     time: Option<Duration>,
     /// How many processes measure; more give a narrower interval [default: 6]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(2..))]
@@ -76,7 +77,7 @@ impl TimingFlags {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let wanted = |path: &Path| suite::is_script(path) || frontend::is_shader_file(path);
+    let wanted = |path: &Path| is_script(path) || frontend::is_shader_file(path);
     args.cases.run("compare", wanted, |item| check(args, item).unwrap_or_else(Case::from), describe)
 }
 
@@ -92,13 +93,13 @@ fn check(args: &Args, item: &Item) -> Result<Case, Error> {
         candidates.push(workload.candidate(path, &source)?);
     }
     if others.is_empty() {
-        target = Some(format!("{:?}", optimizer.target).to_lowercase());
+        target = Some(target_name(optimizer.target));
         candidates.push(Candidate::Optimized(optimizer));
     }
     candidates.extend(peer.first().map(|_| Candidate::SpirvOpt));
 
     let mut options = CompareOptions::default();
-    options.tolerance = Some(args.tolerance.clone()).filter(|given| *given != Tolerance::default());
+    options.tolerance = args.tolerance.given();
     (options.timing, options.pictures) = (args.timing.options(), args.cases.html.is_some());
     options.dump = args.dump.as_ref().map(|folder| dump_folder(folder, item));
     let comparison = spvhone_hwtests::compare(&mut executor, &workload, &candidates, &options)?;

@@ -39,17 +39,15 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let mut setup = Setup::default();
-    (setup.device, setup.isolation) = (args.device.clone(), args.suite.isolation()?);
+    let mut setup = args.suite.setup(args.device.clone())?;
     // Each program is compiled once: a disk cache would only fill up.
-    setup.isolation.env.push(("MESA_SHADER_CACHE_DISABLE".into(), "true".into()));
+    setup.isolation.disable_shader_cache();
     // It also runs for microseconds. Without LLVM's optimizer, lavapipe takes a quarter less time over it.
     setup.isolation.env.push(("GALLIVM_PERF".into(), std::env::var_os("GALLIVM_PERF").unwrap_or("nopt".into())));
     let mut executor = Executor::open(&setup)?;
     let mut second = second_device(args, &setup, &executor)?;
-    let describe = |executor: &Executor| format!("{}, {}", executor.info().name, executor.info().driver);
-    say(&format!("device: {}", describe(&executor)));
-    say(&format!("second device: {}", second.as_ref().map_or("none".into(), describe)));
+    say(&format!("device: {}", executor.info()));
+    say(&format!("second device: {}", second.as_ref().map_or("none".into(), |second| second.info().to_string())));
 
     let seeds = args.suite.select((0..args.count).map(|index| args.seed.wrapping_add(index.into())));
     let (start, mut tally) = (Instant::now(), Tally::default());
@@ -81,7 +79,7 @@ pub fn run(args: &Args) -> Outcome {
 }
 
 fn say(line: &str) {
-    _ = files::write("-".as_ref(), format!("{line}\n").as_bytes());
+    _ = files::print(&format!("{line}\n"));
 }
 
 fn second_device(args: &Args, setup: &Setup, first: &Executor) -> Result<Option<Executor>, Failure> {
