@@ -23,7 +23,7 @@ pub use linear::Linear;
 pub use locals::Locals;
 pub use order::Order;
 pub use pressure::{Pressure, loaded_registers};
-pub use ranges::{Range, Ranges};
+pub use ranges::{Note, Range, Ranges};
 pub use trips::{Trips, trips};
 pub use uniform::Uniformity;
 pub use writes::Writes;

@@ -62,25 +62,49 @@ impl Range {
 /// Works out ranges on demand. A pass that walks the code can note what it knows.
 #[derive(Default)]
 pub struct Ranges {
-    pub noted: Table<Option<Range>>,
+    /// For a value, its place in `noted`, from one.
+    places: Table<u32>,
+    noted: Vec<Range>,
 }
 
+/// What was noted of a value before.
+pub struct Note(Id, u32);
+
 impl Ranges {
+    /// With room to note any value of a module.
+    pub fn for_notes(m: &Module) -> Ranges {
+        Ranges { places: m.table(), noted: Vec::with_capacity(m.node_count() / 8) }
+    }
+
+    pub fn note(&mut self, value: Id, range: Range) -> Note {
+        self.noted.push(range);
+        Note(value, std::mem::replace(&mut self.places[value], self.noted.len() as u32))
+    }
+
+    pub fn restore(&mut self, Note(value, place): Note) {
+        self.places[value] = place;
+    }
+
     pub fn of(&self, m: &Module, value: Id) -> Range {
         self.within(m, value, MAX_DEPTH)
     }
 
     #[inline]
     fn within(&self, m: &Module, value: Id, depth: u32) -> Range {
-        self.noted[value].unwrap_or_else(|| self.work_out(m, value, depth))
+        let noted = self.noted.get((self.places[value] as usize).wrapping_sub(1));
+        noted.copied().unwrap_or_else(|| self.work_out(m, value, depth))
     }
 
     fn work_out(&self, m: &Module, value: Id, depth: u32) -> Range {
         let Some(scalar) = m.scalar(m.ty(value)).filter(|scalar| scalar.is_int()) else {
             return Range::new(0, u64::MAX);
         };
-        let known = m.int(value).map(|bits| Range::new(bits, bits));
-        known.or_else(|| self.derive(m, value, scalar, depth.checked_sub(1)?)).unwrap_or(Range::full(scalar))
+        let known = match m.bits(value) {
+            Some(bits) => Some(Range::new(bits, bits)),
+            None if depth == 0 || m.is_global(value) => None,
+            None => self.derive(m, value, scalar, depth - 1),
+        };
+        known.unwrap_or(Range::full(scalar))
     }
 
     #[inline(never)]

@@ -23,6 +23,7 @@ impl Module {
         m.nodes.truncate(count);
         m.ops.truncate(count);
         m.forward.truncate(count);
+        m.facts.resize(count);
         m.labels.truncate(1);
         m.globals.retain(|global| global.index() < count);
         m.interned.retain(|_, global| global.index() < count);

@@ -65,7 +65,6 @@ pub struct Node {
     pub(super) target: Id,
     pub(super) label: u32,
     pub(super) uses: u32,
-    pub(super) facts: TypeFacts,
 }
 
 impl Node {
@@ -134,6 +133,7 @@ pub struct Module {
     /// The value that took a node's place.
     pub(super) forward: Vec<Id>,
     pub(super) labels: Vec<Label>,
+    pub(super) facts: super::Table<TypeFacts>,
     pub(super) interned: FxHashMap<u64, Id>,
 }
 
@@ -178,6 +178,7 @@ impl Module {
             ops: Vec::with_capacity(capacity),
             forward: Vec::with_capacity(capacity),
             labels: Vec::with_capacity(capacity / 16),
+            facts: super::Table::with_capacity(capacity.min(256)),
             interned: FxHashMap::with_capacity_and_hasher(capacity / 12, Default::default()),
         };
         module.add(Op::Removed, Id::NONE);
@@ -409,8 +410,14 @@ impl Module {
 
     /// A hash of all that decides an instruction's value.
     #[inline(always)]
-    pub fn value_hash(&self, id: Id) -> u64 {
+    pub(super) fn value_hash(&self, id: Id) -> u64 {
         hash_value(self.op(id), self.ty(id), self[id].attrs, self.args(id), self.lits(id))
+    }
+
+    /// The same in half the room, for tables in which a rare collision only loses a reuse.
+    #[inline(always)]
+    pub fn short_hash(&self, id: Id) -> u32 {
+        self.value_hash(id) as u32
     }
 
     /// Whether two instructions compute the same from the same operands.

@@ -80,18 +80,21 @@ impl Module {
     /// Makes a node the last global.
     pub fn add_global(&mut self, id: Id) {
         let scalar = |is_float, bits| TypeFacts { is_float, width: bits as u8, lanes: 1, ..TypeFacts::default() };
-        self[id].facts = match (self.op(id), self.lits(id)) {
+        let facts = match (self.op(id), self.lits(id)) {
             (Op::TypeBool, _) => scalar(false, 1),
             (Op::TypeInt, &[bits @ (8 | 16 | 32 | 64), _]) => scalar(false, bits),
             (Op::TypeFloat, &[bits @ (16 | 32 | 64)]) => scalar(true, bits),
             (Op::TypeVector, &[lanes @ 2..=16]) if self.scalar(self.arg(id, 0)).is_some() => {
-                TypeFacts { lanes: lanes as u8, ..self[self.arg(id, 0)].facts }
+                TypeFacts { lanes: lanes as u8, ..self.facts[self.arg(id, 0)] }
             }
             (Op::TypePointer | Op::TypeUntypedPointerKHR, &[class]) => {
                 TypeFacts { class: StorageClass::from_u32(class), pointee: self.arg(id, 0), ..TypeFacts::default() }
             }
             _ => TypeFacts::default(),
         };
+        if facts.lanes > 0 || facts.class.is_some() {
+            self.facts[id] = facts;
+        }
         self.has_cooperative |= self.is_cooperative_type(id);
         self.globals.push(id);
     }
@@ -136,7 +139,7 @@ impl Module {
 
     #[inline]
     pub fn shape(&self, ty: Id) -> Option<Shape> {
-        let TypeFacts { is_float, width, lanes, .. } = self[ty].facts;
+        let TypeFacts { is_float, width, lanes, .. } = self.facts[ty];
         let scalar = match (is_float, width.into()) {
             (true, width) => Scalar::Float(width),
             (false, 1) => Scalar::Bool,
@@ -161,19 +164,19 @@ impl Module {
     /// The storage class that a value points into.
     #[inline]
     pub fn class_of(&self, pointer: Id) -> Option<StorageClass> {
-        self[self.ty(pointer)].facts.class
+        self.facts[self.ty(pointer)].class
     }
 
     /// The type that a value points to; none for an untyped pointer.
     #[inline]
     pub fn pointee(&self, pointer: Id) -> Id {
-        self[self.ty(pointer)].facts.pointee
+        self.facts[self.ty(pointer)].pointee
     }
 
     /// How many members, elements, columns or lanes a type has, if that is known before specialization.
     #[inline]
     pub fn length(&self, ty: Id) -> Option<u64> {
-        match self[ty].facts.lanes {
+        match self.facts[ty].lanes {
             0 => self.length_without_shape(ty),
             1 => None,
             lanes => Some(lanes.into()),
@@ -218,7 +221,7 @@ impl Module {
 
     /// Whether the capabilities allow only loads, stores and conversions of this scalar or vector type.
     pub fn is_storage_only(&self, ty: Id) -> bool {
-        let TypeFacts { is_float, width, .. } = self[ty].facts;
+        let TypeFacts { is_float, width, .. } = self.facts[ty];
         self.storage_only[usize::from(is_float)] & u32::from(width / 8) != 0
     }
 
@@ -274,7 +277,7 @@ impl Module {
     /// About how many 32-bit registers a value of this type takes.
     #[inline]
     pub fn registers(&self, ty: Id) -> u32 {
-        match self[ty].facts {
+        match self.facts[ty] {
             TypeFacts { lanes: 0, .. } => self.registers_without_shape(ty),
             TypeFacts { lanes, width, .. } => u32::from(lanes * width.div_ceil(32)),
         }

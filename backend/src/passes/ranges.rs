@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Context;
-use crate::analysis::{Range, Ranges, implied};
+use crate::analysis::{Note, Range, Ranges, implied};
 use crate::grammar::Op;
 use crate::ir::{Flags, Id, Ids, Module, Scalar};
 
@@ -12,7 +12,7 @@ struct Walker<'m> {
     m: &'m mut Module,
     ranges: Ranges,
     /// The ranges that branches have narrowed, as they were before.
-    undo: Vec<(Id, Option<Range>)>,
+    undo: Vec<Note>,
     /// For two values, the region in the rest of which the first is below the second, unsigned.
     below: FxHashMap<(Id, Id), Id>,
     changed: bool,
@@ -23,7 +23,7 @@ pub fn ranges(m: &mut Module, _: &mut Context) -> bool {
     if !m.has_op(Op::uses_bounds) && m.workgroup_size().is_none() {
         return false;
     }
-    let ranges = Ranges { noted: m.table() };
+    let ranges = Ranges::for_notes(m);
     let mut walker = Walker { m, ranges, undo: Vec::new(), below: FxHashMap::default(), changed: false };
     walker.m.functions.clone().into_iter().for_each(|function| walker.region(walker.m.body(function), None));
     walker.changed
@@ -34,15 +34,15 @@ impl Walker<'_> {
         self.ranges.of(self.m, value)
     }
 
-    fn note(&mut self, value: Id) {
-        if self.m.op(self.m.ty(value)) == Op::TypeInt {
-            self.ranges.noted[value] = Some(self.range(value));
-        }
+    fn note(&mut self, value: Id) -> Option<Range> {
+        let range = (self.m.op(self.m.ty(value)) == Op::TypeInt).then(|| self.range(value))?;
+        self.ranges.note(value, range);
+        Some(range)
     }
 
     fn region(&mut self, region: Id, fact: Option<(Id, bool)>) {
         let mark = self.undo.len();
-        Ids::from_slice(self.m.params(region)).into_iter().for_each(|param| self.note(param));
+        Ids::from_slice(self.m.params(region)).into_iter().for_each(|param| _ = self.note(param));
         fact.into_iter().for_each(|(condition, holds)| self.assume(condition, holds, region, 4));
         let mut inst = self.m.first(region);
         while inst.is_some() {
@@ -51,7 +51,7 @@ impl Walker<'_> {
                 for (index, inner) in Ids::from_slice(self.m.regions(inst)).into_iter().enumerate() {
                     self.region(inner, (op == Op::If).then_some((condition, index == 0)));
                 }
-                Ids::from_slice(self.m.params(inst)).into_iter().for_each(|result| self.note(result));
+                Ids::from_slice(self.m.params(inst)).into_iter().for_each(|result| _ = self.note(result));
                 let leaving = self.m.regions(inst).iter().position(|&arm| op == Op::If && !self.m.falls_through(arm));
                 leaving.into_iter().for_each(|arm| self.assume(condition, arm == 1, region, 4));
             } else if op.is_conditional_jump() {
@@ -61,7 +61,7 @@ impl Walker<'_> {
             }
             inst = next;
         }
-        self.undo.drain(mark..).rev().for_each(|(value, range)| self.ranges.noted[value] = range);
+        self.undo.drain(mark..).rev().for_each(|note| self.ranges.restore(note));
     }
 
     fn assume(&mut self, condition: Id, holds: bool, region: Id, depth: u32) {
@@ -79,7 +79,7 @@ impl Walker<'_> {
                 self.below.insert((x, y), region);
             }
             if let Some(range) = narrow(op, scalar, self.range(x), self.range(y)).filter(|_| !self.m.is_global(x)) {
-                self.undo.push((x, self.ranges.noted[x].replace(range)));
+                self.undo.push(self.ranges.note(x, range));
             }
         }
     }
@@ -98,12 +98,14 @@ impl Walker<'_> {
     }
 
     fn value(&mut self, inst: Id) {
-        self.note(inst);
-        let ty = self.m.ty(inst);
+        let (range, ty) = (self.note(inst), self.m.ty(inst));
+        if !self.m.op(inst).uses_bounds() && range.is_none_or(|range| range.low != range.high) {
+            return;
+        }
         if self.m.has(inst, Flags::OTHER) || self.m.is_storage_only(ty) || !self.m.rough_effect(inst).is_repeatable() {
             return;
         }
-        let value = match self.ranges.noted[inst] {
+        let value = match range {
             Some(range) if range.low == range.high => Some(self.m.constant(ty, range.low)),
             Some(_) => self.simpler(inst),
             None => self.compare(inst).map(|holds| self.m.boolean(holds)),

@@ -10,17 +10,17 @@ use crate::passes::Context;
 /// Out of a large loop, work must save this much in each iteration for each register that it holds.
 const COST_PER_REGISTER: u32 = 4;
 /// An invariant expression is hoisted in pieces of at most this many instructions.
-const MAX_PENDING: u32 = 64;
+const MAX_PENDING: u8 = 64;
 
 #[derive(Clone, Copy, Default)]
 struct Place {
     /// How many loops are around the value.
-    depth: u32,
+    depth: u16,
     /// How many would be if it were hoisted as far as its operands allow.
-    floor: u32,
+    floor: u16,
     /// The cost and the number of the instructions that would be hoisted with it.
-    cost: u32,
-    count: u32,
+    cost: u16,
+    count: u8,
     was_hoisted: bool,
 }
 
@@ -38,7 +38,7 @@ struct Scheduler<'a, 'c> {
     places: Table<Place>,
     open: Table<bool>,
     loops: Vec<Loop>,
-    values: FxHashMap<u64, Id>,
+    values: FxHashMap<u32, Id>,
     pressure: Pressure,
     changed: bool,
 }
@@ -54,7 +54,7 @@ pub fn schedule(m: &mut Module, cx: &mut Context) -> bool {
 
 impl Scheduler<'_, '_> {
     fn pin(&mut self, value: Id) {
-        let depth = self.loops.len() as u32;
+        let depth = self.loops.len() as u16;
         self.places[value] = Place { depth, floor: depth, ..Place::default() };
     }
 
@@ -98,7 +98,7 @@ impl Scheduler<'_, '_> {
     /// Replaces an instruction by an equal one, which moves up to where it dominates both if that adds no work.
     fn merge(&mut self, inst: Id) -> bool {
         let m = &mut *self.m;
-        let known = self.values.entry(m.value_hash(inst)).or_insert(inst);
+        let known = self.values.entry(m.short_hash(inst)).or_insert(inst);
         let earlier = std::mem::replace(known, inst);
         if earlier == inst || !m.same_value(earlier, inst) {
             return false;
@@ -124,15 +124,16 @@ impl Scheduler<'_, '_> {
     }
 
     fn consider(&mut self, inst: Id) {
-        let (m, depth) = (&*self.m, self.loops.len() as u32);
-        let mut place = Place { depth, floor: 0, cost: cost(m, inst), count: 1, was_hoisted: false };
+        let (m, depth) = (&*self.m, self.loops.len() as u16);
+        let mut place =
+            Place { depth, floor: 0, cost: cost(m, inst).try_into().unwrap_or(u16::MAX), count: 1, was_hoisted: false };
         let mut freed = 0;
         for arg in m.args(inst) {
             let operand = self.places[arg];
             let is_pending = operand.floor < operand.depth && place.count + operand.count <= MAX_PENDING;
             place.floor = place.floor.max(if is_pending { operand.floor } else { operand.depth });
             if is_pending {
-                (place.cost, place.count) = (place.cost + operand.cost, place.count + operand.count);
+                (place.cost, place.count) = (place.cost.saturating_add(operand.cost), place.count + operand.count);
             }
             freed += if operand.was_hoisted && m.uses(arg) == 1 { m.registers(m.ty(arg)) } else { 0 };
         }
@@ -140,7 +141,7 @@ impl Scheduler<'_, '_> {
         if place.floor < depth && (place.cost > 0 || self.cx.target.hoist_free > 0) {
             let registers = m.registers(m.ty(inst)).saturating_sub(freed);
             if let Some(level) =
-                [place.floor, depth - 1].into_iter().find(|&level| self.pays(level, place.cost, registers))
+                [place.floor, depth - 1].into_iter().find(|&level| self.pays(level, place.cost.into(), registers))
             {
                 self.lift(inst, level);
             }
@@ -148,9 +149,9 @@ impl Scheduler<'_, '_> {
     }
 
     /// Whether hoisting out of the loop at this level is worth its registers, which are then spent.
-    fn pays(&mut self, level: u32, cost: u32, registers: u32) -> bool {
+    fn pays(&mut self, level: u16, cost: u32, registers: u32) -> bool {
         let (m, target) = (&*self.m, &self.cx.target);
-        let Loop { construct, is_large, spare, .. } = &mut self.loops[level as usize];
+        let Loop { construct, is_large, spare, .. } = &mut self.loops[usize::from(level)];
         if cost < COST_PER_REGISTER * registers
             && *is_large.get_or_insert_with(|| m.size_within(*construct, target.large_loop as usize).is_none())
         {
@@ -167,13 +168,13 @@ impl Scheduler<'_, '_> {
         pays
     }
 
-    fn lift(&mut self, inst: Id, level: u32) {
+    fn lift(&mut self, inst: Id, level: u16) {
         for arg in self.m.arg_list(inst) {
             if self.places[arg].depth > level {
                 self.lift(arg, level);
             }
         }
-        let around = &mut self.loops[level as usize];
+        let around = &mut self.loops[usize::from(level)];
         around.hoisted += u32::from(cost(self.m, inst) > 0);
         self.m.move_before(around.construct, inst);
         self.m.drop_assertions(inst);

@@ -20,7 +20,7 @@ struct Simplifier<'m> {
     open: Table<bool>,
     depth: usize,
     /// The latest instruction or result with each hash.
-    values: FxHashMap<u64, Id>,
+    values: FxHashMap<u32, Id>,
     /// For a condition, the region in the rest of which its value is known, and that value.
     facts: Table<(Id, bool)>,
     has_facts: bool,
@@ -151,7 +151,7 @@ impl Simplifier<'_> {
         if !(effect.is_repeatable() || effect == Effect::Derivative) {
             return;
         }
-        let known = self.values.entry(m.value_hash(inst)).or_insert(inst);
+        let known = self.values.entry(m.short_hash(inst)).or_insert(inst);
         if *known != inst && self.open[m.parent(*known)] && m.same_value(*known, inst) {
             m.replace(inst, *known);
             self.changed = true;
