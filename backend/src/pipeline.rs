@@ -2,8 +2,6 @@
 
 use std::time::Instant;
 
-use spirv::StorageClass;
-
 use crate::analysis::Locals;
 use crate::grammar::Op;
 use crate::ir::{self, Module};
@@ -253,8 +251,8 @@ impl Runner<'_> {
 
     /// Whether there is only one run of instructions without own memory, in which `simplify` leaves nothing dead.
     fn is_straight(&self) -> bool {
-        let is_own = |id| matches!(self.m.class_of(id), Some(StorageClass::Function | StorageClass::Private));
-        self.m.functions.len() == 1 && !self.m.has_op(Op::is_construct) && !self.m.with_op(Op::Variable).any(is_own)
+        let has_own = || self.m.with_op(Op::Variable).any(|variable| self.m.is_own(variable));
+        self.m.functions.len() == 1 && !self.m.has_op(Op::is_construct) && !has_own()
     }
 
     fn has_loops(&self) -> bool {
@@ -273,7 +271,7 @@ impl Runner<'_> {
             return false;
         }
         let start = Instant::now();
-        self.cx.pass = name;
+        (self.cx.pass, self.cx.is_unsettled) = (name, false);
         let changed = run(&mut self.m, &mut self.cx);
         let time = start.elapsed();
         if cfg!(debug_assertions) && changed {

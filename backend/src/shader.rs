@@ -69,10 +69,10 @@ impl Shader {
 /// The module must be valid for Vulkan, or be what [`Level::Legalize`](crate::Level::Legalize) takes. Only what the
 /// optimizer relies on is checked here.
 pub fn optimize(words: &[u32], options: &Options) -> Result<Optimized, Error> {
-    pipeline::check(options)?;
     if options.sets_constants() {
         return Shader::parse(words)?.optimize(options);
     }
+    pipeline::check(options)?;
     let result = parse(words).and_then(|parsed| guarded(parsed.0.nesting, || run(words, parsed, options)));
     or_unchanged(result, words, options)
 }

@@ -3,6 +3,7 @@
 use super::Range;
 use crate::grammar::Op;
 use crate::ir::{Id, Module, Scalar};
+use crate::rules::eval::int;
 
 /// A test that every iteration makes, unless it has left the loop before.
 #[derive(Clone, Copy)]
@@ -83,25 +84,14 @@ impl Counter {
 
     /// Whether the loop goes on in each iteration, from the one in which the parameter has these bits.
     pub(super) fn goes_on(self, bits: u64, bound: u64) -> impl Iterator<Item = bool> {
-        let read = move |bits: u64| match self.is_signed() {
-            true => i128::from(self.scalar.signed(bits)),
-            false => i128::from(bits & self.scalar.mask()),
-        };
         (i64::from(self.tests_next)..).map(move |steps| {
-            let order = read(bits.wrapping_add_signed(self.step.wrapping_mul(steps))).cmp(&read(bound));
-            match self.test {
-                Op::IEqual => order.is_eq(),
-                Op::INotEqual => order.is_ne(),
-                Op::ULessThan | Op::SLessThan => order.is_lt(),
-                Op::ULessThanEqual | Op::SLessThanEqual => order.is_le(),
-                Op::UGreaterThan | Op::SGreaterThan => order.is_gt(),
-                _ => order.is_ge(),
-            }
+            let tested = bits.wrapping_add_signed(self.step.wrapping_mul(steps)) & self.scalar.mask();
+            int::evaluate(self.test, self.scalar, &[tested, bound]) != Some(0)
         })
     }
 
     pub fn is_signed(&self) -> bool {
-        matches!(self.test, Op::SLessThan | Op::SLessThanEqual | Op::SGreaterThan | Op::SGreaterThanEqual)
+        self.test.is_signed_comparison()
     }
 
     pub fn is_inclusive(&self) -> bool {

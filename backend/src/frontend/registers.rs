@@ -6,6 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use spirv::{Decoration, Op};
 
+use crate::ir::decode_string;
+
 /// How the names of hidden counters end.
 const COUNTER: &str = "@count";
 
@@ -19,17 +21,12 @@ fn instructions(words: &[u32]) -> impl Iterator<Item = (usize, Option<Op>, &[u32
     })
 }
 
-fn string(words: &[u32]) -> String {
-    let bytes: Vec<_> = words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect();
-    String::from_utf8_lossy(&bytes).into_owned()
-}
-
 /// Adds the offset that glslang leaves off the hidden counter of a RWStructuredBuffer that is passed to a function.
 pub fn lay_out_counters(words: &mut Vec<u32>) {
     let (mut bare, mut place) = (BTreeSet::new(), None);
     for (at, op, operands) in instructions(words) {
         match (op, operands) {
-            (Some(Op::MemberName), [id, 0, name @ ..]) if string(name) == COUNTER => _ = bare.insert(*id),
+            (Some(Op::MemberName), [id, 0, name @ ..]) if decode_string(name) == COUNTER => _ = bare.insert(*id),
             (Some(Op::MemberDecorate), [id, 0, kind, _]) if *kind == Decoration::Offset as u32 => _ = bare.remove(id),
             (Some(Op::Decorate), _) => place = Some(at),
             _ => {}
@@ -49,7 +46,7 @@ pub fn separate(words: &mut [u32]) -> Vec<String> {
     let (mut samplers, mut used, mut variables) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
     for (at, op, operands) in instructions(words) {
         match (op, operands) {
-            (Some(Op::Name), [id, name @ ..]) => _ = names.insert(*id, string(name)),
+            (Some(Op::Name), [id, name @ ..]) => _ = names.insert(*id, decode_string(name)),
             (Some(Op::Decorate), &[id, kind, set]) if kind == Decoration::DescriptorSet as u32 => {
                 _ = sets.insert(id, set)
             }

@@ -156,6 +156,10 @@ impl Op {
         matches!(self, Op::AccessChain | Op::InBoundsAccessChain)
     }
 
+    pub fn is_signed_comparison(self) -> bool {
+        matches!(self, Op::SLessThan | Op::SLessThanEqual | Op::SGreaterThan | Op::SGreaterThanEqual)
+    }
+
     /// The comparison of integers or booleans that holds when this one does not.
     pub fn opposite(self) -> Option<Op> {
         self.partner(&[

@@ -32,6 +32,11 @@ impl Module {
         matches!(self.class_of(pointer), Some(Uniform | StorageBuffer | PhysicalStorageBuffer | Image))
     }
 
+    /// Whether a pointer goes into memory that only this invocation sees.
+    pub fn is_own(&self, pointer: Id) -> bool {
+        matches!(self.class_of(pointer), Some(StorageClass::Function | StorageClass::Private))
+    }
+
     /// Whether a variable is an array of buffers, images or samplers.
     pub fn is_descriptor_array(&self, root: Id) -> bool {
         let is_bound = self.is_buffer(root) || self.class_of(root) == Some(StorageClass::UniformConstant);

@@ -7,10 +7,11 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::attrs::AttrTable;
+use super::labels::Label;
 use super::location::Debug;
 use super::types::TypeFacts;
-use super::{Attrs, Flags, Loc, Pool, Span};
-use crate::grammar::{Effect, Op, ends_string};
+use super::{Attrs, Flags, Loc, Name, Pool, Span};
+use crate::grammar::{Effect, Op};
 
 /// How many operations of an expression are looked at before it is taken to vary.
 const MAX_EXPRESSION: usize = 64;
@@ -40,10 +41,6 @@ impl Id {
 
 pub type Ids = SmallVec<[Id; 4]>;
 pub type Lits = SmallVec<[u32; 4]>;
-
-/// A debug name: where its string starts in [`Module::words`], or zero.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct Name(pub u32);
 
 #[derive(Clone, Copy, Default)]
 pub struct Node {
@@ -76,15 +73,6 @@ impl Node {
     pub(super) fn set_marks(&mut self, marks: (Attrs, Loc, Name, Flags)) {
         (self.attrs, self.loc, self.name, self.flags) = marks;
     }
-}
-
-/// A place that edges go to: the start of a region, or the end of a construct.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Label {
-    pub params: Span,
-    /// May still list edges that were removed.
-    pub edges: Span,
-    pub regions: Span,
 }
 
 /// An instruction that stands before the types and has no result, such as an entry point.
@@ -289,75 +277,6 @@ impl Module {
         self[region].prev
     }
 
-    pub fn regions(&self, construct: Id) -> &[Id] {
-        &self.ids[self.labels[self[construct].label as usize].regions]
-    }
-
-    /// The only region of a function, a loop or a block.
-    pub fn body(&self, construct: Id) -> Id {
-        self.regions(construct)[0]
-    }
-
-    /// The two regions of an if.
-    pub fn arms(&self, construct: Id) -> [Id; 2] {
-        let regions = self.regions(construct);
-        [regions[0], regions[1]]
-    }
-
-    /// The parameters of a region, or the results of a construct.
-    pub fn params(&self, label: Id) -> &[Id] {
-        &self.ids[self.labels[self[label].label as usize].params]
-    }
-
-    /// A parameter's place among those of its label.
-    pub fn param_index(&self, param: Id) -> usize {
-        self.lits(param)[0] as usize
-    }
-
-    /// The edges that go to a label. A loop is itself the first edge to its region.
-    pub fn edges(&self, label: Id) -> impl Iterator<Item = Id> + Clone {
-        self.ids[self.labels[self[label].label as usize].edges].iter().copied().filter(|&edge| !self.is_removed(edge))
-    }
-
-    pub fn edge_list(&self, label: Id) -> Ids {
-        self.edges(label).collect()
-    }
-
-    /// Whether any edge goes to a label.
-    pub fn is_reached(&self, label: Id) -> bool {
-        self.edges(label).next().is_some()
-    }
-
-    /// The label that an edge goes to; none for any other instruction.
-    pub fn target(&self, edge: Id) -> Id {
-        self[edge].target
-    }
-
-    pub(super) fn first_edge_arg(&self, edge: Id) -> usize {
-        usize::from(self.op(edge).is_conditional_jump())
-    }
-
-    /// What an edge passes to one parameter of its label.
-    pub fn edge_arg(&self, edge: Id, index: usize) -> Id {
-        self.arg(edge, self.first_edge_arg(edge) + index)
-    }
-
-    pub fn edge_args(&self, edge: Id) -> Ids {
-        self.args(edge).skip(self.first_edge_arg(edge)).collect()
-    }
-
-    /// The values that the edges pass to a parameter.
-    pub fn sources(&self, param: Id) -> impl Iterator<Item = Id> + Clone {
-        let index = self.param_index(param);
-        self.edges(self.parent(param)).map(move |edge| self.edge_arg(edge, index))
-    }
-
-    /// The jump that repeats a loop, if it has one.
-    pub fn back_edge(&self, construct: Id) -> Option<Id> {
-        let body = self.body(construct);
-        Some(self.terminator(body)).filter(|&last| self.target(last) == body)
-    }
-
     /// The region in which a value is defined; none for a global.
     #[inline]
     pub fn region_of(&self, value: Id) -> Id {
@@ -387,73 +306,13 @@ impl Module {
         false
     }
 
-    /// The words of a name's string.
-    pub fn name_words(&self, Name(start): Name) -> &[u32] {
-        let words = self.words.rest(start as usize);
-        &words[..=words.iter().position(|&word| ends_string(word)).unwrap_or(0)]
-    }
-
-    pub fn name(&self, id: Id) -> Option<String> {
-        (self[id].name != Name::default()).then(|| decode_string(self.name_words(self[id].name)))
-    }
-
-    /// The index and name of each named member of a struct.
-    pub fn named_members(&self, ty: Id) -> impl Iterator<Item = (u32, Name)> {
-        let rest = &self.member_names[self.member_names.partition_point(|&(other, ..)| other < ty)..];
-        rest.iter().take_while(move |&&(other, ..)| other == ty).map(|&(_, index, name)| (index, name))
-    }
-
-    pub fn member_name(&self, ty: Id, member: u32) -> Option<String> {
-        let (_, name) = self.named_members(ty).find(|&(index, _)| index == member)?;
-        Some(decode_string(self.name_words(name)))
-    }
-
-    /// A hash of all that decides an instruction's value.
-    #[inline(always)]
-    pub(super) fn value_hash(&self, id: Id) -> u64 {
-        hash_value(self.op(id), self.ty(id), self[id].attrs, self.args(id), self.lits(id))
-    }
-
-    /// The same in half the room, for tables in which a rare collision only loses a reuse.
-    #[inline(always)]
-    pub fn short_hash(&self, id: Id) -> u32 {
-        self.value_hash(id) as u32
-    }
-
-    /// Whether two instructions compute the same from the same operands.
-    pub fn same_value(&self, a: Id, b: Id) -> bool {
-        let (x, y) = (&self[a], &self[b]);
-        let is_swapped = || self.op(a).is_commutative() && self.args(a).eq(self.args(b).rev());
-        (self.op(a), x.ty, x.attrs) == (self.op(b), y.ty, y.attrs)
-            && self.lits(a).iter().eq(self.lits(b))
-            && (self.args(a).eq(self.args(b)) || is_swapped())
+    /// The region of each function.
+    pub fn bodies(&self) -> Ids {
+        self.functions.iter().map(|&function| self.body(function)).collect()
     }
 
     /// The functions that are entry points.
     pub fn entry_points(&self) -> impl Iterator<Item = Id> {
         self.directives.iter().filter(|directive| directive.op == Op::EntryPoint).map(|directive| directive.ids[0])
     }
-}
-
-#[inline]
-pub(super) fn hash_value(op: Op, ty: Id, attrs: Attrs, args: impl Iterator<Item = Id>, lits: &[u32]) -> u64 {
-    let mix = |hash: u64, word: u64| (hash ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
-    let head = mix(u64::from(ty.0) << 32, u64::from(op.number() ^ attrs.number() << 13));
-    let hash = if op.is_commutative() {
-        args.fold(0, |sum, arg| mix(head, arg.0.into()).wrapping_add(sum))
-    } else {
-        args.fold(head, |hash, arg| mix(hash, arg.0.into()))
-    };
-    lits.iter().fold(hash, |hash, &lit| mix(hash, lit.into()))
-}
-
-/// The text of the literal string at the start of `words`.
-pub fn decode_string(words: &[u32]) -> String {
-    let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect();
-    String::from_utf8_lossy(&bytes).into_owned()
-}
-
-pub fn encode_string(text: &str) -> Lits {
-    let byte = |index: usize| text.as_bytes().get(index).copied().unwrap_or(0);
-    (0..=text.len() / 4).map(|word| u32::from_le_bytes([0, 1, 2, 3].map(|k| byte(word * 4 + k)))).collect()
 }

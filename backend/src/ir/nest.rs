@@ -119,14 +119,7 @@ impl Nesting {
             m.move_rest(arm, m.next(construct));
             return;
         }
-        for edge in edges {
-            let through = |value: Id| match m.parent(value) == construct {
-                true => m.edge_arg(edge, m.param_index(value)),
-                false => value,
-            };
-            let values: Ids = m.args(next).map(through).collect();
-            m.redirect(edge, self.block, &values);
-        }
+        m.thread_through_next_jump(construct);
         m.remove_rest(next);
         m.retain_params(construct, |_, _| false);
     }

@@ -2,7 +2,7 @@
 
 use spirv::{Capability, StorageClass};
 
-use super::module::hash_value;
+use super::equality::hash_value;
 use super::{Attrs, Id, Module};
 use crate::grammar::Op;
 
@@ -255,7 +255,7 @@ impl Module {
     }
 
     fn holds_resource(&self, id: Id) -> bool {
-        let is_own = matches!(self.class_of(id), Some(StorageClass::Function | StorageClass::Private));
+        let is_own = self.is_own(id);
         let is_aggregate = matches!(self.op(self.ty(id)), Op::TypeStruct | Op::TypeArray);
         if !(is_own || is_aggregate) || self.shape(self.pointee(id)).is_some() {
             return false;

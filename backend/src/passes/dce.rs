@@ -2,7 +2,6 @@
 //! nothing reads. A loop goes only if it is proven to end.
 
 use rustc_hash::FxHashMap;
-use spirv::StorageClass;
 
 use super::Context;
 use crate::analysis::is_finite;
@@ -45,7 +44,7 @@ pub fn dce(m: &mut Module, _: &mut Context) -> bool {
     }
     let (live, changed) = (marker.live, marker.count < total);
     if changed {
-        m.functions.clone().into_iter().for_each(|function| sweep(m, m.body(function), &live));
+        m.bodies().into_iter().for_each(|body| sweep(m, body, &live));
     }
     changed | m.remove_uncalled()
 }
@@ -56,10 +55,7 @@ impl Marker<'_> {
         if m.op(inst).effect() <= Effect::Partial {
             return;
         }
-        let is_own = |root| {
-            m.op(root) == Op::Variable
-                && matches!(m.class_of(root), Some(StorageClass::Function | StorageClass::Private))
-        };
+        let is_own = |root| m.op(root) == Op::Variable && m.is_own(root);
         match m.rough_effect(inst) {
             Effect::Writes if is_own(m.root(m.arg(inst, 0))) => {
                 self.stores.entry(m.root(m.arg(inst, 0))).or_default().push(inst)

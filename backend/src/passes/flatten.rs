@@ -27,7 +27,7 @@ pub fn flatten(m: &mut Module, cx: &mut Context) -> bool {
         return false;
     }
     let mut flattener = Flattener { m, cx, uniformity: Uniformity::default(), changed: false };
-    flattener.m.functions.clone().into_iter().for_each(|function| flattener.region(flattener.m.body(function)));
+    flattener.m.bodies().into_iter().for_each(|body| flattener.region(body));
     flattener.changed
 }
 
@@ -85,7 +85,7 @@ impl Flattener<'_, '_> {
         };
         let costs =
             arms.map(|arm| self.safe_cost(m.first(arm), m.terminator(arm), limit).filter(|_| m.falls_through(arm)));
-        let can_select = m.params(construct).iter().all(|&result| m.can_select(m.ty(result)));
+        let can_select = m.can_select_params(construct);
         if !matches!(costs, [Some(yes), Some(no)] if yes + no <= limit && can_select) {
             if hint == SelectionControl::FLATTEN {
                 self.cx.missed(
@@ -109,7 +109,7 @@ impl Flattener<'_, '_> {
             return false;
         };
         let are_alike = m.op(second).is_conditional_jump() && m.target(second) == m.target(first);
-        let can_select = || m.params(m.target(first)).iter().all(|&param| m.can_select(m.ty(param)));
+        let can_select = || m.can_select_params(m.target(first));
         // A loop's own test stays alone, so that its counter can be found.
         let ends_loop = m.op(m.target(first)) == Op::Loop;
         if !are_alike || ends_loop || !can_select() || self.safe_cost(between, second, limit).is_none() {

@@ -17,8 +17,7 @@ pub fn lower(m: &mut Module, is_compact: bool) {
         m.glsl = m.intern(Op::ExtInstImport, Id::NONE, &[], &encode_string("GLSL.std.450"));
     }
     let has_constructs = m.has_op(Op::is_construct);
-    for function in m.functions.clone() {
-        let body = m.body(function);
+    for body in m.bodies() {
         cut_unreached(m, body);
         if has_constructs {
             replace_blocks(m, body, 0, is_compact);

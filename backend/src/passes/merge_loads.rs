@@ -25,7 +25,7 @@ pub fn merge_loads(m: &mut Module, cx: &mut Context) -> bool {
         return false;
     }
     let mut merger = Merger { m, views: FxHashMap::default(), changed: false };
-    merger.m.functions.clone().into_iter().for_each(|function| merger.region(merger.m.body(function)));
+    merger.m.bodies().into_iter().for_each(|body| merger.region(body));
     merger.changed
 }
 

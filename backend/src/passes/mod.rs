@@ -46,8 +46,7 @@ pub struct Context<'a> {
     pub is_legalizing: bool,
     /// The pass that is running.
     pub pass: &'static str,
-    /// Set by `simplify` when it found something too late in its walk to follow it up, and by `recover-loops` when it
-    /// did more than move instructions.
+    /// Set by a pass that usually leaves nothing for `simplify` to do, when this time it has.
     pub is_unsettled: bool,
     /// Each remark, with its subject if it says that something was not done.
     remarks: Vec<(Remark, Id)>,

@@ -49,7 +49,7 @@ pub fn promote(m: &mut Module, cx: &mut Context) -> bool {
         }
     }
     if changed {
-        promoter.m.functions.clone().into_iter().for_each(|function| promoter.region(promoter.m.body(function)));
+        promoter.m.bodies().into_iter().for_each(|body| promoter.region(body));
         promoter.spent.into_iter().for_each(|pointer| _ = m.remove(pointer));
     }
     changed

@@ -25,7 +25,7 @@ pub fn ranges(m: &mut Module, _: &mut Context) -> bool {
     }
     let ranges = Ranges::for_notes(m);
     let mut walker = Walker { m, ranges, undo: Vec::new(), below: FxHashMap::default(), changed: false };
-    walker.m.functions.clone().into_iter().for_each(|function| walker.region(walker.m.body(function), None));
+    walker.m.bodies().into_iter().for_each(|body| walker.region(body, None));
     walker.changed
 }
 
@@ -166,7 +166,7 @@ impl Walker<'_> {
 
 /// The range of `x` where `x op y` holds. `None` if that says nothing, or cannot hold.
 fn narrow(op: Op, scalar: Scalar, x: Range, y: Range) -> Option<Range> {
-    let signed = matches!(op, Op::SLessThan | Op::SLessThanEqual | Op::SGreaterThan | Op::SGreaterThanEqual);
+    let signed = op.is_signed_comparison();
     let ((low, high), (least, most)) = (x.read(scalar, signed), y.read(scalar, signed));
     let (low, high) = match op {
         Op::ULessThan | Op::SLessThan => (low, high.min(most - 1)),

@@ -21,7 +21,7 @@ pub fn rotate(m: &mut Module, cx: &mut Context) -> bool {
         let is_top_test = m.op(exit).is_conditional_jump()
             && m.target(exit) == construct
             && !m.insts_from(m.next(exit)).all(|inst| inst == back);
-        let can_carry = m.params(construct).iter().all(|&result| m.can_merge(m.ty(result)));
+        let can_carry = m.can_merge_params(construct);
         if is_top_test && can_carry && m.ancestors(construct).nth(MAX_GUARD_DEPTH).is_none() {
             cx.did(m, construct, "loop test moved to the end");
             move_test(m, construct, exit, back);

@@ -7,7 +7,7 @@
 //! Invocations that go on meet before each copy and those that leave meet at the block's end, as they did in the loop.
 
 use rustc_hash::FxHashSet;
-use spirv::{LoopControl, StorageClass};
+use spirv::LoopControl;
 
 use super::Context;
 use crate::analysis::{Trips, diamonds_fit, loaded_registers, trips};
@@ -70,7 +70,7 @@ fn decide(
         (&cx.target, hint.contains(LoopControl::UNROLL) && cx.options.level != crate::Level::Size);
     let cap = if is_hinted { HINTED_TRIPS } else { target.unroll_trips };
     let trips = trips(m, construct, cap).ok_or_else(|| format!("it is not known to end within {cap} iterations"))?;
-    if !m.params(construct).iter().all(|&result| m.can_merge(m.ty(result))) {
+    if !m.can_merge_params(construct) {
         return Err("it passes on a value that no phi may hold".into());
     }
     let count = iterations(m, construct, &trips);
@@ -144,7 +144,7 @@ fn indexing(m: &Module, construct: Id, trips: &Trips, count: u32) -> Indexing {
             let inner = m.params(m.body(inst)).iter().zip(m.args(inst)).filter(|(_, first)| derived.contains(first));
             derived.extend(inner.map(|(&param, _)| param).collect::<Ids>());
         } else if op.is_access_chain() {
-            let is_local = matches!(m.class_of(inst), Some(StorageClass::Function | StorageClass::Private));
+            let is_local = m.is_own(inst);
             let is_table = m.memory_flags(m.root(inst)).contains(Flags::NON_WRITABLE);
             let mut ty = m.pointee(m.arg(inst, 0));
             for index in m.args(inst).skip(1) {

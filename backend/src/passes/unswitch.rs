@@ -17,7 +17,7 @@ pub fn unswitch(m: &mut Module, cx: &mut Context) -> bool {
     let (mut uniformity, mut changed) = (Uniformity::default(), false);
     for construct in m.loops() {
         let is_small = m.size_within(construct, cx.target.unswitch_size as usize).is_some();
-        if !is_small || !m.params(construct).iter().all(|&result| m.can_merge(m.ty(result))) {
+        if !is_small || !m.can_merge_params(construct) {
             continue;
         }
         // The driver removes a branch on a specialization constant.
@@ -55,7 +55,6 @@ fn copy_for_each_side(m: &mut Module, construct: Id, branch: Id) {
         m.set_arg(cloner.get(branch), 0, constant);
         m.set_args(end, &cloner.get_all(&results));
     }
-    let joined: Ids = results.iter().map(|&result| m.add_param_like(outer, result)).collect();
-    results.into_iter().zip(joined).for_each(|(old, new)| m.replace_uses(old, new));
+    m.take_over_results(outer, construct);
     m.remove(construct);
 }

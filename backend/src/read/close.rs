@@ -17,7 +17,7 @@ struct Closer<'m> {
 
 pub fn close_regions(m: &mut Module, max_depth: usize) -> Result<()> {
     let mut closer = Closer { open: m.table(), results: FxHashMap::default(), m, max_depth };
-    closer.m.functions.clone().into_iter().try_for_each(|function| closer.region(closer.m.body(function)))
+    closer.m.bodies().into_iter().try_for_each(|body| closer.region(body))
 }
 
 impl Closer<'_> {

@@ -48,7 +48,7 @@ pub fn schedule(m: &mut Module, cx: &mut Context) -> bool {
     let values = FxHashMap::with_capacity_and_hasher(m.node_count() / 8, Default::default());
     let mut scheduler =
         Scheduler { m, cx, places, open, loops: Vec::new(), values, pressure: Pressure::default(), changed: false };
-    scheduler.m.functions.clone().into_iter().for_each(|function| scheduler.region(scheduler.m.body(function)));
+    scheduler.m.bodies().into_iter().for_each(|body| scheduler.region(body));
     scheduler.changed
 }
 

@@ -19,12 +19,7 @@ struct Scheduler<'m> {
 pub fn schedule(m: &mut Module) -> bool {
     let (order, users, loops, shared) = (Order::new(m, |_, _| ()), m.table(), m.table(), m.table());
     let mut scheduler = Scheduler { m, order, users, loops, shared, changed: false };
-    scheduler
-        .m
-        .functions
-        .clone()
-        .into_iter()
-        .for_each(|function| scheduler.region(scheduler.m.body(function), Id::NONE));
+    scheduler.m.bodies().into_iter().for_each(|body| scheduler.region(body, Id::NONE));
     scheduler.changed
 }
 

@@ -1,7 +1,6 @@
 //! When an instruction of a loop may run before it, and the check that it then stands behind.
 
 use rustc_hash::FxHashMap;
-use spirv::StorageClass;
 
 use crate::analysis::{Bounds, bounds};
 use crate::grammar::{Effect, Op};
@@ -67,7 +66,7 @@ impl Entry {
         if !path.iter().all(|&index| m.is_invariant(self.construct, index)) {
             return None;
         }
-        if matches!(m.class_of(root), Some(StorageClass::Function | StorageClass::Private)) {
+        if m.is_own(root) {
             return m.is_static_pointer(pointer).then_some(Certainty::Runs(0));
         }
         match bounds(m, pointer) {

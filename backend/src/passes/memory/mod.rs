@@ -31,7 +31,7 @@ pub fn memory(m: &mut Module, cx: &mut Context) -> bool {
     }
     let writes = Writes::new(m, cx.aliasing());
     let mut forwarder = Forwarder { m, writes, latest: FxHashMap::default(), loops: Vec::new(), changed };
-    forwarder.m.functions.clone().into_iter().for_each(|function| forwarder.region(forwarder.m.body(function)));
+    forwarder.m.bodies().into_iter().for_each(|body| forwarder.region(body));
     forwarder.changed
 }
 

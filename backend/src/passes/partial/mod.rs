@@ -53,8 +53,7 @@ fn body_cost(m: &Module, construct: Id, limit: u32) -> Option<u32> {
         (total, count) = (total + cost(m, inst), count + 1);
         total > limit || count > 4 * limit || m.op(inst) == Op::Loop || m.is_convergent(inst)
     });
-    let can_carry = |label| m.params(label).iter().all(|&param| m.can_merge(m.ty(param)));
-    (!is_unfit && can_carry(construct) && can_carry(m.body(construct))).then_some(total)
+    (!is_unfit && m.can_merge_params(construct) && m.can_merge_params(m.body(construct))).then_some(total)
 }
 
 /// An empty loop before another, with the same parameters and first values. It has none of the other's hints and

@@ -16,8 +16,7 @@ pub fn unroll(m: &mut Module, construct: Id, factor: u32) -> bool {
     let insts: Vec<Id> = m.insts(body).take_while(|&inst| inst != back).collect();
     let is_exit = |m: &Module, inst: Id| m.op(inst).is_conditional_jump() && m.target(inst) == construct;
     let only_computes = insts.iter().all(|&inst| is_exit(m, inst) || m.effect(inst) == Effect::Speculatable);
-    let results = Ids::from_slice(m.params(construct));
-    if !only_computes || !m.is_reached(construct) || !results.iter().all(|&result| m.can_select(m.ty(result))) {
+    if !only_computes || !m.is_reached(construct) || !m.can_select_params(construct) {
         return false;
     }
     let (main, region) = super::loop_like(m, construct);
@@ -49,10 +48,9 @@ pub fn unroll(m: &mut Module, construct: Id, factor: u32) -> bool {
         values = cloner.get_all(&m.edge_args(back));
     }
     m.set_args(end, &values);
-    let joined: Ids = results.iter().map(|&result| m.add_param_like(main, result)).collect();
+    m.take_over_results(main, construct);
     m.before(end).jump_when(goes_on, false, main, &outcome);
     kept.into_iter().for_each(|(condition, when, passed)| _ = m.before(end).jump_when(condition, when, main, &passed));
-    results.into_iter().zip(joined).for_each(|(old, new)| m.replace_uses(old, new));
     m.remove(construct);
     true
 }

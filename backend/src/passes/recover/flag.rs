@@ -56,7 +56,7 @@ fn find(m: &Module, construct: Id) -> Option<(Id, [Id; 2])> {
     // The step will run before the exits that now stand ahead of it, so with any such exit it must be harmless.
     let has_exit = m.insts(body).take_while(|&inst| inst != branch).any(|inst| !is_pure(inst));
     let may_move = !has_exit || m.insts(later).all(|inst| is_pure(inst) || inst == m.terminator(later));
-    let can_carry = m.params(branch).iter().all(|&result| m.can_merge(m.ty(result)));
+    let can_carry = m.can_merge_params(branch);
     (m.is_bare(first) && m.falls_through(first) && m.falls_through(later) && may_move && can_carry)
         .then_some((branch, [first, later]))
 }

@@ -126,10 +126,9 @@ impl Simplifier<'_> {
     fn join(&mut self, construct: Id) -> Id {
         let next = self.finish(construct);
         let m = &mut *self.m;
-        let (arms, results) = (m.arms(construct), Ids::from_slice(m.params(construct)));
-        let keeps = m.lits(construct)[0] & SelectionControl::DONT_FLATTEN.bits() != 0 && !results.is_empty();
-        if keeps || !arms.iter().all(|&arm| m.is_bare(arm)) || !results.iter().all(|&result| m.can_select(m.ty(result)))
-        {
+        let is_hinted = m.lits(construct)[0] & SelectionControl::DONT_FLATTEN.bits() != 0;
+        let keeps = is_hinted && !m.params(construct).is_empty();
+        if keeps || !m.arms(construct).iter().all(|&arm| m.is_bare(arm)) || !m.can_select_params(construct) {
             return next;
         }
         let made = m.node_count();
@@ -237,18 +236,10 @@ impl Simplifier<'_> {
     /// Where a block is followed by a jump out of another, its own jumps can go straight there.
     fn skip_to_next_jump(&mut self, block: Id) {
         let m = &mut *self.m;
-        let (next, target) = (m.next(block), m.target(m.next(block)));
-        if m.op(next) != Op::Jump
-            || m.op(target) != Op::Block
-            || m.params(block).iter().any(|&result| m.has(result, Flags::NON_UNIFORM))
-        {
-            return;
-        }
-        for edge in m.edge_list(block) {
-            let through =
-                |value: Id| if m.parent(value) == block { m.edge_arg(edge, m.param_index(value)) } else { value };
-            let values: Ids = m.args(next).map(through).collect();
-            m.redirect(edge, target, &values);
+        let next = m.next(block);
+        let is_marked = |&result: &Id| m.has(result, Flags::NON_UNIFORM);
+        if m.op(next) == Op::Jump && m.op(m.target(next)) == Op::Block && !m.params(block).iter().any(is_marked) {
+            m.thread_through_next_jump(block);
         }
     }
 

@@ -5,7 +5,7 @@
 
 mod float;
 mod geometry;
-mod int;
+pub mod int;
 mod pack;
 #[cfg(test)]
 mod tests;
