@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use spvhone_backend::frontend::{DebugInfo, Language, SourceOptions, Stage, TargetEnv};
 use spvhone_backend::{Level, Options, TargetKind};
+use spvhone_hwtests::target_for;
 use spvhone_hwtests::tune::Tuning;
-use spvhone_hwtests::{TARGETS, target_for, target_name, target_named};
 use spvhone_runtime::DeviceInfo;
 
 /// How sources are compiled.
@@ -76,7 +76,7 @@ pub struct OptimizerFlags {
     #[arg(long = "Os", overrides_with_all = ["speed", "size"])]
     size: bool,
     /// The cost model: generic, cpu, amd or nvidia
-    #[arg(long, value_parser = target)]
+    #[arg(long)]
     target: Option<TargetKind>,
     /// Take the target and its thresholds from a file that `spvhone tune` wrote
     #[arg(long, value_name = "FILE", value_parser = tuning, conflicts_with = "target")]
@@ -162,7 +162,7 @@ impl OptimizerFlags {
 /// The flags that give these options.
 pub fn spelling(options: &Options) -> String {
     let level = if options.level == Level::Size { "-Os" } else { "-O" };
-    let mut words = vec![level.into(), format!("--target {}", target_name(options.target))];
+    let mut words = vec![level.into(), format!("--target {}", options.target)];
     words.extend(options.passes.iter().map(|passes| format!("--passes {}", passes.join(","))));
     words.extend(options.without.iter().map(|pass| format!("--without {pass}")));
     words.extend(options.opengl_safe_loops.then(|| "--opengl-safe-loops".into()));
@@ -209,10 +209,6 @@ fn push_constant(text: &str) -> Result<(String, String), String> {
 
 fn tuning(path: &str) -> Result<(PathBuf, Tuning), String> {
     Tuning::load(path.as_ref()).map(|tuning| (path.into(), tuning)).map_err(|error| error.to_string())
-}
-
-fn target(name: &str) -> Result<TargetKind, String> {
-    target_named(name).ok_or_else(|| format!("choose from {}", TARGETS.map(target_name).join(", ")))
 }
 
 /// Checks the name of a pass.

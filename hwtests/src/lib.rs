@@ -36,7 +36,7 @@ pub use compare::{Candidate, CompareOptions, Comparison, ShaderBlame, Side, comp
 pub use error::Error;
 pub use executor::{DeviceService, Executor, Setup};
 pub use inputs::Inputs;
-pub use target::{TARGETS, target_for, target_name, target_named};
+pub use target::target_for;
 pub use timing::{Clock, PassShare, Speedup, Timing, TimingOptions};
 pub use tolerance::{Difference, Tolerance};
 pub use trial::{Optimizer, Symptom};

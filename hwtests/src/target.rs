@@ -1,20 +1,7 @@
-//! The optimizer's targets: their names, and the one for a device.
+//! The optimizer's target for a device.
 
 use spvhone_backend::TargetKind;
 use spvhone_runtime::{DeviceInfo, DeviceKind};
-
-/// Every target.
-pub const TARGETS: [TargetKind; 4] = [TargetKind::Generic, TargetKind::Cpu, TargetKind::Amd, TargetKind::Nvidia];
-
-/// A target's name in flags, reports and tuning files.
-pub fn target_name(target: TargetKind) -> String {
-    format!("{target:?}").to_lowercase()
-}
-
-/// The target of this name, in any letter case.
-pub fn target_named(name: &str) -> Option<TargetKind> {
-    TARGETS.into_iter().find(|&target| target_name(target).eq_ignore_ascii_case(name))
-}
 
 /// The cost model that suits a device.
 pub fn target_for(device: &DeviceInfo) -> TargetKind {

@@ -7,7 +7,7 @@ use spvhone_backend::frontend;
 use spvhone_hwtests::report::{Case, Status};
 use spvhone_hwtests::{
     Candidate, Clock, CompareOptions, Comparison, Error, Executor, Inputs, TimingOptions, Tolerance, Workload,
-    is_script, target_name,
+    is_script,
 };
 
 use crate::cases::{CaseFlags, Item};
@@ -93,7 +93,7 @@ fn check(args: &Args, item: &Item) -> Result<Case, Error> {
         candidates.push(workload.candidate(path, &source)?);
     }
     if others.is_empty() {
-        target = Some(target_name(optimizer.target));
+        target = Some(optimizer.target.to_string());
         candidates.push(Candidate::Optimized(optimizer));
     }
     candidates.extend(peer.first().map(|_| Candidate::SpirvOpt));

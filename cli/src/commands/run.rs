@@ -1,7 +1,7 @@
 //! `spvhone run`.
 
 use spvhone_hwtests::report::{Case, Status};
-use spvhone_hwtests::{Error, is_script, script, target_name};
+use spvhone_hwtests::{Error, is_script, script};
 
 use crate::cases::{CaseFlags, Item};
 use crate::exit::Outcome;
@@ -26,7 +26,7 @@ fn check(args: &Args, item: &Item) -> Result<Case, Error> {
     let options = args.optimizer.options_on(item.device);
     let optimizer = Some(&options).filter(|_| args.optimize);
     let mut case = script::check(&script::load(item.path)?, &item.setup, optimizer)?;
-    case.target = optimizer.map(|options| target_name(options.target));
+    case.target = optimizer.map(|options| options.target.to_string());
     Ok(case)
 }
 

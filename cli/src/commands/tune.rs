@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use spvhone_backend::frontend;
 use spvhone_hwtests::tune::{self, TuneError, TuneOptions, Tuned, Tuning};
-use spvhone_hwtests::{Executor, Inputs, Tolerance, Workload, is_script, target_name};
+use spvhone_hwtests::{Executor, Inputs, Tolerance, Workload, is_script};
 
 use crate::exit::{Failure, Outcome, Status};
 use crate::flags::{self, OptimizerFlags, SourceFlags};
@@ -95,7 +95,7 @@ fn describe(shader: &Path, workload: &Workload, tuned: &Tuned) -> String {
     let mut say = |topic: &str, line: &str| _ = writeln!(text, "  {topic:<10} {line}");
     workload.inputs.iter().enumerate().for_each(|(index, line)| say(if index == 0 { "inputs" } else { "" }, line));
     workload.warnings.iter().for_each(|warning| say("warning", warning));
-    say("target", &target_name(tuned.tuning.target));
+    say("target", &tuned.tuning.target.to_string());
     let end = if tuned.exhausted { "no new one turned up" } else { "the budget was spent" };
     say("variants", &format!("{} tried, until {end}", tuned.variants));
     tuned

@@ -7,7 +7,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use spvhone_backend::{Options, TargetKind};
 
-use crate::{Error, target_name, target_named};
+use crate::Error;
 
 /// The version of the format. Fields may be added within a version.
 const VERSION: u64 = 1;
@@ -51,7 +51,7 @@ impl Tuning {
             return Err(format!("it has version {version}, and this spvhone reads {VERSION}; tune again"));
         }
         let Stored { device, target, thresholds, .. } = serde_json::from_value(json).map_err(foreign)?;
-        let target = target_named(&target).ok_or(format!("there is no target \"{target}\"; tune again"))?;
+        let target = target.parse().map_err(|_| format!("there is no target \"{target}\"; tune again"))?;
         let exists = |name: &str| spvhone_backend::knobs().iter().any(|knob| knob.name == name);
         if let Some(name) = thresholds.keys().find(|name| !exists(name)) {
             return Err(format!("there is no threshold \"{name}\"; tune again"));
@@ -61,7 +61,7 @@ impl Tuning {
 
     /// The file's text.
     pub fn json(&self) -> String {
-        let target = target_name(self.target);
+        let target = self.target.to_string();
         let stored =
             Stored { version: VERSION, device: self.device.clone(), target, thresholds: self.thresholds.clone() };
         serde_json::to_string_pretty(&stored).expect("it has only string keys") + "\n"
@@ -82,7 +82,7 @@ mod tests {
     #[test]
     fn every_target_and_threshold_is_read_back_also_as_windows_saves_it() {
         let thresholds = spvhone_backend::knobs().iter().map(|knob| (knob.name.to_owned(), 7));
-        for target in crate::TARGETS {
+        for target in [TargetKind::Generic, TargetKind::Cpu, TargetKind::Amd, TargetKind::Nvidia] {
             let tuning = Tuning { target, thresholds: thresholds.clone().collect(), device: "a \"GPU\"".into() };
             assert_eq!(Tuning::parse(&format!("\u{feff}{}", tuning.json().replace('\n', "\r\n"))), Ok(tuning));
         }
