@@ -63,9 +63,10 @@ impl Isolation {
         Ok(Self { program: Some(std::env::current_exe()?), timeout: Some(timeout), ..Self::default() })
     }
 
-    /// Makes Mesa compile every shader afresh, and store none on disk.
+    /// Makes Mesa's and NVIDIA's drivers compile every shader afresh, and store none on disk.
     pub fn disable_shader_cache(&mut self) {
         self.env.push(("MESA_SHADER_CACHE_DISABLE".into(), "true".into()));
+        self.env.push(("__GL_SHADER_DISK_CACHE".into(), "0".into()));
     }
 }
 

@@ -183,11 +183,9 @@ fn marks_timed(commands: &[Command]) -> bool {
 
 fn timing_setup(setup: &Setup, clock: Clock, folder: &std::path::Path) -> Result<Setup, Error> {
     let mut setup = Setup { validation_layer: false, ..setup.clone() };
-    let env = &mut setup.isolation.env;
     // Disk caches would hide the time to compile.
-    env.extend(
-        [("MESA_SHADER_CACHE_DISABLE", "true"), ("__GL_SHADER_DISK_CACHE", "0")].map(|(k, v)| (k.into(), v.into())),
-    );
+    setup.isolation.disable_shader_cache();
+    let env = &mut setup.isolation.env;
     if clock == Clock::Cpu {
         env.push(("LP_NUM_THREADS".into(), "1".into()));
         // SwiftShader reads its settings from the working directory, so the loader's paths must not depend on that.
