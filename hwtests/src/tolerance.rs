@@ -46,6 +46,9 @@ impl Tolerance {
     }
 
     /// Itself if any field is set, so that it takes the place of a workload's own.
+    ///
+    /// Not part of the API: it is public only for spvhone's own crates.
+    #[doc(hidden)]
     pub fn given(&self) -> Option<Self> {
         (*self != Self::default()).then(|| self.clone())
     }

@@ -55,6 +55,9 @@ pub enum Error {
 
 impl Error {
     /// Fails with [`Error::Limit`] if more is needed than the limit of this name allows.
+    ///
+    /// Not part of the API: it is public only for spvhone's own crates.
+    #[doc(hidden)]
     pub fn check_limit(what: impl Display, needed: impl Into<u64>, limit: &str, allowed: u32) -> Result<(), Error> {
         let (needed, allowed) = (needed.into(), allowed.into());
         if needed <= allowed {

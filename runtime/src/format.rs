@@ -39,6 +39,9 @@ impl Format {
     pub const D32_SFLOAT: Format = Format(vk::Format::D32_SFLOAT.as_raw());
 
     /// Four channels of 32 bits that a shader reads and writes as this kind of scalar.
+    ///
+    /// Not part of the API: it is public only for spvhone's own crates.
+    #[doc(hidden)]
     pub fn wide(scalar: Scalar) -> Format {
         match scalar {
             Scalar::Int(_) => Format(vk::Format::R32G32B32A32_SINT.as_raw()),
@@ -111,6 +114,9 @@ impl Format {
     }
 
     /// Whether its channels share one integer, which is how AmberScript writes a texel of it.
+    ///
+    /// Not part of the API: it is public only for spvhone's own crates.
+    #[doc(hidden)]
     pub fn is_packed(self) -> bool {
         self.to_string().contains("PACK")
     }

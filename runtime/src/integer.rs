@@ -1,6 +1,8 @@
 //! SPIR-V's operations on two integers, for all that the harness computes on the host.
 //!
 //! The optimizer has an evaluator of its own, so that a fault in one is not mirrored in the other.
+//!
+//! Not part of the API: it is public only for spvhone's own crates.
 
 use spirv::Op;
 

@@ -12,12 +12,14 @@ mod device;
 mod element;
 mod error;
 mod format;
+#[doc(hidden)]
 pub mod integer;
 pub mod job;
 mod prepared;
 mod reconvergence;
 pub mod reflect;
 mod vulkan;
+#[doc(hidden)]
 pub mod words;
 
 pub use device::{Device, DeviceInfo, DeviceKind, DeviceOptions, Limits};

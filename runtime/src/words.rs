@@ -1,4 +1,6 @@
 //! Walks the words of a SPIR-V module.
+//!
+//! Not part of the API: it is public only for spvhone's own crates.
 
 use spirv::Op;
 

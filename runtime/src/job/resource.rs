@@ -80,6 +80,9 @@ impl Image {
     }
 
     /// A copy without the contents.
+    ///
+    /// Not part of the API: it is public only for spvhone's own crates.
+    #[doc(hidden)]
     pub fn without_data(&self) -> Self {
         Image { name: self.name.clone(), data: Vec::new(), ..*self }
     }
