@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use spvhone_backend::frontend::{DebugInfo, Language, SourceOptions, Stage, TargetEnv};
+use spvhone_backend::frontend::{DebugInfo, Language, Peer, SourceOptions, Stage, TargetEnv};
 use spvhone_backend::{Level, Options, TargetKind};
 use spvhone_hwtests::target_for;
 use spvhone_hwtests::tune::Tuning;
@@ -122,6 +122,11 @@ impl OptimizerFlags {
     /// Whether `-O` or `-Os` is given.
     pub fn names_a_level(&self) -> bool {
         self.speed || self.size
+    }
+
+    /// spirv-opt at the same level, and its flag.
+    pub fn peer(&self) -> (Peer, &'static str) {
+        if self.size { (Peer::Size, "-Os") } else { (Peer::Speed, "-O") }
     }
 
     pub fn tuning_file(&self) -> Option<&Path> {

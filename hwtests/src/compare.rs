@@ -20,8 +20,8 @@ const LOOP_CAP: &str = "this lavapipe ends an invocation's loops after about 65,
 pub enum Candidate {
     /// Its optimized form.
     Optimized(Options),
-    /// Its form after `spirv-opt -O`. This side only informs: its faults fail nothing.
-    SpirvOpt,
+    /// Its form after these passes of spirv-opt. This side only informs: its faults fail nothing.
+    SpirvOpt(Peer),
     /// A job with the same resources and other shaders, and its label.
     Job(String, Box<Job>),
 }
@@ -139,7 +139,7 @@ pub fn compare(
         let pictures =
             if options.pictures { Picture::all(workload, reference.outputs(), &outputs) } else { Vec::new() };
         jobs.push(job.ok().filter(|_| !verdict.is_fault()));
-        let peer = matches!(candidate, Candidate::SpirvOpt);
+        let peer = matches!(candidate, Candidate::SpirvOpt(_));
         sides.push(Side { label: label.into(), peer, verdict, timing: None, blame, pictures });
     }
 
@@ -173,7 +173,7 @@ impl Candidate {
     fn label(&self) -> &str {
         match self {
             Self::Optimized(_) => "optimized",
-            Self::SpirvOpt => "spirv-opt",
+            Self::SpirvOpt(_) => "spirv-opt",
             Self::Job(label, _) => label,
         }
     }
@@ -184,7 +184,7 @@ impl Candidate {
         for (shader, source) in job.shaders.iter_mut().zip(workload.sources()) {
             let words = match self {
                 Self::Job(_, job) => return Ok(Ok((**job).clone())),
-                Self::SpirvOpt => frontend::spirv_opt(&shader.words, Peer::Speed).map_err(|error| error.to_string()),
+                Self::SpirvOpt(peer) => frontend::spirv_opt(&shader.words, *peer).map_err(|error| error.to_string()),
                 Self::Optimized(options) => match spvhone_backend::optimize(source, options) {
                     Ok(optimized) => {
                         warnings.extend(optimized.warnings.iter().map(|warning| format!("{}: {warning}", shader.name)));

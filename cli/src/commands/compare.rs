@@ -96,7 +96,7 @@ fn check(args: &Args, item: &Item) -> Result<Case, Error> {
         target = Some(optimizer.target.to_string());
         candidates.push(Candidate::Optimized(optimizer));
     }
-    candidates.extend(peer.first().map(|_| Candidate::SpirvOpt));
+    candidates.extend(peer.first().map(|_| Candidate::SpirvOpt(args.optimizer.peer().0)));
 
     let mut options = CompareOptions::default();
     options.tolerance = args.tolerance.given();

@@ -3,8 +3,7 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use spvhone_backend::Level;
-use spvhone_backend::frontend::{self, Peer};
+use spvhone_backend::frontend;
 use spvhone_hwtests::stats::{Before, Change, Compiler, Entry, Gate, Problem, Report};
 
 use crate::exit::{Failure, Outcome, Status};
@@ -58,7 +57,7 @@ pub fn run(args: &Args) -> Outcome {
     let (before, label) = if let Some(path) = &args.baseline {
         (Before::Baseline(baseline(path, &device)?), format!("the baseline {}", path.display()))
     } else if args.against.is_some() {
-        let (peer, flag) = if after.level == Level::Size { (Peer::Size, "-Os") } else { (Peer::Speed, "-O") };
+        let (peer, flag) = args.optimizer.peer();
         (Before::SpirvOpt(peer), format!("spirv-opt {flag}"))
     } else if after.without.is_empty() {
         (Before::Original, "the original".into())

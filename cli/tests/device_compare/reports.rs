@@ -1,6 +1,24 @@
 //! Timings, suites and the files for CI.
 
+use spvhone_backend::frontend::{Peer, spirv_opt};
+
 use crate::{DOUBLE, Folder, SLOW, assert_says, double_and, printed};
+
+#[rstest::rstest]
+#[case("-O", Peer::Speed)]
+#[case("-Os", Peer::Size)]
+fn spirv_opt_runs_at_the_optimizers_level(#[case] level: &str, #[case] peer: Peer) {
+    let folder = Folder::new();
+    folder.write("slow.comp", double_and(SLOW));
+    folder.compare(&format!("slow.comp --push count=4 {level} --against spirv-opt --dump out"), 0);
+    let module = |side: &str| -> Vec<u32> {
+        let bytes = folder.read(&format!("out/{side}/slow.comp.spv"));
+        bytes.as_chunks().0.iter().copied().map(u32::from_ne_bytes).collect()
+    };
+    let after = |peer| spirv_opt(&module("original"), peer).unwrap();
+    assert!(after(Peer::Speed) != after(Peer::Size), "the shader does not tell the levels apart");
+    assert!(module("spirv-opt") == after(peer));
+}
 
 #[test]
 fn timings_have_every_figure_and_the_gate_fails_a_far_slower_shader() {
