@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use spvhone_backend::{Level, Options, TargetKind};
-use spvhone_runtime::job::Requirement;
 use spvhone_runtime::{Job, integer};
 
 use crate::generate::{self, Dice};
@@ -62,7 +61,7 @@ fn promise(job: &mut Job, options: &mut Options, dice: &mut Dice) {
     options.fast_math = dice.chance(50);
     options.assume_robust_access = dice.chance(40);
     if options.assume_robust_access {
-        job.requirements.push(Requirement::Feature("robustBufferAccess".into()));
+        job.requirements.push(crate::workload::robust_access());
     }
 }
 

@@ -65,6 +65,11 @@ fn in_file(path: &Path, error: Error) -> Error {
     }
 }
 
+/// What a job needs for [`spvhone_backend::Options::assume_robust_access`] to be true of it.
+pub(crate) fn robust_access() -> Requirement {
+    Requirement::Feature("robustBufferAccess".into())
+}
+
 /// Whether a file's name is that of an AmberScript.
 pub fn is_script(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("amber"))
@@ -73,20 +78,17 @@ pub fn is_script(path: &Path) -> bool {
 impl Workload {
     /// The job of an AmberScript file, without its `EXPECT` lines; for any other file, as [`Self::from_shader`].
     pub fn load(path: &Path, options: &SourceOptions, inputs: &Inputs, executor: &mut Executor) -> Result<Self, Error> {
-        let mut workload = match is_script(path) {
-            true => Self::from_script(path, inputs)?,
-            false => Self::from_shader(path, options, inputs, executor)?,
-        };
-        workload
-            .job
-            .requirements
-            .extend(inputs.robust_access.then(|| Requirement::Feature("robustBufferAccess".into())));
-        Ok(workload)
+        if is_script(path) {
+            Self::from_script(path, inputs)
+        } else {
+            Self::from_shader(path, options, inputs, executor)
+        }
     }
 
     fn from_script(path: &Path, inputs: &Inputs) -> Result<Self, Error> {
         let script = script::load(path)?;
         let mut workload = Self::from(script.job);
+        workload.job.requirements.extend(inputs.robust_access.then(robust_access));
         workload.warnings.extend(script.warnings.iter().map(ToString::to_string));
         let bytes = std::fs::read(path).map_err(|error| in_file(path, Error::Input(error.to_string())))?;
         let (described, tolerance) = inputs::from_comments(&String::from_utf8_lossy(&bytes), Path::new(""))
@@ -113,6 +115,7 @@ impl Workload {
             described.refine(inputs);
             let entry = entry(&shader, options);
             let (mut workload, interface) = inputs::build(shader, entry.as_deref(), &described, executor)?;
+            workload.job.requirements.extend(inputs.robust_access.then(robust_access));
             workload.tolerance = tolerance;
             workload.single = Some(Single { interface, source: compiled.words });
             Ok(workload)

@@ -49,3 +49,21 @@ fn all_that_a_script_writes_is_an_output(#[case] name: &str, #[case] outputs: &[
     written.sort_unstable();
     assert_eq!(written, outputs);
 }
+
+/// Software drivers check bounds unasked, so no output tells. This reads the job on its way to the worker.
+#[cfg(unix)]
+#[rstest]
+fn robust_access_is_enabled_where_the_optimizer_assumes_it(#[values(false, true)] assumed: bool) {
+    use spvhone_hwtests::{Setup, isolate, report::Status, script};
+
+    let worker = format!("tee request | '{}' \"$0\" \"$1\"", env!("CARGO_BIN_EXE_spvhone"));
+    let folder = crate::folder(&[(isolate::WORKER_ARGUMENT, worker.as_bytes())]);
+    let mut setup = Setup::default();
+    (setup.isolation.program, setup.isolation.directory) = (Some("sh".into()), Some(folder.path().into()));
+    let mut options = spvhone_backend::Options::default();
+    options.assume_robust_access = assumed;
+    let script = script::parse("a.amber".as_ref(), crate::DOUBLE).unwrap();
+    assert_eq!(script::check(&script, &setup, Some(&options)).unwrap().status, Status::Passed);
+    let request = std::fs::read(folder.path().join("request")).unwrap();
+    assert_eq!(String::from_utf8_lossy(&request).contains("robustBufferAccess"), assumed);
+}

@@ -7,6 +7,7 @@ use spvhone_runtime::{Device, DeviceOptions};
 use crate::compare::invalidity;
 use crate::isolate::{Service, Worker};
 use crate::report::{Case, Status};
+use crate::workload::robust_access;
 use crate::{Candidate, Error, Setup, Workload, blame};
 
 /// The most unmet expectations that a message lists.
@@ -55,6 +56,9 @@ pub fn check(script: &Script, setup: &Setup, optimizer: Option<&Options>) -> Res
         return Ok(faults(script, setup)?.map_or_else(|| passed(&[]), |faults| Case::new(Status::Failed, faults)));
     };
 
+    let mut script = script.clone();
+    script.job.requirements.extend(options.assume_robust_access.then(robust_access));
+    let script = &script;
     let (mut optimized, mut warnings) = (script.clone(), Vec::new());
     optimized.job =
         match Candidate::Optimized(options.clone()).job(&Workload::from(script.job.clone()), &mut warnings)? {
