@@ -1,18 +1,19 @@
 //! Timings, suites and the files for CI.
 
+use rstest::rstest;
 use spvhone_backend::frontend::{Peer, spirv_opt};
 
-use crate::{DOUBLE, Folder, SLOW, assert_says, double_and, printed};
+use crate::{DOUBLE, Folder, SLOW, assert_says, double_and, printed, shaders};
 
-#[rstest::rstest]
+#[rstest]
 #[case("-O", Peer::Speed)]
 #[case("-Os", Peer::Size)]
 fn spirv_opt_runs_at_the_optimizers_level(#[case] level: &str, #[case] peer: Peer) {
     let folder = Folder::new();
-    folder.write("slow.comp", double_and(SLOW));
-    folder.compare(&format!("slow.comp --push count=4 {level} --against spirv-opt --dump out"), 0);
+    folder.write("a.comp", std::fs::read(shaders().join("prng.comp")).unwrap());
+    folder.compare(&format!("a.comp --groups 1 {level} --against spirv-opt --dump out"), 0);
     let module = |side: &str| -> Vec<u32> {
-        let bytes = folder.read(&format!("out/{side}/slow.comp.spv"));
+        let bytes = folder.read(&format!("out/{side}/a.comp.spv"));
         bytes.as_chunks().0.iter().copied().map(u32::from_ne_bytes).collect()
     };
     let after = |peer| spirv_opt(&module("original"), peer).unwrap();
