@@ -1,9 +1,15 @@
 //! `spvhone fuzz` and `spvhone reduce`: the hunt for faults of the optimizer.
 
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use spvhone_backend::{Options, optimize};
 use spvhone_hwtests::fuzz::QUICK_COUNT;
+use spvhone_hwtests::reduce::Fault;
+use spvhone_hwtests::{Error, Executor, Setup, Symptom, Workload, is_script, script};
+use spvhone_runtime::job::{Job, Resource};
+use tempfile::TempDir;
 
 /// The exit code, and all that was printed.
 fn run(command: &mut Command) -> (i32, String) {
@@ -13,6 +19,18 @@ fn run(command: &mut Command) -> (i32, String) {
 
 fn spvhone() -> Command {
     Command::new(env!("CARGO_BIN_EXE_spvhone"))
+}
+
+fn folder_with(name: &str, text: &str) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join(name), text).unwrap();
+    folder
+}
+
+#[track_caller]
+fn expect(folder: &TempDir, arguments: &str, code: i32, expected: &str) {
+    let (status, text) = run(spvhone().current_dir(folder).args(arguments.split(' ')));
+    assert!(status == code && text.contains(expected), "{status}: {text}");
 }
 
 #[test]
@@ -46,16 +64,92 @@ void main() {
     for (uint i = 0; i < 5; i++) sum += (v[id] >> i) % 7;
     v[id] = sum * 3 + scale;
 }";
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("a.comp"), source).unwrap();
-    let expect = |arguments: &str, code, expected| {
-        let (status, text) = run(spvhone().current_dir(&folder).args(arguments.split(' ')));
-        assert!(status == code && text.contains(expected), "{status}: {text}");
-    };
-    expect("reduce a.comp -o a.amber --push scale=5 --assume-push scale=5", 3, "nothing to reduce");
-    expect("reduce a.comp -o a.amber --push scale=5 --assume-push scale=6", 0, "reduced from");
+    let folder = folder_with("a.comp", source);
+    expect(&folder, "reduce a.comp -o a.amber --push scale=5 --assume-push scale=5", 3, "nothing to reduce");
+    expect(&folder, "reduce a.comp -o a.amber --push scale=5 --assume-push scale=6", 0, "reduced from");
     let script = std::fs::read_to_string(folder.path().join("a.amber")).unwrap();
     assert!(script.contains("--assume-push scale=6") && !script.contains("OpLoopMerge"), "{script}");
-    expect("run a.amber", 0, "1 passed");
-    expect("compare a.amber --no-timing --assume-push scale=6", 1, "MISMATCH");
+    expect(&folder, "run a.amber", 0, "1 passed");
+    expect(&folder, "compare a.amber --no-timing --assume-push scale=6", 1, "MISMATCH");
+}
+
+#[test]
+fn a_fragment_shaders_reproducer_shows_its_fault_and_can_be_reduced_again() {
+    let source = "#version 450
+layout(location = 0) out vec4 color;
+layout(push_constant) uniform P { float scale; };
+layout(constant_id = 0) const float BIAS = 1;
+void main() { color = vec4(scale + BIAS); }";
+    let folder = folder_with("a.frag", source);
+    expect(&folder, "reduce a.frag -o a.amber --size 4x4 --push scale=5 --assume-push scale=5", 3, "nothing to reduce");
+    expect(&folder, "reduce a.frag -o a.amber --size 4x4 --push scale=5 --assume-push scale=6", 0, "reduced from");
+    expect(&folder, "reduce a.amber -o b.amber --assume-push scale=6", 0, "reduced from");
+    expect(&folder, "compare b.amber --no-timing --assume-push scale=6", 1, "MISMATCH");
+    expect(&folder, "compare b.amber --no-timing --assume-push other=6", 2, "does not exist");
+    expect(&folder, "reduce a.frag -o c.amber --size 4x4 --spec 0=2 --assume-spec 0=3", 0, "reduced from");
+    expect(&folder, "compare c.amber --no-timing --assume-spec 0=3", 1, "MISMATCH");
+}
+
+#[test]
+fn a_fault_that_needs_unlegalized_hlsl_is_named_as_such() {
+    let source = "RWStructuredBuffer<uint> data;
+struct Holder { Texture2D<float> picture; };
+Texture2D<float> picture;
+[numthreads(8, 1, 1)] void main(uint3 id : SV_DispatchThreadID) {
+    Holder holder;
+    holder.picture = picture;
+    data[id.x] = uint(100 * holder.picture.Load(int3(0, 0, 0)));
+}";
+    // These passes do not legalize it.
+    let folder = folder_with("a.hlsl", source);
+    expect(&folder, "compare a.hlsl --groups 1 --passes dce --no-timing", 1, "invalid SPIR-V");
+    expect(&folder, "reduce a.hlsl --groups 1 --passes dce -o a.amber", 3, "until it is legalized");
+    expect(&folder, "reduce a.hlsl --groups 1 -o a.amber", 3, "nothing to reduce");
+}
+
+fn executor() -> Executor {
+    let mut setup = Setup::default();
+    setup.isolation.program = Some(env!("CARGO_BIN_EXE_spvhone").into());
+    Executor::open(&setup).unwrap()
+}
+
+/// A fault that takes no device to write.
+fn fault_in(job: Job) -> Fault {
+    Fault::new(Workload::from(job), 0, Options::default(), Symptom::Crash("a test".into()), None)
+}
+
+fn scripts(folder: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)
+}
+
+#[test]
+fn a_script_that_is_written_again_gives_the_same_outputs() {
+    let mut executor = executor();
+    let files = ["tests/device_run/scripts", "../shaders/frames"].map(|folder| scripts(folder).read_dir().unwrap());
+    let paths = files.into_iter().flatten().map(|file| file.unwrap().path());
+    for path in paths.filter(|path| is_script(path) && !path.ends_with("descriptors.amber")) {
+        let job = script::load(&path).unwrap().job;
+        let text = fault_in(job.clone()).script(&mut executor, &optimize, "").unwrap();
+        let again = script::parse(&path, &text).unwrap().job;
+        let outputs = match executor.outputs(&job) {
+            Err(Error::Unsupported(_)) => continue,
+            outputs => outputs.unwrap(),
+        };
+        let written: BTreeMap<_, _> = again.written().into_iter().zip(executor.outputs(&again).unwrap()).collect();
+        for (resource, output) in job.written().into_iter().zip(outputs) {
+            let suffix = match resource {
+                Resource::Buffer(index) => format!("_b{index}"),
+                Resource::Image(index) => format!("_i{index}"),
+            };
+            let found = written.iter().find(|&(&other, _)| again.name(other).ends_with(&suffix));
+            assert!(found.is_some_and(|(_, found)| *found == output), "{}: {}", path.display(), job.name(resource));
+        }
+    }
+}
+
+#[test]
+fn what_cannot_be_written_is_refused_before_shrinking() {
+    let mut fault = fault_in(script::load(&scripts("tests/device_run/scripts/descriptors.amber")).unwrap().job);
+    let refusal = fault.reduce(&mut executor(), &optimize, &mut |_| panic!("it began to shrink")).unwrap_err();
+    assert_eq!(refusal.to_string(), "a texel buffer cannot be written as AmberScript");
 }

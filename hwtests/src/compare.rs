@@ -181,18 +181,21 @@ impl Candidate {
     /// Its job, or how its optimizer failed.
     pub(crate) fn job(&self, workload: &Workload, warnings: &mut Vec<String>) -> Result<Result<Job, String>, Error> {
         let mut job = workload.job.clone();
-        for (shader, source) in job.shaders.iter_mut().zip(workload.sources()) {
+        for (index, (shader, source)) in job.shaders.iter_mut().zip(workload.sources()).enumerate() {
             let words = match self {
                 Self::Job(_, job) => return Ok(Ok((**job).clone())),
                 Self::SpirvOpt(peer) => frontend::spirv_opt(&shader.words, *peer).map_err(|error| error.to_string()),
-                Self::Optimized(options) => match spvhone_backend::optimize(source, options) {
-                    Ok(optimized) => {
-                        warnings.extend(optimized.warnings.iter().map(|warning| format!("{}: {warning}", shader.name)));
-                        Ok(optimized.words)
+                Self::Optimized(options) => {
+                    match spvhone_backend::optimize(source, &workload.options_for(index, options)) {
+                        Ok(optimized) => {
+                            warnings
+                                .extend(optimized.warnings.iter().map(|warning| format!("{}: {warning}", shader.name)));
+                            Ok(optimized.words)
+                        }
+                        Err(spvhone_backend::Error::Usage(message)) => return Err(Error::Input(message)),
+                        Err(error) => Err(error.to_string()),
                     }
-                    Err(spvhone_backend::Error::Usage(message)) => return Err(Error::Input(message)),
-                    Err(error) => Err(error.to_string()),
-                },
+                }
             };
             let problem = match words {
                 Ok(words) if words == shader.words => None,
@@ -226,6 +229,7 @@ fn guilty_pass(
 ) -> Result<Option<ShaderBlame>, Error> {
     let mut job = workload.job.clone();
     for (index, source) in workload.sources().into_iter().enumerate() {
+        let options = &workload.options_for(index, options);
         let mut was_valid = source == workload.job.shaders[index].words;
         let mut is_wrong = |words: &[u32]| {
             // HLSL that needs legalizing is invalid until the passes have done that.

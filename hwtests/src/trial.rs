@@ -69,7 +69,12 @@ impl<'a> Trial<'a> {
     }
 
     pub fn optimize(&self, options: &Options) -> Result<Optimized, spvhone_backend::Error> {
-        Self::guarded(self.optimizer, &self.workload.job.shaders[self.shader].words, options)
+        self.optimize_words(&self.workload.job.shaders[self.shader].words, options)
+    }
+
+    /// Optimizes another form of the shader.
+    pub fn optimize_words(&self, words: &[u32], options: &Options) -> Result<Optimized, spvhone_backend::Error> {
+        Self::guarded(self.optimizer, words, &self.workload.options_for(self.shader, options))
     }
 
     fn guarded(optimizer: Optimizer, words: &[u32], options: &Options) -> Result<Optimized, spvhone_backend::Error> {
@@ -126,6 +131,7 @@ impl<'a> Trial<'a> {
         symptom: &Symptom,
     ) -> Result<Option<Blame>, Error> {
         let (optimizer, words) = (self.optimizer, &self.workload.job.shaders[self.shader].words);
+        let options = &self.workload.options_for(self.shader, options);
         blame(options, &|options| Self::guarded(optimizer, words, options), &mut |words| match symptom {
             Symptom::Crash(_) => Ok(false),
             Symptom::Invalid(_) => Ok(invalidity(words)?.is_some()),

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use spvhone_backend::Options;
 use spvhone_backend::frontend::{self, SourceOptions, Validation};
 use spvhone_runtime::Job;
 use spvhone_runtime::job::{Requirement, Resource, Shader};
@@ -65,7 +66,7 @@ fn in_file(path: &Path, error: Error) -> Error {
     }
 }
 
-/// What a job needs for [`spvhone_backend::Options::assume_robust_access`] to be true of it.
+/// What a job needs for [`Options::assume_robust_access`] to be true of it.
 pub(crate) fn robust_access() -> Requirement {
     Requirement::Feature("robustBufferAccess".into())
 }
@@ -133,6 +134,34 @@ impl Workload {
         let mut job = self.job.clone();
         job.shaders[shader].words = words.to_vec();
         job
+    }
+
+    /// The workload with these valid words as one shader, both to run and to optimize.
+    pub(crate) fn with_shader(&self, shader: usize, words: &[u32]) -> Self {
+        let mut workload = self.clone();
+        workload.job.shaders[shader].words = words.to_vec();
+        if let Some(single) = workload.single.as_mut().filter(|_| shader == 0) {
+            single.source = words.to_vec();
+        }
+        workload
+    }
+
+    /// The options for one shader, without the promises about constants that only other shaders of the job have.
+    pub(crate) fn options_for(&self, shader: usize, options: &Options) -> Options {
+        let (sources, mut options) = (self.sources(), options.clone());
+        let applies = |promise: &dyn Fn(&mut Options)| {
+            let mut alone = Options::default();
+            alone.pass_limit = Some(0);
+            promise(&mut alone);
+            let takes = |words: &&[u32]| {
+                !matches!(spvhone_backend::optimize(words, &alone), Err(spvhone_backend::Error::Usage(_)))
+            };
+            // One that no shader takes is kept, for the optimizer to refuse.
+            sources.len() == 1 || takes(&sources[shader]) || !sources.iter().any(takes)
+        };
+        options.push_constants.retain(|push| applies(&|alone| alone.push_constants.push(push.clone())));
+        options.spec_constants.retain(|spec| applies(&|alone| alone.spec_constants.push(spec.clone())));
+        options
     }
 
     /// What the optimizer is given for each shader under test, by the shader's index in the job.

@@ -66,17 +66,30 @@ impl Fault {
     }
 
     /// Optimizes each shader in turn, until one goes wrong.
+    ///
+    /// HLSL that needs legalizing is taken in its legalized form. A fault that shows only before that is an error, since
+    /// both the reducer and a script need a valid module.
     pub fn find(
         executor: &mut Executor,
         workload: &Workload,
         options: &Options,
         optimizer: Optimizer,
     ) -> Result<Option<Self>, Error> {
-        for shader in 0..workload.job.shaders.len() {
-            let mut trial = Trial::new(workload, shader, optimizer);
+        for (shader, source) in workload.sources().into_iter().enumerate() {
+            let (valid, mut trial) = (&workload.job.shaders[shader], Trial::new(workload, shader, optimizer));
             if let Some(symptom) = trial.examine(executor, &trial.optimize(options))? {
                 let blame = trial.blame(executor, options, &symptom)?;
-                return Ok(Some(Self { workload: workload.clone(), shader, options: options.clone(), symptom, blame }));
+                let workload = workload.with_shader(shader, &valid.words);
+                return Ok(Some(Self { workload, shader, options: options.clone(), symptom, blame }));
+            }
+            if source != valid.words
+                && let Some(symptom) = trial.examine(executor, &trial.optimize_words(source, options))?
+            {
+                return Err(Error::Unsupported(format!(
+                    "{}: {symptom}\n  This shows only on the HLSL front end's output, which is not valid SPIR-V until it \
+                     is legalized, so a reproducer cannot hold it. Report the source and the flags",
+                    valid.name
+                )));
             }
         }
         Ok(None)
@@ -89,13 +102,14 @@ impl Fault {
 
     /// Makes the options plainer and the shader smaller while it stays valid, its original stays repeatable, and the same
     /// pass brings about the same kind of symptom. `progress` is called before each edit of the shader, and may end the
-    /// search; so does Ctrl-C.
+    /// search; so does Ctrl-C. Fails at once if [`Self::script`] could not write the workload.
     pub fn reduce(
         &mut self,
         executor: &mut Executor,
         optimizer: Optimizer,
         progress: &mut dyn FnMut(&Self) -> ControlFlow<()>,
     ) -> Result<(), Error> {
+        self.check_writable()?;
         let mut one_group = self.workload.clone();
         for command in &mut one_group.job.commands {
             if let Command::Dispatch { groups, .. } = command {
@@ -111,8 +125,7 @@ impl Fault {
         let (start, mut failure) = (self.workload.job.shaders[self.shader].words.clone(), None);
         let searched = shrink::shrink(&start, &mut |words| {
             progress(self).continue_value().filter(|()| !isolate::interrupted())?;
-            let mut candidate = self.workload.clone();
-            candidate.job.shaders[self.shader].words = words.to_vec();
+            let candidate = self.workload.with_shader(self.shader, words);
             self.adopt(executor, candidate, self.options.clone(), optimizer).map_err(|error| failure = Some(error)).ok()
         });
         searched.map_err(|cause| Error::Unsupported(format!("the reducer cannot read this module: {cause}")))?;
@@ -140,6 +153,20 @@ impl Fault {
             }
         }
         script::write(job, comment, &expected)
+    }
+
+    fn check_writable(&self) -> Result<(), Error> {
+        let job = &self.workload.job;
+        if job.pipelines.iter().flat_map(|pipeline| &pipeline.stages).all(|stage| stage.shader != self.shader) {
+            let name = &job.shaders[self.shader].name;
+            return Err(Error::Unsupported(format!("no RUN uses shader {name}, so a reproducer would not hold it")));
+        }
+        match crate::script::parse("reproducer".as_ref(), &script::write(job, "", &[])?) {
+            Err(Error::Input(cause)) => {
+                Err(Error::Unsupported(format!("this job cannot be written as AmberScript that loads: {cause}")))
+            }
+            loaded => loaded.map(drop),
+        }
     }
 
     /// Takes the candidate and the options if they have this fault.

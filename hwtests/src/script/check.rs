@@ -91,7 +91,9 @@ fn goes_wrong(script: &Script, setup: &Setup) -> Result<bool, Error> {
 
 /// The first shader whose optimized form alone fails the script, with the first pass that makes it so.
 fn guilty_pass(script: &Script, setup: &Setup, options: &Options) -> Result<Option<String>, Error> {
+    let workload = Workload::from(script.job.clone());
     for (index, shader) in script.job.shaders.iter().enumerate() {
+        let options = &workload.options_for(index, options);
         let optimize = |options: &Options| spvhone_backend::optimize(&shader.words, options);
         let mut is_wrong = |words: &[u32]| {
             let mut changed = script.clone();

@@ -1,5 +1,14 @@
 //! Writes a job as AmberScript.
 
+macro_rules! say {
+    ($writer:expr, $($format:tt)*) => {{
+        let line = format!($($format)*);
+        $writer.lines.push(line);
+    }};
+}
+
+mod graphics;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Debug;
 
@@ -16,11 +25,33 @@ struct Writer<'a> {
     used: BTreeSet<Resource>,
 }
 
-macro_rules! say {
-    ($writer:expr, $($format:tt)*) => {{
-        let line = format!($($format)*);
-        $writer.lines.push(line);
-    }};
+/// One pipeline of the script. A job's draws name their vertex and index buffers, and a script's pipelines do.
+#[derive(PartialEq)]
+struct Run<'a> {
+    pipeline: usize,
+    vertex_buffers: &'a [usize],
+    indices: Option<(usize, u32)>,
+}
+
+impl<'a> Run<'a> {
+    fn of(command: &'a Command) -> Option<Self> {
+        match *command {
+            Command::Dispatch { pipeline, .. } => Some(Run { pipeline, vertex_buffers: &[], indices: None }),
+            Command::Draw(Draw { pipeline, ref vertex_buffers, indices, .. }) => {
+                Some(Run { pipeline, vertex_buffers, indices })
+            }
+            _ => None,
+        }
+    }
+}
+
+/// Each command once, with those of a repeat in its place.
+fn flat(commands: &[Command]) -> Vec<&Command> {
+    let nested = commands.iter().flat_map(|command| match command {
+        Command::Repeat { commands, .. } => flat(commands),
+        _ => vec![command],
+    });
+    nested.collect()
 }
 
 /// `OneMinusSrcAlpha` as `one_minus_src_alpha`: Amber's keywords are Vulkan's names.
@@ -39,16 +70,18 @@ fn data(values: impl Iterator<Item = String>) -> String {
     values.chunks(8).fold("DATA\n".to_owned(), |text, line| text + "  " + line.join(" ").as_str() + "\n") + "END"
 }
 
-fn buffer(name: &str, bytes: &[u8]) -> String {
-    let (ty, values): (_, Vec<u32>) = match bytes.as_chunks() {
-        (words, []) => ("uint32", words.iter().copied().map(u32::from_le_bytes).collect()),
-        _ => ("uint8", bytes.iter().copied().map(u32::from).collect()),
-    };
+/// The bytes of the integers that these are written as, unless they are indices.
+fn plain_width(bytes: &[u8]) -> usize {
+    if bytes.len().is_multiple_of(4) { 4 } else { 1 }
+}
+
+fn buffer(name: &str, bytes: &[u8], width: usize) -> String {
+    let values: Vec<_> = bytes.chunks(width).map(integer::from_le_bytes).collect();
     let contents = match values[..] {
         [first, _, ..] if values.iter().all(|&value| value == first) => format!("SIZE {} FILL {first}", values.len()),
-        _ => data(values.iter().map(u32::to_string)),
+        _ => data(values.iter().map(u64::to_string)),
     };
-    format!("BUFFER {name} DATA_TYPE {ty} {contents}")
+    format!("BUFFER {name} DATA_TYPE uint{} {contents}", 8 * width)
 }
 
 /// A stage's `SUBGROUP` block, if it sets anything.
@@ -66,17 +99,25 @@ fn subgroup(stage: &Stage) -> Option<String> {
 /// The script. Each of `expected` is a buffer, a byte offset in it, and the word that is to be there in the end.
 pub fn write(job: &Job, comment: &str, expected: &[(usize, usize, u32)]) -> Result<String, Error> {
     let mut body = Writer { job, lines: Vec::new(), used: BTreeSet::new() };
-    for (index, pipeline) in job.pipelines.iter().enumerate() {
-        body.pipeline(index, pipeline)?;
+    let mut runs = Vec::new();
+    for run in flat(&job.commands).into_iter().filter_map(Run::of) {
+        if !runs.contains(&run) {
+            runs.push(run);
+        }
     }
-    body.commands(&job.commands)?;
+    body.targets();
+    for (index, run) in runs.iter().enumerate() {
+        body.pipeline(index, run)?;
+    }
+    body.commands(&job.commands, &runs)?;
+    let width = |index: usize| {
+        let indices = runs.iter().filter_map(|run| run.indices).find(|&(buffer, _)| buffer == index);
+        indices.map_or_else(|| plain_width(&job.buffers[index].data), |(_, width)| width as usize)
+    };
     for &(index, offset, word) in expected {
-        // In the type that `buffer` declares.
-        let values = match job.buffers[index].data.len().is_multiple_of(4) {
-            true => word.to_string(),
-            false => word.to_le_bytes().map(|byte| byte.to_string()).join(" "),
-        };
-        say!(body, "EXPECT {} IDX {offset} EQ {values}", body.name(Resource::Buffer(index)));
+        let bytes = word.to_le_bytes();
+        let values: Vec<_> = bytes.chunks(width(index)).map(|part| integer::from_le_bytes(part).to_string()).collect();
+        say!(body, "EXPECT {} IDX {offset} EQ {}", body.name(Resource::Buffer(index)), values.join(" "));
     }
 
     let mut head = Writer { job, lines: vec!["#!amber".into()], used: BTreeSet::new() };
@@ -94,12 +135,13 @@ pub fn write(job: &Job, comment: &str, expected: &[(usize, usize, u32)]) -> Resu
     for (index, kind) in stages {
         let words = &job.shaders[index].words;
         let (minor, assembly) = (words[1] >> 8 & 0xff, frontend::disassemble(words)?);
-        say!(head, "\nSHADER {} shader{index} SPIRV-ASM TARGET_ENV spv1.{minor}\n{assembly}END\n", keyword(kind));
+        let kind = if head.is_multi(index) { "multi".into() } else { keyword(kind) };
+        say!(head, "\nSHADER {kind} shader{index} SPIRV-ASM TARGET_ENV spv1.{minor}\n{assembly}END\n");
     }
     for &resource in &body.used {
         let name = head.name(resource);
         match resource {
-            Resource::Buffer(index) => head.lines.push(buffer(&name, &job.buffers[index].data)),
+            Resource::Buffer(index) => head.lines.push(buffer(&name, &job.buffers[index].data, width(index))),
             Resource::Image(index) => head.image(&name, &job.images[index])?,
         }
     }
@@ -128,7 +170,9 @@ impl Writer<'_> {
             _ => return Err(unsupported("a cube or array image")),
         };
         let element = image.format.element();
-        let texels = image.data.chunks_exact(element.stride).take(image.level_texels(0) as usize);
+        let mut first_level = image.data.clone();
+        first_level.resize(image.level_texels(0) as usize * element.stride, 0);
+        let texels = first_level.chunks_exact(element.stride);
         let is_packed = image.format.is_packed();
         let values = texels.flat_map(|texel| match is_packed {
             true => vec![integer::from_le_bytes(texel).to_string()],
@@ -153,15 +197,28 @@ impl Writer<'_> {
         self.lines.push(text);
     }
 
-    fn pipeline(&mut self, index: usize, pipeline: &Pipeline) -> Result<(), Error> {
+    /// Whether the job runs the module as several stages.
+    fn is_multi(&self, shader: usize) -> bool {
+        let stages = self.job.pipelines.iter().flat_map(|pipeline| &pipeline.stages);
+        stages.filter(|stage| stage.shader == shader).map(|stage| stage.kind).collect::<BTreeSet<_>>().len() > 1
+    }
+
+    fn attach(&self, stage: &Stage) -> String {
+        let mut text = format!("  ATTACH shader{}", stage.shader);
+        text.extend(self.is_multi(stage.shader).then(|| format!(" TYPE {}", keyword(stage.kind))));
+        text.extend((stage.entry != "main").then(|| format!(" ENTRY_POINT {}", stage.entry)));
+        text
+    }
+
+    fn pipeline(&mut self, index: usize, run: &Run) -> Result<(), Error> {
+        let pipeline = &self.job.pipelines[run.pipeline];
         let (mut bound, mut pushes, mut attached) = (BTreeSet::new(), false, Vec::new());
         for stage in &pipeline.stages {
             let interface =
                 reflect::reflect(&self.job.shaders[stage.shader].words, Some(&stage.entry), &BTreeMap::new())?;
             bound.extend(interface.bindings.iter().map(|binding| (binding.set, binding.binding)));
             pushes |= interface.push_constants.is_some();
-            let mut text = format!("  ATTACH shader{}", stage.shader);
-            text.extend((stage.entry != "main").then(|| format!(" ENTRY_POINT {}", stage.entry)));
+            let mut text = self.attach(stage);
             for (id, bytes) in
                 stage.specialization.iter().filter(|(id, _)| interface.spec_constants.iter().any(|c| c.id == *id))
             {
@@ -172,7 +229,11 @@ impl Writer<'_> {
             attached.push(text);
         }
         if pushes {
-            self.lines.push(buffer(&format!("push{index}"), &pipeline.push_constants));
+            self.lines.push(buffer(
+                &format!("push{index}"),
+                &pipeline.push_constants,
+                plain_width(&pipeline.push_constants),
+            ));
             attached.push(format!("  BIND BUFFER push{index} AS push_constant"));
         }
         say!(self, "\nPIPELINE {} pipeline{index}", if pipeline.graphics.is_some() { "graphics" } else { "compute" });
@@ -181,7 +242,7 @@ impl Writer<'_> {
             self.binding(binding)?;
         }
         if let Some(graphics) = &pipeline.graphics {
-            self.graphics(graphics)?;
+            self.graphics(graphics, run)?;
         }
         say!(self, "END\n");
         Ok(())
@@ -189,9 +250,11 @@ impl Writer<'_> {
 
     fn binding(&mut self, binding: &Binding) -> Result<(), Error> {
         let (mut names, mut sampled, mut level) = (Vec::new(), String::new(), String::new());
+        let mut parts = Vec::new();
         for descriptor in &binding.descriptors {
             names.push(match *descriptor {
-                Descriptor::Buffer { buffer, offset: 0, range: None, dynamic_offset: 0 } => {
+                Descriptor::Buffer { buffer, offset, range, dynamic_offset } => {
+                    parts.push([dynamic_offset.into(), offset.into(), range.map_or(-1, i128::from)]);
                     self.name(Resource::Buffer(buffer))
                 }
                 Descriptor::Image { image, base_level, sampler } => {
@@ -200,61 +263,48 @@ impl Writer<'_> {
                     self.name(Resource::Image(image))
                 }
                 Descriptor::Sampler(index) => format!("sampler{index}"),
-                _ => return Err(unsupported("a texel buffer, or a part of a buffer,")),
+                _ => return Err(unsupported("a texel buffer")),
             });
         }
         let (what, kind) = match binding.kind {
             DescriptorKind::Sampler => ("SAMPLER", String::new()),
-            DescriptorKind::UniformBuffer | DescriptorKind::UniformBufferDynamic => ("BUFFER", " AS uniform".into()),
-            DescriptorKind::StorageBuffer | DescriptorKind::StorageBufferDynamic => ("BUFFER", " AS storage".into()),
-            kind => ("BUFFER", format!(" AS {}", keyword(kind))),
+            kind => ("BUFFER", format!(" AS {}", keyword(kind).replace("_buffer", ""))),
         };
+        let mut ranges = String::new();
+        for (at, (word, default)) in
+            [("OFFSET", 0), ("DESCRIPTOR_OFFSET", 0), ("DESCRIPTOR_RANGE", -1)].into_iter().enumerate()
+        {
+            if kind.ends_with("_dynamic") && at == 0 || parts.iter().any(|part| part[at] != default) {
+                ranges += &format!(" {word}");
+                ranges.extend(parts.iter().map(|part| format!(" {}", part[at])));
+            }
+        }
         let (array, names) = (if names.len() > 1 { "_ARRAY" } else { "" }, names.join(" "));
         say!(
             self,
-            "  BIND {what}{array} {names}{kind}{sampled} DESCRIPTOR_SET {} BINDING {}{level}",
+            "  BIND {what}{array} {names}{kind}{sampled} DESCRIPTOR_SET {} BINDING {}{level}{ranges}",
             binding.set,
             binding.binding
         );
         Ok(())
     }
 
-    /// The state of a draw over the whole frame.
-    fn graphics(&mut self, graphics: &Graphics) -> Result<(), Error> {
-        let mut plain = Graphics::new(graphics.size, &[]);
-        (plain.colors, plain.depth_stencil) = (graphics.colors.clone(), graphics.depth_stencil);
-        (plain.depth.test, plain.depth.write) = (graphics.depth_stencil.is_some(), graphics.depth_stencil.is_some());
-        if plain != *graphics {
-            return Err(unsupported("a draw with vertex data or fixed-function state"));
-        }
-        say!(self, "  FRAMEBUFFER_SIZE {} {}", graphics.size[0], graphics.size[1]);
-        for (location, target) in graphics.colors.iter().enumerate().filter_map(|(at, target)| Some((at, (*target)?))) {
-            say!(self, "  BIND BUFFER {} AS color LOCATION {location}", self.name(Resource::Image(target.image)));
-        }
-        if let Some(target) = graphics.depth_stencil {
-            say!(self, "  BIND BUFFER {} AS depth_stencil", self.name(Resource::Image(target.image)));
-            say!(self, "  DEPTH\n    TEST on\n    WRITE on\n    COMPARE_OP always\n  END");
-        }
-        Ok(())
-    }
-
-    fn commands(&mut self, commands: &[Command]) -> Result<(), Error> {
+    fn commands(&mut self, commands: &[Command], runs: &[Run]) -> Result<(), Error> {
         for command in commands {
-            match command {
-                Command::Dispatch { pipeline, groups: [x, y, z], .. } => {
-                    say!(self, "RUN pipeline{pipeline} {x} {y} {z}")
-                }
-                Command::Draw(Draw { pipeline, first, count, .. }) => {
-                    say!(self, "RUN pipeline{pipeline} DRAW_ARRAY AS TRIANGLE_LIST START_IDX {first} COUNT {count}");
-                }
-                Command::Copy { from, to } => say!(self, "COPY {} TO {}", self.name(*from), self.name(*to)),
-                Command::Repeat { count, commands } => {
+            let pipeline = Run::of(command).and_then(|run| runs.iter().position(|other| *other == run)).unwrap_or(0);
+            let run = |timed| format!("RUN {}pipeline{pipeline}", if timed { "TIMED_EXECUTION " } else { "" });
+            match *command {
+                Command::Dispatch { groups: [x, y, z], timed, .. } => say!(self, "{} {x} {y} {z}", run(timed)),
+                Command::Draw(ref draw) => say!(self, "{} {}", run(draw.timed), graphics::draw(self.job, draw)),
+                Command::Clear { image, level, value } => self.clear(image, level, value)?,
+                Command::Copy { from, to } => say!(self, "COPY {} TO {}", self.name(from), self.name(to)),
+                Command::Repeat { count, ref commands } => {
                     say!(self, "REPEAT {count}");
-                    self.commands(commands)?;
+                    self.commands(commands, runs)?;
                     say!(self, "END");
                 }
                 Command::Checkpoint(_) => {}
-                _ => return Err(unsupported("a clear")),
+                _ => return Err(unsupported("this kind of command")),
             }
         }
         Ok(())
@@ -316,6 +366,51 @@ mod tests {
     fn subgroup_settings_are_kept(#[case] subgroup: &str) {
         let (job, _, again) = round_trip(PLAIN, subgroup, &[]);
         assert_eq!(again.pipelines[0].stages, job.pipelines[0].stages);
+    }
+
+    #[test]
+    fn a_draws_state_and_the_parts_of_its_buffers_are_kept() {
+        let text = "#!amber
+            SHADER vertex corners PASSTHROUGH
+            SHADER fragment paint GLSL
+            #version 450
+            layout(binding = 0) uniform Tint { vec4 tint; };
+            layout(location = 1) out vec4 color;
+            void main() { color = tint; }
+            END
+            BUFFER tint DATA_TYPE float SIZE 256 SERIES_FROM 0 INC_BY 1
+            BUFFER corners DATA_TYPE vec2<float> SIZE 8 FILL 0.5
+            BUFFER order DATA_TYPE uint16 DATA 0 1 2 3 END
+            IMAGE frame FORMAT R8G8B8A8_UNORM MIP_LEVELS 2 WIDTH 8 HEIGHT 8
+            BUFFER depths FORMAT D32_SFLOAT_S8_UINT
+            PIPELINE graphics paint
+              ATTACH corners
+              ATTACH paint
+              FRAMEBUFFER_SIZE 4 4
+              BIND BUFFER tint AS uniform_dynamic DESCRIPTOR_SET 0 BINDING 0 OFFSET 256 DESCRIPTOR_OFFSET 512 DESCRIPTOR_RANGE 16
+              BIND BUFFER frame AS color LOCATION 1 BASE_MIP_LEVEL 1
+              BIND BUFFER depths AS depth_stencil
+              VERTEX_DATA corners LOCATION 0 RATE instance OFFSET 8 STRIDE 16
+              INDEX_DATA order
+              POLYGON_MODE line
+              VIEWPORT 0.5 1 SIZE 3 2 MIN_DEPTH 0.25 MAX_DEPTH 0.75
+              DEPTH TEST on CLAMP on COMPARE_OP greater BOUNDS min 0.1 max 0.9 BIAS constant 1 clamp 2 slope 3 END
+              STENCIL back TEST on FAIL_OP zero PASS_OP invert DEPTH_FAIL_OP replace WRITE_MASK 7 REFERENCE 2 END
+              BLEND SRC_COLOR_FACTOR one_minus_src1_alpha ALPHA_OP reverse_subtract END
+            END
+            CLEAR_COLOR paint 1 2 3 4
+            CLEAR_DEPTH paint 0.3
+            CLEAR_STENCIL paint 5
+            CLEAR paint
+            RUN TIMED_EXECUTION paint DRAW_ARRAY AS LINE_STRIP INDEXED START_IDX 1 START_INSTANCE 1 INSTANCE_COUNT 2";
+        let load = |text: &str| crate::script::parse("a.amber".as_ref(), text).unwrap().job;
+        let job = load(text);
+        let mut again = load(&write(&job, "", &[]).unwrap());
+        again.pipelines[0].name = "paint".into();
+        assert_eq!(again.pipelines, job.pipelines);
+        // A pipeline with depth alone gets a default colour target, which is cleared too.
+        again.commands.retain(|command| !matches!(command, Command::Clear { image: 2, .. }));
+        assert_eq!(again.commands, job.commands);
     }
 
     #[test]
