@@ -1,51 +1,36 @@
 //! `spvhone fuzz` and `spvhone reduce`: the hunt for faults of the optimizer.
 
+mod common;
+
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
+use common::{Folder, PROGRAM, all_text, assert_says, in_project, isolated, printed};
 use spvhone_backend::{Options, optimize};
 use spvhone_hwtests::fuzz::QUICK_COUNT;
 use spvhone_hwtests::reduce::Fault;
-use spvhone_hwtests::{Error, Executor, Setup, Symptom, Workload, is_script, script};
+use spvhone_hwtests::{Error, Executor, Symptom, Workload, is_script, script};
 use spvhone_runtime::job::{Job, Resource};
-use tempfile::TempDir;
-
-/// The exit code, and all that was printed.
-fn run(command: &mut Command) -> (i32, String) {
-    let output = command.output().unwrap();
-    (output.status.code().unwrap(), String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned())
-}
-
-fn spvhone() -> Command {
-    Command::new(env!("CARGO_BIN_EXE_spvhone"))
-}
-
-fn folder_with(name: &str, text: &str) -> TempDir {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join(name), text).unwrap();
-    folder
-}
 
 #[track_caller]
-fn expect(folder: &TempDir, arguments: &str, code: i32, expected: &str) {
-    let (status, text) = run(spvhone().current_dir(folder).args(arguments.split(' ')));
-    assert!(status == code && text.contains(expected), "{status}: {text}");
+fn expect(folder: &Folder, arguments: &str, code: i32, expected: &str) {
+    assert_says(&printed(&mut folder.spvhone(arguments), code), expected);
 }
 
 #[test]
 fn the_quick_run_finds_no_fault_and_fires_every_pass() {
-    let mut command = spvhone();
+    let mut command = Command::new(PROGRAM);
     command.args(["fuzz", "--timeout=5"]);
     // Where ci/env has chosen one software driver, another gives the second opinion.
     if let (Some(first), Some(tools)) = (std::env::var_os("VK_DRIVER_FILES"), std::env::var_os("SPVHONE_TOOLS")) {
-        let (_, listed) = run(spvhone().arg("devices"));
+        let listed = printed(Command::new(PROGRAM).arg("devices"), 0);
         let (name, other) =
             if listed.contains("SwiftShader") { ("SwiftShader", "lavapipe-new") } else { ("llvmpipe", "swiftshader") };
         let second = PathBuf::from(tools).join(format!("drivers/{other}.json"));
         command.env("VK_DRIVER_FILES", std::env::join_paths([first.into(), second]).unwrap()).args(["--device", name]);
     }
-    let (_, text) = run(&mut command);
+    let text = all_text(&command.output().unwrap());
     assert!(
         text.contains(&format!("{QUICK_COUNT} programs in")) && text.contains(" 0 faults of the optimizer"),
         "{text}"
@@ -64,10 +49,10 @@ void main() {
     for (uint i = 0; i < 5; i++) sum += (v[id] >> i) % 7;
     v[id] = sum * 3 + scale;
 }";
-    let folder = folder_with("a.comp", source);
+    let folder = Folder::with(&[("a.comp", source)]);
     expect(&folder, "reduce a.comp -o a.amber --push scale=5 --assume-push scale=5", 3, "nothing to reduce");
     expect(&folder, "reduce a.comp -o a.amber --push scale=5 --assume-push scale=6", 0, "reduced from");
-    let script = std::fs::read_to_string(folder.path().join("a.amber")).unwrap();
+    let script = folder.text("a.amber");
     assert!(script.contains("--assume-push scale=6") && !script.contains("OpLoopMerge"), "{script}");
     expect(&folder, "run a.amber", 0, "1 passed");
     expect(&folder, "compare a.amber --no-timing --assume-push scale=6", 1, "MISMATCH");
@@ -80,7 +65,7 @@ layout(location = 0) out vec4 color;
 layout(push_constant) uniform P { float scale; };
 layout(constant_id = 0) const float BIAS = 1;
 void main() { color = vec4(scale + BIAS); }";
-    let folder = folder_with("a.frag", source);
+    let folder = Folder::with(&[("a.frag", source)]);
     expect(&folder, "reduce a.frag -o a.amber --size 4x4 --push scale=5 --assume-push scale=5", 3, "nothing to reduce");
     expect(&folder, "reduce a.frag -o a.amber --size 4x4 --push scale=5 --assume-push scale=6", 0, "reduced from");
     expect(&folder, "reduce a.amber -o b.amber --assume-push scale=6", 0, "reduced from");
@@ -101,16 +86,10 @@ Texture2D<float> picture;
     data[id.x] = uint(100 * holder.picture.Load(int3(0, 0, 0)));
 }";
     // These passes do not legalize it.
-    let folder = folder_with("a.hlsl", source);
+    let folder = Folder::with(&[("a.hlsl", source)]);
     expect(&folder, "compare a.hlsl --groups 1 --passes dce --no-timing", 1, "invalid SPIR-V");
     expect(&folder, "reduce a.hlsl --groups 1 --passes dce -o a.amber", 3, "until it is legalized");
     expect(&folder, "reduce a.hlsl --groups 1 -o a.amber", 3, "nothing to reduce");
-}
-
-fn executor() -> Executor {
-    let mut setup = Setup::default();
-    setup.isolation.program = Some(env!("CARGO_BIN_EXE_spvhone").into());
-    Executor::open(&setup).unwrap()
 }
 
 /// A fault that takes no device to write.
@@ -118,14 +97,10 @@ fn fault_in(job: Job) -> Fault {
     Fault::new(Workload::from(job), 0, Options::default(), Symptom::Crash("a test".into()), None)
 }
 
-fn scripts(folder: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)
-}
-
 #[test]
 fn a_script_that_is_written_again_gives_the_same_outputs() {
-    let mut executor = executor();
-    let files = ["tests/device_run/scripts", "../shaders/frames"].map(|folder| scripts(folder).read_dir().unwrap());
+    let mut executor = Executor::open(&isolated()).unwrap();
+    let files = ["cli/tests/device_run/scripts", "shaders/frames"].map(|folder| in_project(folder).read_dir().unwrap());
     let paths = files.into_iter().flatten().map(|file| file.unwrap().path());
     for path in paths.filter(|path| is_script(path) && !path.ends_with("descriptors.amber")) {
         let job = script::load(&path).unwrap().job;
@@ -149,7 +124,9 @@ fn a_script_that_is_written_again_gives_the_same_outputs() {
 
 #[test]
 fn what_cannot_be_written_is_refused_before_shrinking() {
-    let mut fault = fault_in(script::load(&scripts("tests/device_run/scripts/descriptors.amber")).unwrap().job);
-    let refusal = fault.reduce(&mut executor(), &optimize, &mut |_| panic!("it began to shrink")).unwrap_err();
+    let mut fault = fault_in(script::load(&in_project("cli/tests/device_run/scripts/descriptors.amber")).unwrap().job);
+    let refusal = fault
+        .reduce(&mut Executor::open(&isolated()).unwrap(), &optimize, &mut |_| panic!("it began to shrink"))
+        .unwrap_err();
     assert_eq!(refusal.to_string(), "a texel buffer cannot be written as AmberScript");
 }

@@ -1,9 +1,8 @@
 //! `spvhone stats`, on RADV's compile-only device.
 
-use std::path::Path;
-use std::process::Command;
+mod common;
 
-use serde_json::Value;
+use common::{Folder, printed};
 
 const FRAGMENT: &str = "#version 450
 layout(location = 0) in vec2 uv;
@@ -23,31 +22,22 @@ const KERNELS: &str = "@group(0) @binding(0) var<storage, read_write> v: array<u
 @compute @workgroup_size(64) fn b(@builtin(global_invocation_id) id: vec3u) { v[id.x] /= v[0]; }";
 
 /// All that a run prints; it must end with this code.
-fn stats(folder: &Path, arguments: &[&str], code: i32) -> String {
-    let output =
-        Command::new(env!("CARGO_BIN_EXE_spvhone")).current_dir(folder).arg("stats").args(arguments).output().unwrap();
-    let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-    assert_eq!(output.status.code(), Some(code), "{text}");
-    text
-}
-
-fn folder(files: &[(&str, &str)]) -> tempfile::TempDir {
-    let folder = tempfile::tempdir().unwrap();
-    files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
-    folder
+#[track_caller]
+fn stats(folder: &Folder, arguments: &[&str], code: i32) -> String {
+    printed(folder.spvhone("stats").args(arguments), code)
 }
 
 #[test]
 fn each_stage_is_measured_and_what_cannot_be_is_named() {
     let geometry = "#version 450\nlayout(points) in; layout(points, max_vertices = 1) out; void main() {}";
-    let folder = folder(&[
+    let folder = Folder::with(&[
         ("a.frag", FRAGMENT),
         ("b.geom", geometry),
         ("c.wgsl", KERNELS),
         ("d.spv", "junk"),
         ("e.vert", VERTEX),
     ]);
-    let text = stats(folder.path(), &[".", "--gpu", "vega10", "-DNORMAL=position", "--json", "out.json"], 2);
+    let text = stats(&folder, &[".", "--gpu", "vega10", "-DNORMAL=position", "--json", "out.json"], 2);
     for expected in [
         "VEGA10",
         "Totals (4 of 6)",
@@ -58,7 +48,7 @@ fn each_stage_is_measured_and_what_cannot_be_is_named() {
     ] {
         assert!(text.contains(expected), "{expected} in {text}");
     }
-    let json: Value = serde_json::from_slice(&std::fs::read(folder.path().join("out.json")).unwrap()).unwrap();
+    let json = folder.json("out.json");
     let instructions = |name: &str| {
         let shader = json["shaders"].as_array().unwrap().iter().find(|shader| shader["name"] == name).unwrap();
         shader["after"]["Instructions"].as_f64().unwrap()
@@ -71,8 +61,8 @@ fn each_stage_is_measured_and_what_cannot_be_is_named() {
 
 #[test]
 fn a_baseline_gates_on_what_got_worse() {
-    let folder = folder(&[("a.vert", VERTEX)]);
-    let run = |arguments: &[&str], code| stats(folder.path(), &[&["a.vert"], arguments].concat(), code);
+    let folder = Folder::with(&[("a.vert", VERTEX)]);
+    let run = |arguments: &[&str], code| stats(&folder, &[&["a.vert"], arguments].concat(), code);
     run(&["--gpu=navi21", "-DNORMAL=position", "--json=base.json"], 0);
     // The extra work feeds only an output, so this also shows that the partner keeps outputs alive.
     let worse = ["--gpu=navi21", "-DNORMAL=normalize(sin(position))", "--baseline=base.json"];
@@ -88,9 +78,9 @@ fn a_baseline_gates_on_what_got_worse() {
 
 #[test]
 fn the_other_side_can_be_the_peer_or_a_run_without_a_pass() {
-    let folder = folder(&[("c.wgsl", KERNELS)]);
+    let folder = Folder::with(&[("c.wgsl", KERNELS)]);
     let pass = spvhone_backend::pass_names()[0];
-    assert!(stats(folder.path(), &[".", "--gpu=vega10", "--against=spirv-opt"], 0).contains("before: spirv-opt -O;"));
-    assert!(stats(folder.path(), &[".", "--gpu=vega10", "--without", pass], 0).contains(&format!("without {pass};")));
-    assert!(stats(folder.path(), &[".", "--gpu=toaster"], 2).contains("does not know \"toaster\""));
+    assert!(stats(&folder, &[".", "--gpu=vega10", "--against=spirv-opt"], 0).contains("before: spirv-opt -O;"));
+    assert!(stats(&folder, &[".", "--gpu=vega10", "--without", pass], 0).contains(&format!("without {pass};")));
+    assert!(stats(&folder, &[".", "--gpu=toaster"], 2).contains("does not know \"toaster\""));
 }

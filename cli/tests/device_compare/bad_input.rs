@@ -62,19 +62,19 @@ fn is_refused_under_a_memory_cap(#[case] arguments: &str, #[case] cause: &str) {
     folder.write("many.comp", MANY);
     folder.write("lying.npy", npy("<f4", "(4000000000,)", &[0; 4])).write("cut.png", &png(2, 2, &[9; 12])[..45]);
     folder.write("wide.png", png_claiming(100_000)).write("lying.png", png_claiming(16384));
-    std::fs::File::create(folder.0.path().join("huge.bin")).unwrap().set_len(2 << 30).unwrap();
+    std::fs::File::create(folder.path("huge.bin")).unwrap().set_len(2 << 30).unwrap();
 
     let mut capped = Command::new("sh");
-    capped.current_dir(&folder.0).args(["-c", "ulimit -d 700000 && exec \"$@\"", "sh", env!("CARGO_BIN_EXE_spvhone")]);
+    capped.current_dir(&folder).args(["-c", "ulimit -d 700000 && exec \"$@\"", "sh", crate::common::PROGRAM]);
     // A driver's threads have stacks, which count too.
     capped.arg("compare").args(arguments.split(' ')).env("LP_NUM_THREADS", "1");
-    assert_says(&printed(capped.output().unwrap(), 2), cause);
+    assert_says(&printed(&mut capped, 2), cause);
     assert_eq!(folder.text("a.comp"), DOUBLE);
 }
 
 #[test]
 fn without_a_driver_it_says_how_to_get_one() {
     let folder = Folder::new();
-    let output = folder.command("a.comp").env("VK_DRIVER_FILES", "none.json").output().unwrap();
-    assert_says(&printed(output, 3), "apt install libvulkan1 mesa-vulkan-drivers");
+    let text = printed(folder.command("a.comp").env("VK_DRIVER_FILES", "none.json"), 3);
+    assert_says(&text, "apt install libvulkan1 mesa-vulkan-drivers");
 }

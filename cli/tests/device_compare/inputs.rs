@@ -162,6 +162,6 @@ fn a_source_as_windows_saves_it_gives_the_same_inputs() {
         "Données/my shader.COMP",
         format!("\u{feff}{}", DOUBLE.replace('\n', "\r\n").replace("spvhone:", "SPVHONE :")),
     );
-    let odd = printed(folder.command("--no-timing").arg("Données").output().unwrap(), 0);
+    let odd = printed(folder.command("--no-timing").arg("Données"), 0);
     assert_eq!(odd.replace("Données/my shader.COMP", "a.comp"), folder.compare("a.comp", 0));
 }

@@ -3,12 +3,13 @@
 #[path = "../../../backend/tests/passes/case.rs"]
 mod case;
 
-use std::path::Path;
 use std::time::Duration;
 
 use case::Case;
 use spvhone_backend::{TargetKind, frontend};
-use spvhone_hwtests::{Candidate, CompareOptions, Error, Executor, Inputs, Setup, Verdict, Workload, compare};
+use spvhone_hwtests::{Candidate, CompareOptions, Error, Executor, Inputs, Verdict, Workload, compare};
+
+use crate::common::{in_project, isolated};
 
 const PRELUDE_INPUTS: &str = "--groups 1 --buffer source:len=4096,range=0..100 \
     --buffer result:len=4096,range=0..100 --buffer other:len=4096,range=0..100";
@@ -50,11 +51,10 @@ fn faults(executor: &mut Executor, case: &Case) -> Result<Vec<String>, Error> {
 
 #[test]
 fn every_case_gives_the_originals_outputs() {
-    let mut setup = Setup::default();
-    setup.isolation.program = Some(env!("CARGO_BIN_EXE_spvhone").into());
+    let mut setup = isolated();
     (setup.isolation.timeout, setup.validation_layer) = (Some(Duration::from_secs(60)), true);
     let mut executor = Executor::open(&setup).unwrap();
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../backend/tests/passes");
+    let root = in_project("backend/tests/passes");
     let (mut found, mut skipped) = (Vec::new(), 0);
     for case in case::folders(&root).iter().flat_map(|folder| case::all(folder)) {
         let reason = case.values("no device").next().map(|(_, reason)| Err(Error::Unsupported(reason.into())));

@@ -26,7 +26,7 @@ fn timings_have_every_figure_and_the_gate_fails_a_far_slower_shader() {
     let folder = Folder::new();
     folder.write("slow.comp", double_and(SLOW));
     let flags = "--against slow.comp --against spirv-opt --time 50ms --processes 4 --fail-if-slower 10 --json out.json";
-    let text = printed(folder.command(&format!("a.comp {flags}")).output().unwrap(), 1);
+    let text = printed(&mut folder.command(&format!("a.comp {flags}")), 1);
     assert_says(&text, "FAILED: slow.comp takes over 10% longer");
 
     let report = folder.json("out.json");
@@ -63,7 +63,7 @@ fn a_scripts_frame_is_its_timed_runs_or_all_of_them() {
     let folder = Folder::new();
     folder.write("all.amber", FRAME).write("marked.AMBER", FRAME.replace("RUN light", "RUN TIMED_EXECUTION light"));
     let mut command = folder.command("all.amber marked.AMBER --time 20ms --processes 2 --seed 3 --json=out.json");
-    let text = printed(command.output().unwrap(), 0);
+    let text = printed(&mut command, 0);
     assert_says(&text, "share of frame");
     assert_says(&text, "the input flags were not used");
 

@@ -3,7 +3,8 @@
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use crate::{DOUBLE, Folder, assert_says, double_and, printed};
+use crate::common::ended;
+use crate::{DOUBLE, Folder, assert_says, double_and};
 
 /// Takes hours, within the iterations that lavapipe allows one invocation.
 fn endless() -> String {
@@ -73,7 +74,7 @@ fn a_dying_driver_fails_its_job_and_the_suite_goes_on() {
     let folder = Folder::new();
     let (suite, worker) = stuck(&folder);
     signal("KILL", worker);
-    let text = printed(suite.wait_with_output().unwrap(), 3);
+    let text = ended(suite.wait_with_output().unwrap(), 3);
     assert_says(&text, "b.comp: could not run: the original failed: running: the driver crashed (signal: 9");
     assert!(text.ends_with("2 passed, 1 failed, 0 skipped\n"), "{text}");
 }
@@ -83,7 +84,7 @@ fn ctrl_c_keeps_the_results_so_far_and_leaves_no_process() {
     let folder = Folder::new();
     let (suite, worker) = stuck(&folder);
     signal("INT", suite.id());
-    let text = printed(suite.wait_with_output().unwrap(), 3);
+    let text = ended(suite.wait_with_output().unwrap(), 3);
     assert!(text.ends_with("interrupted: 2 did not run\n1 passed, 0 failed, 0 skipped\n"), "{text}");
     assert_eq!(folder.json("report.json")["cases"][0]["status"], "passed");
     assert_ends(worker);

@@ -1,24 +1,22 @@
 //! The search, with a stand-in for the optimizer whose variants have known speeds and faults, and the command.
 
-use std::process::Command;
 use std::time::Duration;
 
 use spvhone_backend::frontend::{self, SourceOptions};
 use spvhone_backend::{Optimized, Options};
 use spvhone_hwtests::tune::{self, TuneError, TuneOptions, Tuned};
-use spvhone_hwtests::{Executor, Setup, Workload};
+use spvhone_hwtests::{Executor, Workload};
 
+use crate::common::isolated;
 use crate::{Folder, SLOW, assert_says, double_and, printed, shaders};
 
 /// Tunes `a.comp`, whose input is 1.5 and then 1.25. `statement` gives the variant of the thresholds a, b and c.
 fn tuned(statement: impl Fn([u32; 3]) -> String) -> Result<Tuned, TuneError> {
     let (folder, source) = (Folder::new(), SourceOptions::default());
-    let mut setup = Setup::default();
-    setup.isolation.program = Some(env!("CARGO_BIN_EXE_spvhone").into());
-    let mut executor = Executor::open(&setup).unwrap();
+    let mut executor = Executor::open(&isolated()).unwrap();
     let workloads = ["1.5", "1.25"].map(|value| {
         let inputs = format!("--buffer source:const={value}").parse().unwrap();
-        Workload::from_shader(&folder.0.path().join("a.comp"), &source, &inputs, &mut executor).unwrap()
+        Workload::from_shader(&folder.path("a.comp"), &source, &inputs, &mut executor).unwrap()
     });
     let compiled = std::cell::RefCell::new(std::collections::HashMap::new());
     let optimizer = |_: &[u32], options: &Options| {
@@ -26,7 +24,7 @@ fn tuned(statement: impl Fn([u32; 3]) -> String) -> Result<Tuned, TuneError> {
         let mut compiled = compiled.borrow_mut();
         let words = compiled.entry(statement(["a", "b", "c"].map(value))).or_insert_with_key(|statement: &String| {
             folder.write("variant.comp", double_and(statement));
-            frontend::compile_file(&folder.0.path().join("variant.comp"), &source).unwrap().words
+            frontend::compile_file(&folder.path("variant.comp"), &source).unwrap().words
         });
         let mut optimized = Optimized::default();
         optimized.words = words.clone();
@@ -71,15 +69,10 @@ fn a_wrong_plain_result_is_an_error() {
 fn opt_replays_the_file_without_a_device() {
     let folder = Folder::new();
     folder.write("prng.comp", std::fs::read(shaders().join("prng.comp")).unwrap());
-    let spvhone = |arguments: &str| {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_spvhone"));
-        command.current_dir(&folder.0).args(arguments.split(' '));
-        command
-    };
-    assert_says(&printed(spvhone("tune prng.comp -o a.comp").output().unwrap(), 2), "expected a file such as");
-    let text = printed(spvhone("tune prng.comp -o out/tuned.spv --budget 2s").output().unwrap(), 0);
+    assert_says(&printed(&mut folder.spvhone("tune prng.comp -o a.comp"), 2), "expected a file such as");
+    let text = printed(&mut folder.spvhone("tune prng.comp -o out/tuned.spv --budget 2s"), 0);
     assert!(!text.contains("rejected"), "{text}");
-    let mut replay = spvhone("opt prng.comp -o replayed.spv --tuning out/tuned.tuning.json");
-    printed(replay.env("VK_DRIVER_FILES", "none.json").output().unwrap(), 0);
+    let mut replay = folder.spvhone("opt prng.comp -o replayed.spv --tuning out/tuned.tuning.json");
+    printed(replay.env("VK_DRIVER_FILES", "none.json"), 0);
     assert_eq!(folder.read("replayed.spv"), folder.read("out/tuned.spv"));
 }

@@ -11,7 +11,7 @@ use crate::{DOUBLE, Folder, assert_says, double_and, printed, shaders};
 fn the_projects_shaders_agree_with_the_validation_layer_silent(#[case] folder: &str, #[case] count: usize) {
     let files = shaders().join(folder).read_dir().unwrap().map(|entry| entry.unwrap().path());
     let (scratch, files) = (Folder::new(), files.filter(|path| path.is_file()));
-    let text = printed(scratch.command("--no-timing --validation-layer").args(files).output().unwrap(), 0);
+    let text = printed(scratch.command("--no-timing --validation-layer").args(files), 0);
     assert!(text.ends_with(&format!("{count} passed, 0 failed, 0 skipped\n")) && !text.contains("warning"), "{text}");
 }
 
@@ -79,7 +79,7 @@ fn an_original_that_does_not_repeat_is_inconclusive() {
         }";
     let folder = Folder::new();
     folder.write("race.comp", source).write("SwiftShader.ini", "[Processor]\nThreadCount=8\n");
-    let text = printed(folder.command("race.comp --no-timing").env("LP_NUM_THREADS", "8").output().unwrap(), 3);
+    let text = printed(folder.command("race.comp --no-timing").env("LP_NUM_THREADS", "8"), 3);
     assert_says(&text, "inconclusive: the original is not repeatable (in tickets[");
 }
 
@@ -101,7 +101,7 @@ fn a_wrong_texel_of_a_draw_is_pointed_at() {
 fn the_library_asserts_agreement() {
     let folder = Folder::new();
     folder.write("same.comp", DOUBLE.replace("* 2.0", "+ source[i]")).write("off.comp", double_and("result[i]++;"));
-    let [a, same, off] = ["a.comp", "same.comp", "off.comp"].map(|name| folder.0.path().join(name));
+    let [a, same, off] = ["a.comp", "same.comp", "off.comp"].map(|name| folder.path(name));
     spvhone_hwtests::assert_agree(&a, same, "--exact");
     spvhone_hwtests::assert_optimized_agrees(&a, "--push count=100");
     let panic = std::panic::catch_unwind(|| spvhone_hwtests::assert_agree(&a, off, "")).unwrap_err();

@@ -2,19 +2,19 @@
 
 use std::process::Command;
 
-use crate::{DOUBLE, folder, printed, spvhone};
+use crate::{DOUBLE, Folder, printed, spvhone};
 
 const DRAW: &str = "SHADER vertex v PASSTHROUGH\nPIPELINE graphics g\nATTACH v\n";
 
 /// Runs the scripts as one suite with 2 GiB of address space, and checks that each is refused at its line.
 fn refused(scripts: &[(String, usize, &str)]) {
-    let folder = folder(&[("three.bin", b"abc"), ("words.txt", b"1\ntwo")]);
-    std::fs::File::create(folder.path().join("huge.bin")).unwrap().set_len(8 << 30).unwrap();
+    let folder = Folder::with(&[("three.bin", "abc"), ("words.txt", "1\ntwo")]);
+    std::fs::File::create(folder.path("huge.bin")).unwrap().set_len(8 << 30).unwrap();
     for (index, (script, ..)) in scripts.iter().enumerate() {
-        std::fs::write(folder.path().join(format!("{index}.amber")), script).unwrap();
+        folder.write(&format!("{index}.amber"), script);
     }
     let mut capped = Command::new("sh");
-    capped.args(["-c", "ulimit -v 2097152 && exec \"$0\" run .", env!("CARGO_BIN_EXE_spvhone")]);
+    capped.args(["-c", "ulimit -v 2097152 && exec \"$0\" run .", crate::common::PROGRAM]);
     // Otherwise each of the driver's threads reserves address space.
     capped.env("MALLOC_ARENA_MAX", "1");
     let text = printed(capped.current_dir(&folder), 2);
@@ -85,13 +85,13 @@ fn untidy_scripts_run_like_clean_ones() {
     let spaced = format!("\n{}", DOUBLE.replace('\n', " \t\n\n\t"));
     let commented = DOUBLE.replace("*= 2; }", "*= 2; } // größer 日本").replace("4 1 1", "4 1 1 # déjà ✓");
     let latin = [DOUBLE.as_bytes(), b"# d\xe9j\xe0"].concat();
-    let folder = folder(&[
+    let folder = Folder::with(&[
         ("WINDOWS.AMBER", windows.as_bytes()),
         ("with spaces é.amber", spaced.as_bytes()),
         ("commented.comp.amber", commented.as_bytes()),
         ("latin.amber", &latin),
         ("unended.amber", DOUBLE.trim_end().as_bytes()),
     ]);
-    let text = printed(spvhone("run").arg(folder.path()), 0);
+    let text = printed(spvhone("run").arg(folder.as_ref()), 0);
     assert_eq!(text.matches(": 1 expectation met\n").count(), 5, "{text}");
 }

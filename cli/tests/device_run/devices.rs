@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::{DOUBLE, printed, run, spvhone};
+use crate::{DOUBLE, Folder, printed, run, spvhone};
 
 #[test]
 fn a_listed_device_can_be_chosen_by_its_index_or_by_part_of_its_name() {
@@ -20,10 +20,10 @@ fn a_listed_device_can_be_chosen_by_its_index_or_by_part_of_its_name() {
 
 #[test]
 fn without_a_driver_the_user_learns_how_to_get_one() {
-    let folder = crate::folder(&[("a.amber", DOUBLE.as_bytes())]);
+    let folder = Folder::with(&[("a.amber", DOUBLE)]);
     for (set, unset) in [("VK_DRIVER_FILES", "VK_ICD_FILENAMES"), ("VK_ICD_FILENAMES", "VK_DRIVER_FILES")] {
-        for command in [&mut spvhone("devices"), spvhone("run").arg(folder.path())] {
-            let text = printed(command.env(set, folder.path().join("absent.json")).env_remove(unset), 3);
+        for command in [&mut spvhone("devices"), spvhone("run").arg(folder.as_ref())] {
+            let text = printed(command.env(set, folder.path("absent.json")).env_remove(unset), 3);
             assert!(text.contains("apt install libvulkan1 mesa-vulkan-drivers"), "{text}");
         }
     }

@@ -1,6 +1,6 @@
 //! What `run` says when an `EXPECT` is not met, the device lacks something, or a script is not quite right.
 
-use crate::{DOUBLE, folder, printed, run, spvhone};
+use crate::{DOUBLE, Folder, printed, run, spvhone};
 
 /// Each `EXPECT` that must fail, with what is said of it.
 const UNMET: &[(&str, &str)] = &[
@@ -56,9 +56,9 @@ fn the_optimizer_is_not_blamed_for_what_the_original_fails() {
 #[test]
 fn a_missing_feature_is_a_skip_that_names_it() {
     let lacking = format!("{DOUBLE}DEVICE_EXTENSION VK_EXT_of_no_device");
-    let folder = folder(&[("a.amber", DOUBLE.as_bytes()), ("b.amber", lacking.as_bytes())]);
+    let folder = Folder::with(&[("a.amber", DOUBLE), ("b.amber", &lacking)]);
     for flags in [&[][..], &["--optimize"]] {
-        let text = printed(spvhone("run").arg(folder.path()).args(flags), 0);
+        let text = printed(spvhone("run").arg(folder.as_ref()).args(flags), 0);
         assert!(text.contains("b.amber: the device lacks VK_EXT_of_no_device\n"), "{text}");
         assert!(text.ends_with("1 passed, 0 failed, 1 skipped\n"), "{text}");
     }

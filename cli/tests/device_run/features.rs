@@ -2,7 +2,7 @@
 
 use rstest::rstest;
 
-use crate::{Case, in_project, report, spvhone, tally};
+use crate::{Case, Folder, in_project, report, spvhone, tally};
 
 const FEATURES: &str = "cli/tests/device_run/scripts";
 
@@ -56,14 +56,13 @@ fn all_that_a_script_writes_is_an_output(#[case] name: &str, #[case] outputs: &[
 fn robust_access_is_enabled_where_the_optimizer_assumes_it(#[values(false, true)] assumed: bool) {
     use spvhone_hwtests::{Setup, isolate, report::Status, script};
 
-    let worker = format!("tee request | '{}' \"$0\" \"$1\"", env!("CARGO_BIN_EXE_spvhone"));
-    let folder = crate::folder(&[(isolate::WORKER_ARGUMENT, worker.as_bytes())]);
+    let worker = format!("tee request | '{}' \"$0\" \"$1\"", crate::common::PROGRAM);
+    let folder = Folder::with(&[(isolate::WORKER_ARGUMENT, worker)]);
     let mut setup = Setup::default();
-    (setup.isolation.program, setup.isolation.directory) = (Some("sh".into()), Some(folder.path().into()));
+    (setup.isolation.program, setup.isolation.directory) = (Some("sh".into()), Some(folder.as_ref().into()));
     let mut options = spvhone_backend::Options::default();
     options.assume_robust_access = assumed;
     let script = script::parse("a.amber".as_ref(), crate::DOUBLE).unwrap();
     assert_eq!(script::check(&script, &setup, Some(&options)).unwrap().status, Status::Passed);
-    let request = std::fs::read(folder.path().join("request")).unwrap();
-    assert_eq!(String::from_utf8_lossy(&request).contains("robustBufferAccess"), assumed);
+    assert_eq!(String::from_utf8_lossy(&folder.read("request")).contains("robustBufferAccess"), assumed);
 }

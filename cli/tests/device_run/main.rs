@@ -1,14 +1,16 @@
 //! `spvhone run` and `spvhone devices` on a device, as a user runs them.
 
 mod bad_input;
+#[path = "../common/mod.rs"]
+mod common;
 mod corpus;
 mod devices;
 mod expectations;
 mod features;
 
-use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::process::Command;
 
+use common::{Folder, in_project, printed};
 use serde::Deserialize;
 
 /// Doubles `data`, which starts as 1, 2, 3, 4. It has 13 lines.
@@ -28,38 +30,15 @@ EXPECT data IDX 0 EQ 2 4 6 8
 ";
 
 fn spvhone(command: &str) -> Command {
-    let mut program = Command::new(env!("CARGO_BIN_EXE_spvhone"));
+    let mut program = Command::new(common::PROGRAM);
     program.arg(command);
     program
-}
-
-fn in_project(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
-}
-
-/// A scratch folder with these files.
-fn folder(files: &[(&str, &[u8])]) -> tempfile::TempDir {
-    let folder = tempfile::tempdir().unwrap();
-    for (name, contents) in files {
-        std::fs::write(folder.path().join(name), contents).unwrap();
-    }
-    folder
-}
-
-/// All that a command prints, which must end with this code.
-#[track_caller]
-fn printed(command: &mut Command, code: i32) -> String {
-    let Output { status, stdout, stderr } = command.output().unwrap();
-    let text = String::from_utf8_lossy(&[stdout, stderr].concat()).into_owned();
-    assert_eq!(status.code(), Some(code), "{text}");
-    text
 }
 
 /// What `run` prints for a script.
 #[track_caller]
 fn run(script: &str, flags: &[&str], code: i32) -> String {
-    let folder = folder(&[("a.amber", script.as_bytes())]);
-    printed(spvhone("run").current_dir(&folder).arg("a.amber").args(flags), code)
+    printed(Folder::with(&[("a.amber", script)]).spvhone("run a.amber").args(flags), code)
 }
 
 #[derive(Deserialize)]

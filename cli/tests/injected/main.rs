@@ -1,5 +1,7 @@
 //! The quick run must catch each injected fault, blame the right pass, and reduce it to a few instructions.
 
+#[path = "../common/mod.rs"]
+mod common;
 mod faults;
 
 use std::ops::ControlFlow;
@@ -10,9 +12,9 @@ use rspirv::binary::Assemble;
 use rspirv::dr::Module;
 use rstest::rstest;
 use spvhone_backend::{Error, Optimized, Options, optimize};
+use spvhone_hwtests::Executor;
 use spvhone_hwtests::fuzz::{Case, Finding, QUICK_COUNT, QUICK_SIZE};
 use spvhone_hwtests::reduce::Fault;
-use spvhone_hwtests::{Executor, Setup};
 
 use faults::*;
 
@@ -46,8 +48,7 @@ fn faulty(words: &[u32], options: &Options, pass: &str, fault: fn(&mut Module)) 
 }
 
 fn executor(timeout: Duration) -> Executor {
-    let mut setup = Setup::default();
-    setup.isolation.program = Some(env!("CARGO_BIN_EXE_spvhone").into());
+    let mut setup = common::isolated();
     setup.isolation.timeout = Some(timeout);
     // A load before its barrier sees what the driver thread's last workgroup left. With one thread, that never varies.
     setup.isolation.env = [("MESA_SHADER_CACHE_DISABLE", "true"), ("GALLIVM_PERF", "nopt"), ("LP_NUM_THREADS", "1")]

@@ -12,7 +12,7 @@ fn refused(folder: &Folder, arguments: &[&str], cause: &str) {
     let opt = folder.command(&[arguments, &["-o", "out.spv"]].concat());
     let mut capped = Command::new("sh");
     capped.args(["-c", "ulimit -v 1048576 && exec \"$@\"", "sh"]).arg(opt.get_program()).args(opt.get_args());
-    let (_, err) = texts(capped.current_dir(&folder.0).output().unwrap(), 2);
+    let (_, err) = texts(capped.current_dir(folder).output().unwrap(), 2);
     assert!(err.contains(cause), "{err}");
     assert_eq!(folder.read("out.spv"), b"precious");
 }
@@ -29,7 +29,7 @@ fn refused(folder: &Folder, arguments: &[&str], cause: &str) {
 #[case("a.wgsl", b"\nfn broken(", "a.wgsl:2")]
 #[case("a.wgsl", b"fn helper() {}", "there is no entry point")]
 fn a_bad_file_is_refused(#[case] name: &str, #[case] contents: &[u8], #[case] cause: &str) {
-    refused(Folder::new().write(name, contents), &[name], cause);
+    refused(Folder::empty().write(name, contents), &[name], cause);
 }
 
 #[rstest]
@@ -48,7 +48,7 @@ fn a_bad_file_is_refused(#[case] name: &str, #[case] contents: &[u8], #[case] ca
 #[case(&["a.spvasm", "--threshold", "luck=7"], "a whole number for one of")]
 #[case(&["a.spvasm", "--tuning", "a.spvasm"], "--tuning")]
 fn a_bad_flag_is_refused(#[case] arguments: &[&str], #[case] cause: &str) {
-    refused(Folder::new().write("a.spvasm", ASSEMBLY), arguments, cause);
+    refused(Folder::empty().write("a.spvasm", ASSEMBLY), arguments, cause);
 }
 
 #[rstest]
@@ -61,7 +61,7 @@ fn a_bad_flag_is_refused(#[case] arguments: &[&str], #[case] cause: &str) {
 #[case::an_instruction_past_the_end(|words: &mut Vec<u32>| words[5] |= 0xffff_0000)]
 #[case::a_store_of_nothing(|words: &mut Vec<u32>| *words.iter_mut().nth_back(2).unwrap() = 0)]
 fn a_damaged_module_is_refused(#[case] damage: fn(&mut Vec<u32>)) {
-    let folder = Folder::new();
+    let folder = Folder::empty();
     let mut words: Vec<_> = folder.binary().as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
     damage(&mut words);
     let bytes: Vec<_> = words.into_iter().flat_map(u32::to_le_bytes).collect();
@@ -78,27 +78,31 @@ fn control_flow_may_nest_as_deeply_as_spirv_allows() {
         let declared = "%bool = OpTypeBool\n%flag = OpSpecConstantTrue %bool\n%zero =";
         ASSEMBLY.replace(store, &code).replace("%zero =", declared)
     };
-    let folder = Folder::new();
+    let folder = Folder::empty();
     folder.write("a.spvasm", nested(1023)).opt(&["a.spvasm", "-o", "a.spv"], 0);
     refused(folder.write("a.spvasm", nested(20_000)), &["a.spvasm"], "nest");
 }
 
 #[test]
 fn a_module_that_is_too_new_for_the_environment_is_refused() {
-    let mut module = Folder::new().binary();
+    let mut module = Folder::empty().binary();
     module[5] = 5;
-    refused(Folder::new().write("a.spv", module), &["a.spv", "--target-env=vulkan1.1"], "SPIR-V 1.5, which vulkan1.1");
+    refused(
+        Folder::empty().write("a.spv", module),
+        &["a.spv", "--target-env=vulkan1.1"],
+        "SPIR-V 1.5, which vulkan1.1",
+    );
 }
 
 #[test]
 fn validation_refuses_an_invalid_input() {
     let invalid = ASSEMBLY.replace("OpDecorate %buffer Binding 0", "");
-    refused(Folder::new().write("a.spvasm", invalid), &["a.spvasm", "--validate"], "a.spvasm: invalid SPIR-V");
+    refused(Folder::empty().write("a.spvasm", invalid), &["a.spvasm", "--validate"], "a.spvasm: invalid SPIR-V");
 }
 
 #[test]
 fn files_past_the_limits_are_refused() {
-    let folder = Folder::new();
+    let folder = Folder::empty();
     std::fs::File::create(folder.path("huge.spv")).unwrap().set_len(8 << 30).unwrap();
     refused(&folder, &["huge.spv"], "at most 256 MiB");
     refused(folder.write("huge.comp", ";".repeat(17 << 20)), &["huge.comp"], "at most 16 MiB");
@@ -110,12 +114,16 @@ fn a_source_that_nests_too_deeply_is_refused(
     #[values("(", "{", "~", "f(v, v) + ", "if (v) { v; } else ")] level: &str,
 ) {
     let text = format!("// numthreads\n{}", level.repeat(100_000));
-    refused(Folder::new().write(name, text), &[name], &format!("{name}:2: brackets, operators and else-ifs nest too"));
+    refused(
+        Folder::empty().write(name, text),
+        &[name],
+        &format!("{name}:2: brackets, operators and else-ifs nest too"),
+    );
 }
 
 #[test]
 fn a_missing_tool_is_not_the_inputs_fault() {
-    let folder = Folder::new();
+    let folder = Folder::empty();
     let mut command = folder.write("a.spv", folder.binary()).command(&["a.spv", "-o", "b.spv", "--validate"]);
     assert!(texts(command.env("PATH", "").output().unwrap(), 3).1.contains("install SPIRV-Tools"));
 }

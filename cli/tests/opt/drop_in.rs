@@ -75,7 +75,7 @@ OpFunctionEnd
 #[case(&["--spec", "7=30", "--assume-push", "count=12"], &["OpConstant %uint 42", "SpecId 8"], &["SpecId 7", "OpLoad"])]
 #[case(&["--target-env=vulkan1.1", "--scalar-block-layout", "--max-id-bound=4194303"], &["OpIAdd"], &[])]
 fn flags_have_their_meaning(#[case] flags: &[&str], #[case] present: &[&str], #[case] absent: &[&str]) {
-    let folder = Folder::new();
+    let folder = Folder::empty();
     let (out, _) =
         folder.write("a.spvasm", MODULE).opt(&[flags, &["a.spvasm", "--emit=asm", "--validate"]].concat(), 0);
     present.iter().for_each(|text| assert!(out.contains(text), "no {text} in {out}"));
@@ -84,7 +84,7 @@ fn flags_have_their_meaning(#[case] flags: &[&str], #[case] present: &[&str], #[
 
 #[test]
 fn named_passes_run_alone_from_the_command_line_or_a_file() {
-    let folder = Folder::new();
+    let folder = Folder::empty();
     folder.write("a.spvasm", ASSEMBLY);
     folder.write("my flags", "\u{feff}# größe\r\n--ccp\r\n\r\n--eliminate-dead-code-aggressive # last\r\n");
     let assembly = |flags: &[&str]| folder.opt(&[flags, &["a.spvasm", "--emit=asm"]].concat(), 0).0;
@@ -97,7 +97,7 @@ fn named_passes_run_alone_from_the_command_line_or_a_file() {
 
 #[test]
 fn an_id_bound_above_the_limit_fails() {
-    let folder = Folder::new();
+    let folder = Folder::empty();
     let (_, err) = folder.write("a.spvasm", ASSEMBLY).opt(&["a.spvasm", "-o", "a.spv", "--max-id-bound=5"], 1);
     assert!(err.contains("above --max-id-bound=5") && !folder.path("a.spv").exists(), "{err}");
 }
@@ -113,7 +113,7 @@ void put(RWStructuredBuffer<float4> to, uint at, float4 value) { to[at] = value;
     Texture2D local = image;
     put(results, id.x, look_up(material, id.xy) + local.Load(int3(id)));
 }";
-    let folder = Folder::new();
+    let folder = Folder::empty();
     let words =
         spvhone_backend::frontend::compile("a.hlsl".as_ref(), source.as_bytes(), &Default::default()).unwrap().words;
     folder.write("a.spv", words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>());
@@ -126,12 +126,12 @@ void put(RWStructuredBuffer<float4> to, uint at, float4 value) { to[at] = value;
 #[test]
 #[cfg(unix)]
 fn under_the_name_of_spirv_opt_it_runs_what_it_is_asked_to() {
-    let folder = Folder::new();
-    std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_spvhone"), folder.path("spirv-opt")).unwrap();
+    let folder = Folder::empty();
+    std::os::unix::fs::symlink(crate::common::PROGRAM, folder.path("spirv-opt")).unwrap();
     folder.write("a.spv", folder.binary()).opt(&["a.spv", "-Os", "-o", "expected.spv"], 0);
     let run = |arguments: &[&str]| {
         let mut command = Command::new(folder.path("spirv-opt"));
-        command.current_dir(&folder.0).args(arguments).stdin(std::fs::File::open(folder.path("a.spv")).unwrap());
+        command.current_dir(&folder).args(arguments).stdin(std::fs::File::open(folder.path("a.spv")).unwrap());
         texts(command.output().unwrap(), 0).0
     };
     run(&["-Os", "--skip-validation", "-o", "out.spv"]);
@@ -142,7 +142,7 @@ fn under_the_name_of_spirv_opt_it_runs_what_it_is_asked_to() {
 
 #[test]
 fn a_depfile_lists_the_includes() {
-    let folder = Folder::new();
+    let folder = Folder::empty();
     folder.write("in/a.comp", "#version 450\n#include <my lib.glsl>\n").write("in/b.spvasm", ASSEMBLY);
     folder.write("lib/my lib.glsl", "#include \"$#.glsl\"\n").write("lib/$#.glsl", "void main() {}\n");
     folder.opt(&["in", "-Ilib", "-o", "out", "--depfile", "out.d"], 0);
@@ -152,7 +152,6 @@ fn a_depfile_lists_the_includes() {
 
 #[rstest]
 fn completions_know_the_commands_and_flags(#[values("bash", "zsh", "fish", "PowerShell")] shell: &str) {
-    let (script, _) =
-        texts(Command::new(env!("CARGO_BIN_EXE_spvhone")).args(["completions", shell]).output().unwrap(), 0);
+    let (script, _) = texts(Command::new(crate::common::PROGRAM).args(["completions", shell]).output().unwrap(), 0);
     assert!(script.contains("compare") && script.contains("strip-debug"));
 }

@@ -1,12 +1,15 @@
 //! `spvhone opt` and its front ends, as a user runs them.
 
 mod bad_input;
+#[path = "../common/mod.rs"]
+mod common;
 mod corpus;
 mod drop_in;
 mod sources;
 
-use std::path::PathBuf;
 use std::process::{Command, Output};
+
+use common::Folder;
 
 /// Adds 2 and 3 at run time, stores the sum, and computes a value that nothing uses.
 const ASSEMBLY: &str = r#"; Version: 1.0
@@ -38,31 +41,10 @@ OpReturn
 OpFunctionEnd
 "#;
 
-/// A scratch folder in which the program runs.
-struct Folder(tempfile::TempDir);
-
 impl Folder {
-    fn new() -> Self {
-        Folder(tempfile::tempdir().unwrap())
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> &Self {
-        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        std::fs::write(self.path(name), contents).unwrap();
-        self
-    }
-
-    fn read(&self, name: &str) -> Vec<u8> {
-        std::fs::read(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
-    }
-
     fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_spvhone"));
-        command.current_dir(&self.0).args(["opt", "--strict"]).args(arguments);
+        let mut command = self.spvhone("opt --strict");
+        command.args(arguments);
         command
     }
 
@@ -87,7 +69,7 @@ fn texts(output: Output, code: i32) -> (String, String) {
 
 #[test]
 fn assembly_and_binaries_of_either_byte_order_give_the_same_module() {
-    let folder = Folder::new();
+    let folder = Folder::empty();
     let swapped: Vec<_> = folder.binary().chunks(4).flat_map(|word| word.iter().rev().copied()).collect();
     let windows = format!("\u{feff}{}", ASSEMBLY.replace('\n', "\r\n"));
     folder.write("little.spv", folder.binary()).write("big.SPV", swapped);
@@ -103,7 +85,7 @@ fn assembly_and_binaries_of_either_byte_order_give_the_same_module() {
 
 #[test]
 fn a_folder_is_mirrored_and_one_bad_file_does_not_stop_it() {
-    let folder = Folder::new();
+    let folder = Folder::empty();
     folder.write("in/a.spvasm", ASSEMBLY).write("in/deep/b.spv", folder.binary()).write("in/c.asm.comp", ASSEMBLY);
     folder.write("in/notes.txt", "text").write("in/header.glsl", "float f();").write("in/bad.spv", "nonsense");
     // The second run must not take the first one's output for input.
@@ -121,7 +103,7 @@ fn a_folder_is_mirrored_and_one_bad_file_does_not_stop_it() {
 
 #[test]
 fn output_can_replace_its_input_or_go_to_a_device() {
-    let folder = Folder::new();
+    let folder = Folder::empty();
     folder.write("a.spv", folder.binary()).opt(&["a.spv", "-o", "b.spv"], 0);
     folder.opt(&["a.spv", "-o", "a.spv"], 0);
     assert_eq!(folder.read("a.spv"), folder.read("b.spv"));

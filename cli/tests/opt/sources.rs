@@ -66,7 +66,7 @@ fn every_stage_compiles(#[case] extension: &str, #[case] header: &str, #[case] m
 
 #[test]
 fn includes_defines_entry_and_environment_reach_glslang() {
-    let folder = Folder::new();
+    let folder = Folder::empty();
     let text = GLSL.replace("void main", "#include <lib.glsl>\n#include <lib.glsl>\nvoid main").replace('7', "f()");
     folder.write("a.comp", text).write("my include/lib.glsl", "#pragma once\r\n#include \"f.glsl\"\r\n");
     folder.write("my include/f.glsl", "\u{feff}uint f() { return VALUE; }");
@@ -80,7 +80,7 @@ fn includes_defines_entry_and_environment_reach_glslang() {
 
 #[test]
 fn errors_name_the_file_and_the_line() {
-    let folder = Folder::new();
+    let folder = Folder::empty();
     folder
         .write("good.glsl", "\n\n\n")
         .write("bad.glsl", "\nint a = b;\n")
@@ -120,7 +120,7 @@ fn debug_information_is_optional() {
     options.debug = DebugInfo::NonSemantic;
     assert!(assembly(&compile("a.comp", GLSL, &options)).contains("DebugLine"));
 
-    let folder = Folder::new();
+    let folder = Folder::empty();
     folder.write("block.glsl", "\n\n\nlayout(binding = 0) buffer B {      uint v; };\n");
     options.include_dirs = vec![folder.path("")];
     let including = "#version 450\n#include <block.glsl>\nvoid main() { v = 1;\n}\n";
@@ -140,7 +140,7 @@ fn hlsl_registers_get_bindings_of_their_own_and_the_original_is_legalized() {
 
 #[test]
 fn wgsl_keeps_every_entry_point_unless_one_is_named() {
-    let folder = Folder::new();
+    let folder = Folder::empty();
     let (both, _) = folder.write("a.wgsl", WGSL).opt(&["a.wgsl", "--emit", "asm", "-Dwidth=32", "--validate"], 0);
     assert!(both.matches("OpEntryPoint").count() == 2 && both.contains("LocalSize 32 1 1"), "{both}");
     let (one, _) = folder.opt(&["a.wgsl", "--emit", "asm", "--entry", "second"], 0);
