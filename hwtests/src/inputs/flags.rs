@@ -41,7 +41,7 @@ pub struct Inputs {
     /// The seed of the random inputs [default: 1]
     #[arg(long)]
     pub(super) seed: Option<u64>,
-    /// Turn on the device's bounds checks [default: only where a length was guessed]
+    /// Turn on the device's bounds checks [default: only where a length was guessed or there are images]
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     pub(super) robust: Option<bool>,
     /// Whether the optimizer counts on `robustBufferAccess`.
