@@ -73,6 +73,14 @@ void main() { color = vec4(scale + BIAS); }";
     expect(&folder, "compare b.amber --no-timing --assume-push other=6", 2, "does not exist");
     expect(&folder, "reduce a.frag -o c.amber --size 4x4 --spec 0=2 --assume-spec 0=3", 0, "reduced from");
     expect(&folder, "compare c.amber --no-timing --assume-spec 0=3", 1, "MISMATCH");
+    // The default tolerance would let this difference pass.
+    expect(
+        &folder,
+        "reduce a.frag -o d.amber --size 4x4 --push scale=5 --assume-push scale=5.00001 --ulp 1",
+        0,
+        "reduced",
+    );
+    expect(&folder, "compare d.amber --no-timing --assume-push scale=5.00001", 1, "MISMATCH");
 }
 
 #[test]

@@ -52,6 +52,16 @@ impl Tolerance {
     pub fn given(&self) -> Option<Self> {
         (*self != Self::default()).then(|| self.clone())
     }
+
+    /// The flags that give it, each after a space.
+    pub(crate) fn flags(&self) -> String {
+        let mut text = String::from_iter(self.exact.then_some(" --exact"));
+        text.extend(self.ulp.map(|ulp| format!(" --ulp {ulp}")));
+        for (flag, bound) in [("rtol", self.rtol), ("atol", self.atol), ("nmse", self.nmse)] {
+            text.extend(bound.map(|bound| format!(" --{flag} {bound:?}")));
+        }
+        text
+    }
 }
 
 /// One number that differs.

@@ -152,7 +152,8 @@ impl Fault {
                 expected.extend(differing.map(|(index, (right, _))| (buffer, 4 * index, u32::from_le_bytes(*right))));
             }
         }
-        script::write(job, comment, &expected)
+        let tolerance = self.workload.tolerance.given().map(|given| format!("\nspvhone:{}", given.flags()));
+        script::write(job, &format!("{comment}{}", tolerance.unwrap_or_default()), &expected)
     }
 
     fn check_writable(&self) -> Result<(), Error> {
