@@ -1,13 +1,32 @@
 //! Timings, suites and the files for CI.
 
-use crate::{DOUBLE, Folder, SLOW, assert_says, double_and, printed};
+use rstest::rstest;
+use spvhone_backend::frontend::{Peer, spirv_opt};
+
+use crate::{DOUBLE, Folder, SLOW, assert_says, double_and, printed, shaders};
+
+#[rstest]
+#[case("-O", Peer::Speed)]
+#[case("-Os", Peer::Size)]
+fn spirv_opt_runs_at_the_optimizers_level(#[case] level: &str, #[case] peer: Peer) {
+    let folder = Folder::new();
+    folder.write("a.comp", std::fs::read(shaders().join("prng.comp")).unwrap());
+    folder.compare(&format!("a.comp --groups 1 {level} --against spirv-opt --dump out"), 0);
+    let module = |side: &str| -> Vec<u32> {
+        let bytes = folder.read(&format!("out/{side}/a.comp.spv"));
+        bytes.as_chunks().0.iter().copied().map(u32::from_ne_bytes).collect()
+    };
+    let after = |peer| spirv_opt(&module("original"), peer).unwrap();
+    assert!(after(Peer::Speed) != after(Peer::Size), "the shader does not tell the levels apart");
+    assert!(module("spirv-opt") == after(peer));
+}
 
 #[test]
 fn timings_have_every_figure_and_the_gate_fails_a_far_slower_shader() {
     let folder = Folder::new();
     folder.write("slow.comp", double_and(SLOW));
     let flags = "--against slow.comp --against spirv-opt --time 50ms --processes 4 --fail-if-slower 10 --json out.json";
-    let text = printed(folder.command(&format!("a.comp {flags}")).output().unwrap(), 1);
+    let text = printed(&mut folder.command(&format!("a.comp {flags}")), 1);
     assert_says(&text, "FAILED: slow.comp takes over 10% longer");
 
     let report = folder.json("out.json");
@@ -44,7 +63,7 @@ fn a_scripts_frame_is_its_timed_runs_or_all_of_them() {
     let folder = Folder::new();
     folder.write("all.amber", FRAME).write("marked.AMBER", FRAME.replace("RUN light", "RUN TIMED_EXECUTION light"));
     let mut command = folder.command("all.amber marked.AMBER --time 20ms --processes 2 --seed 3 --json=out.json");
-    let text = printed(command.output().unwrap(), 0);
+    let text = printed(&mut command, 0);
     assert_says(&text, "share of frame");
     assert_says(&text, "the input flags were not used");
 

@@ -2,7 +2,7 @@
 
 use rstest::rstest;
 
-use crate::{Case, in_project, report, spvhone, tally};
+use crate::{Case, Folder, in_project, report, spvhone, tally};
 
 const FEATURES: &str = "cli/tests/device_run/scripts";
 
@@ -48,4 +48,21 @@ fn all_that_a_script_writes_is_an_output(#[case] name: &str, #[case] outputs: &[
     let mut written: Vec<_> = job.written().into_iter().map(|resource| job.name(resource)).collect();
     written.sort_unstable();
     assert_eq!(written, outputs);
+}
+
+/// Software drivers check bounds unasked, so no output tells. This reads the job on its way to the worker.
+#[cfg(unix)]
+#[rstest]
+fn robust_access_is_enabled_where_the_optimizer_assumes_it(#[values(false, true)] assumed: bool) {
+    use spvhone_hwtests::{Setup, isolate, report::Status, script};
+
+    let worker = format!("tee request | '{}' \"$0\" \"$1\"", crate::common::PROGRAM);
+    let folder = Folder::with(&[(isolate::WORKER_ARGUMENT, worker)]);
+    let mut setup = Setup::default();
+    (setup.isolation.program, setup.isolation.directory) = (Some("sh".into()), Some(folder.as_ref().into()));
+    let mut options = spvhone_backend::Options::default();
+    options.assume_robust_access = assumed;
+    let script = script::parse("a.amber".as_ref(), crate::DOUBLE).unwrap();
+    assert_eq!(script::check(&script, &setup, Some(&options)).unwrap().status, Status::Passed);
+    assert_eq!(String::from_utf8_lossy(&folder.read("request")).contains("robustBufferAccess"), assumed);
 }
