@@ -1,5 +1,6 @@
 //! The operand types of the instructions that passes interpret. A pass may take these for granted.
 
+use super::types::TypeFacts;
 use super::{Id, Module, Scalar, Shape};
 use crate::grammar::Op;
 
@@ -12,47 +13,47 @@ impl Module {
         })
     }
 
-    /// Whether the types of an instruction's operands and result fit its opcode.
+    /// Whether the types of an instruction's operands, which are given, and of its result fit its opcode.
     #[inline(always)]
-    pub(super) fn is_well_typed(&self, inst: Id) -> bool {
-        match self.op(inst) {
-            Op::Load => self.accesses(self.arg(inst, 0), self.ty(inst)),
-            Op::Store => self.accesses(self.arg(inst, 0), self.ty(self.arg(inst, 1))),
-            Op::AccessChain | Op::InBoundsAccessChain => self.is_well_typed_chain(inst),
-            _ if self.ty(inst).is_none() && self.is_global(inst) => self.is_well_typed_type(inst),
-            _ => self.is_well_typed_value(inst),
+    pub(super) fn is_well_typed(&self, inst: Id, types: &[Id]) -> bool {
+        let ty = self.ty(inst);
+        match (self.op(inst), types) {
+            (Op::Load, &[pointer, ..]) => self.accesses(pointer, ty),
+            (Op::Store, &[pointer, value, ..]) => self.accesses(pointer, value),
+            (Op::Load | Op::Store, _) => false,
+            (Op::AccessChain | Op::InBoundsAccessChain, _) => self.is_well_typed_chain(inst, types),
+            (op, _) => self.is_well_typed_value(inst, op, ty, types),
         }
     }
 
     #[inline(never)]
-    fn is_well_typed_value(&self, inst: Id) -> bool {
-        let ty = self.ty(inst);
-        let arg_ty = |index| self.ty(self.arg(inst, index));
-        let lits = self.lits(inst);
+    fn is_well_typed_value(&self, inst: Id, op: Op, ty: Id, types: &[Id]) -> bool {
+        let arg_ty = |index: usize| types.get(index).copied().unwrap_or_default();
+        let lits = || self.lits(inst);
         // Types that the optimizer cannot look into, such as cooperative matrices, are left to the validator.
-        let part_fits = |whole: Id, part: Id| self.element(whole, 0).is_none() || self.part_type(whole, lits) == part;
-        match self.op(inst) {
+        let part_fits = |whole: Id, part: Id| self.part_type(whole, lits()) == part || self.element(whole, 0).is_none();
+        match op {
             Op::If | Op::JumpIf | Op::JumpUnless => self.op(arg_ty(0)) == Op::TypeBool,
             Op::Switch => self.op(arg_ty(0)) == Op::TypeInt,
             Op::CopyMemory => self.is_pointer_type(arg_ty(0)) && self.is_pointer_type(arg_ty(1)),
             Op::Variable => {
-                self.class_of(inst).is_some_and(|class| class as u32 == lits[0])
+                self.class_of(inst).is_some_and(|class| class as u32 == lits()[0])
                     && self.pointee(inst).is_some()
-                    && self.args(inst).all(|initializer| self.ty(initializer) == self.pointee(inst))
+                    && types.iter().all(|&initializer| initializer == self.pointee(inst))
             }
             Op::CopyObject => arg_ty(0) == ty,
-            Op::CompositeExtract => !lits.is_empty() && part_fits(arg_ty(0), ty),
-            Op::CompositeInsert => !lits.is_empty() && arg_ty(1) == ty && part_fits(ty, arg_ty(0)),
-            Op::CompositeConstruct | Op::ConstantComposite => self.is_well_typed_composite(inst),
+            Op::CompositeExtract => !lits().is_empty() && part_fits(arg_ty(0), ty),
+            Op::CompositeInsert => !lits().is_empty() && arg_ty(1) == ty && part_fits(ty, arg_ty(0)),
+            Op::CompositeConstruct | Op::ConstantComposite => self.is_well_typed_composite(op, ty, types),
             Op::CompositeConstructReplicateEXT | Op::ConstantCompositeReplicateEXT => {
                 self.element(ty, 0).get().is_none_or(|element| element == arg_ty(0))
             }
             Op::VectorShuffle => {
                 let lanes = |ty| self.length(ty).filter(|_| self.op(ty) == Op::TypeVector);
                 let (Some(a), Some(b)) = (lanes(arg_ty(0)), lanes(arg_ty(1))) else { return true };
-                lanes(ty) == Some(lits.len() as u64)
+                lanes(ty) == Some(lits().len() as u64)
                     && (0..2).all(|index| self.lane_type(arg_ty(index)) == self.lane_type(ty))
-                    && lits.iter().all(|&lane| u64::from(lane) < a + b || lane == u32::MAX)
+                    && lits().iter().all(|&lane| u64::from(lane) < a + b || lane == u32::MAX)
             }
             Op::VectorExtractDynamic => self.op(arg_ty(0)) != Op::TypeVector || self.lane_type(arg_ty(0)) == ty,
             Op::VectorInsertDynamic => {
@@ -68,22 +69,18 @@ impl Module {
                 let callee = self.arg(inst, 0);
                 self.op(callee) == Op::Function
                     && self.ty(callee) == ty
-                    && self
-                        .params(self.body(callee))
-                        .iter()
-                        .map(|&p| self.ty(p))
-                        .eq(self.args(inst).skip(1).map(|a| self.ty(a)))
+                    && self.params(self.body(callee)).iter().map(|&p| self.ty(p)).eq(types[1..].iter().copied())
             }
             Op::Constant => match self.scalar(ty) {
-                Some(scalar) => scalar != Scalar::Bool && lits.len() as u32 == scalar.width().div_ceil(32),
+                Some(scalar) => scalar != Scalar::Bool && lits().len() as u32 == scalar.width().div_ceil(32),
                 None => matches!(self.op(ty), Op::TypeInt | Op::TypeFloat),
             },
             Op::ConstantTrue | Op::ConstantFalse => self.op(ty) == Op::TypeBool,
-            _ => self.is_well_typed_arithmetic(inst),
+            _ => self.is_well_typed_arithmetic(op, ty, types),
         }
     }
 
-    fn is_well_typed_type(&self, ty: Id) -> bool {
+    pub(super) fn is_well_typed_type(&self, ty: Id) -> bool {
         let holds = |lanes: &[Op]| (2..=16).contains(&self.lits(ty)[0]) && lanes.contains(&self.op(self.arg(ty, 0)));
         match self.op(ty) {
             Op::TypeVector => holds(&[Op::TypeBool, Op::TypeInt, Op::TypeFloat]),
@@ -92,50 +89,52 @@ impl Module {
         }
     }
 
+    /// Whether a pointer of this type may be used to load or store a value of the other.
     fn accesses(&self, pointer: Id, ty: Id) -> bool {
-        self.class_of(pointer).is_some() && self.pointee(pointer).get().is_none_or(|pointee| pointee == ty)
+        let TypeFacts { class, pointee, .. } = self.facts[pointer];
+        class.is_some() && (pointee == ty || pointee.is_none())
     }
 
     #[inline(never)]
-    fn is_well_typed_chain(&self, chain: Id) -> bool {
-        let base = self.arg(chain, 0);
-        let mut ty = self.pointee(base);
-        for index in self.args(chain).skip(1) {
-            if self.op(self.ty(index)) != Op::TypeInt {
+    fn is_well_typed_chain(&self, chain: Id, types: &[Id]) -> bool {
+        let Some((&base, indices)) = types.split_first() else { return false };
+        let (TypeFacts { class, pointee: mut ty, .. }, result) = (self.facts[base], self.facts[self.ty(chain)]);
+        for (place, &index) in (1..).zip(indices) {
+            if self.op(index) != Op::TypeInt {
                 return false;
             }
             ty = match self.op(ty) {
-                Op::TypeStruct => self.int(index).map_or(Id::NONE, |member| self.element(ty, member)),
-                _ if self.element(ty, 0).is_none() => {
-                    return self.arg(ty, 0).is_some() && self.class_of(chain).is_some();
-                }
-                _ => self.element(ty, 0),
+                Op::TypeStruct => self.int(self.arg(chain, place)).map_or(Id::NONE, |member| self.element(ty, member)),
+                _ => match self.element(ty, 0).get() {
+                    Some(element) => element,
+                    None => return self.arg(ty, 0).is_some() && result.class.is_some(),
+                },
             };
         }
-        ty.is_some() && self.pointee(chain) == ty && self.class_of(chain) == self.class_of(base)
+        ty.is_some() && result.pointee == ty && result.class == class
     }
 
-    fn is_well_typed_composite(&self, inst: Id) -> bool {
-        let ty = self.ty(inst);
+    fn is_well_typed_composite(&self, op: Op, ty: Id, parts: &[Id]) -> bool {
         let Some(length) = self.length(ty) else { return self.scalar(ty).is_none() };
-        let mut parts = self.args(inst).map(|part| self.ty(part));
-        if self.op(ty) == Op::TypeVector && self.op(inst) == Op::CompositeConstruct {
-            return parts.clone().map(|part| self.length(part).unwrap_or(1)).sum::<u64>() == length
-                && parts.all(|part| self.lane_type(part) == self.lane_type(ty));
+        if self.op(ty) == Op::TypeVector && op == Op::CompositeConstruct {
+            let lane = self.lane_type(ty);
+            let lanes = |&part: &Id| {
+                if part == lane { Some(1) } else { self.length(part).filter(|_| self.lane_type(part) == lane) }
+            };
+            return parts.iter().map(lanes).sum::<Option<u64>>() == Some(length);
         }
-        parts.len() as u64 == length && parts.zip(0..).all(|(part, index)| part == self.element(ty, index))
+        parts.len() as u64 == length && parts.iter().zip(0..).all(|(&part, index)| part == self.element(ty, index))
     }
 
-    fn is_well_typed_arithmetic(&self, inst: Id) -> bool {
-        let Some(result) = self.shape_of(inst) else {
+    fn is_well_typed_arithmetic(&self, op: Op, ty: Id, types: &[Id]) -> bool {
+        let first = || self.shape(*types.first()?);
+        let Some(result) = self.shape(ty) else {
             // Only vectors and matrices of a kind that has no shape may take the place of one that has.
-            return self.args(inst).next().and_then(|arg| self.shape_of(arg)).is_none()
-                || !matches!(self.op(inst), Op::IAdd | Op::ISub | Op::IMul | Op::FAdd | Op::FSub | Op::FMul);
+            return first().is_none() || !matches!(op, Op::IAdd | Op::ISub | Op::IMul | Op::FAdd | Op::FSub | Op::FMul);
         };
-        let alike = || self.args(inst).all(|arg| self.ty(arg) == self.ty(inst));
-        let all = |test: &dyn Fn(Shape) -> bool| self.args(inst).all(|arg| self.shape_of(arg).is_some_and(test));
-        let first = || self.shape_of(self.arg(inst, 0));
-        match self.op(inst) {
+        let alike = || types.iter().all(|&other| other == ty);
+        let all = |test: &dyn Fn(Shape) -> bool| types.iter().all(|&ty| self.shape(ty).is_some_and(test));
+        match op {
             Op::IAdd
             | Op::ISub
             | Op::IMul

@@ -53,8 +53,8 @@ pub(super) struct TypeFacts {
     /// Zero for a type that has no [`Shape`].
     lanes: u8,
     /// For a pointer.
-    class: Option<StorageClass>,
-    pointee: Id,
+    pub class: Option<StorageClass>,
+    pub pointee: Id,
 }
 
 impl Module {
