@@ -128,8 +128,8 @@ impl Runner<'_> {
             self.clean();
         }
         if has_constructs && self.has_loops() && self.pass(HOIST) {
-            self.pass(PROMOTE);
-            self.clean();
+            self.make_values();
+            self.owes_simplify = true;
         }
         self.owes_simplify |= self.pass(DIVIDE) | (has_constructs && self.pass(FLATTEN));
         self.sweep();

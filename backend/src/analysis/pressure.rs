@@ -4,7 +4,7 @@ use crate::grammar::{Effect, Op};
 use crate::ir::{Id, Module, Table};
 
 /// Loops with more instructions are not measured.
-const MAX_SIZE: usize = 4096;
+const MAX_SIZE: u32 = 4096;
 
 /// Measures one loop after another.
 #[derive(Default)]
@@ -12,28 +12,31 @@ pub struct Pressure {
     /// For a value, the last place at which it is live. Each loop's places are above those of the loop before.
     ends: Table<u32>,
     start: u32,
+    /// How many more registers are live at each place than at the one before.
+    changes: Vec<i32>,
 }
 
 impl Pressure {
     /// The most registers that are live at once in a loop, for the values that it uses or makes.
     /// `None` for a huge loop.
     pub fn of(&mut self, m: &Module, construct: Id) -> Option<u32> {
-        let (start, size) = (self.start + 1, m.size_within(construct, MAX_SIZE)?);
-        let (end, mut place) = (start.checked_add(size as u32 + 1)? - 1, start);
-        self.start = end;
-        // How many more registers are live at each place than at the one before.
-        let mut changes = vec![0i32; size + 1];
-        let ends = &mut self.ends;
+        let Pressure { ends, start: last, changes } = self;
+        let (start, end) = (*last + 1, last.checked_add(MAX_SIZE + 2)?);
+        let (mut place, mut throughout) = (start, 0);
+        *last = end;
+        changes.clear();
         m.params(m.body(construct)).iter().for_each(|&param| ends[param] = start);
-        m.for_each_inside(construct, |inst| {
+        let is_huge = m.any_inside(construct, &mut |inst| {
+            changes.push(0);
             for arg in m.args(inst).filter(|&arg| !m.is_global(arg)) {
-                // A value from outside is live all round the loop.
-                let (from, to) = if ends[arg] < start { (start, end) } else { (ends[arg], place) };
-                if from < to {
-                    let registers = m.registers(m.ty(arg)) as i32;
-                    changes[(from - start) as usize] += registers;
-                    changes[(to - start) as usize] -= registers;
-                    ends[arg] = to;
+                let (until, registers) = (&mut ends[arg], m.registers(m.ty(arg)) as i32);
+                if *until < start {
+                    // A value from outside is live all round the loop.
+                    (*until, throughout) = (end, throughout + registers);
+                } else if *until < place {
+                    changes[(*until - start) as usize] += registers;
+                    changes[(place - start) as usize] -= registers;
+                    *until = place;
                 }
             }
             if m.op(inst).is_construct() {
@@ -42,20 +45,22 @@ impl Pressure {
             }
             ends[inst] = place;
             place += 1;
+            place - start > MAX_SIZE
         });
-        let live = changes.into_iter().scan(0, |live, change| {
+        let live = changes.iter().scan(throughout, |live, change| {
             *live += change;
             Some(*live)
         });
-        live.max().map(|most| most as u32)
+        live.max().filter(|_| !is_huge).map(|most| most as u32)
     }
 }
 
 /// How many registers the reads of one iteration of a loop fill.
 pub fn loaded_registers(m: &Module, construct: Id) -> u32 {
-    let reads = |inst: Id| {
-        m.op(inst) != Op::Variable
-            && matches!(m.rough_effect(inst), Effect::ReadOnly | Effect::Reads | Effect::Derivative)
-    };
-    m.find_inside(construct, reads).into_iter().map(|read| m.registers(m.ty(read))).sum()
+    let mut registers = 0;
+    m.for_each_inside(construct, |inst| {
+        let reads = matches!(m.rough_effect(inst), Effect::ReadOnly | Effect::Reads | Effect::Derivative);
+        registers += if reads && m.op(inst) != Op::Variable { m.registers(m.ty(inst)) } else { 0 };
+    });
+    registers
 }

@@ -63,10 +63,10 @@ fn simulate(m: &Module, construct: Id, mut tests: SmallVec<[Exit; 4]>, limit: u3
         if tests.is_empty() {
             break;
         }
-        let next =
-            |(param, _): &(Id, Value)| Some((*param, run.value(m.edge_arg(back, m.param_index(*param)), MAX_DEPTH)?));
         let before = state.len();
-        state = state.iter().filter_map(next).collect();
+        state.retain_mut(|(param, value)| {
+            run.value(m.edge_arg(back, m.param_index(*param)), MAX_DEPTH).map(|next| *value = next).is_some()
+        });
         let known = || run.values.iter().filter(|(_, value)| value.is_some()).map(|(&id, _)| id).collect();
         if let Some(exit) = taken {
             return Some(Trips { repeats, exit, is_exact, is_stated: true, known: known() });
@@ -97,6 +97,9 @@ impl Iteration<'_> {
     fn value(&mut self, value: Id, depth: u32) -> Option<Value> {
         if self.m.is_global(value) {
             return Value::of(self.m, value);
+        }
+        if self.m.op(value).effect() > Effect::Partial && self.m.op(value) != Op::Param {
+            return None;
         }
         if let Some(known) = self.values.get(&value) {
             return known.clone();

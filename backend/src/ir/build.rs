@@ -24,7 +24,7 @@ impl Module {
             self.move_range_before(construct, self.first(self.parent(end)), end);
         }
         let mut values = Ids::new();
-        for (index, result) in Ids::from_slice(self.params(construct)).into_iter().enumerate() {
+        for (index, result) in self.param_list(construct).into_iter().enumerate() {
             let [yes, no] = ends.map(|end| self.edge_arg(end, index));
             let select = self.before(construct).select(condition, yes, no);
             (self[select].attrs, self[select].name) = (self[result].attrs, self[result].name);

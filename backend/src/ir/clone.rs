@@ -84,7 +84,7 @@ impl Cloner {
         self.map(inst, copy);
         if m.op(inst).is_construct() {
             self.copy_params(m, copy, inst);
-            let regions = Ids::from_slice(m.regions(inst));
+            let regions = m.region_list(inst);
             for &region in &regions {
                 let new = m.add_region(copy);
                 self.map(region, new);
@@ -101,7 +101,7 @@ impl Cloner {
 
     /// Gives the label `to` a parameter for each one of `from`.
     pub fn copy_params(&mut self, m: &mut Module, to: Id, from: Id) {
-        for param in Ids::from_slice(m.params(from)) {
+        for param in m.param_list(from) {
             let copy = m.add_param_like(to, param);
             self.map(param, copy);
         }

@@ -14,9 +14,22 @@ pub(super) struct Label {
     pub regions: Span,
 }
 
+/// For the usual lengths, `Ids::from_slice` is slower: it calls `memcpy`.
+#[inline]
+fn list(ids: &[Id]) -> Ids {
+    match ids.len() {
+        length @ ..=4 => Ids::from_buf_and_len([0, 1, 2, 3].map(|k| ids.get(k).copied().unwrap_or_default()), length),
+        _ => Ids::from_slice(ids),
+    }
+}
+
 impl Module {
     pub fn regions(&self, construct: Id) -> &[Id] {
         &self.ids[self.labels[self[construct].label as usize].regions]
+    }
+
+    pub fn region_list(&self, construct: Id) -> Ids {
+        list(self.regions(construct))
     }
 
     /// The only region of a function, a loop or a block.
@@ -33,6 +46,10 @@ impl Module {
     /// The parameters of a region, or the results of a construct.
     pub fn params(&self, label: Id) -> &[Id] {
         &self.ids[self.labels[self[label].label as usize].params]
+    }
+
+    pub fn param_list(&self, label: Id) -> Ids {
+        list(self.params(label))
     }
 
     /// A parameter's place among those of its label.
@@ -134,7 +151,7 @@ impl Module {
 
     /// Removes the regions of a switch that `keep` rejects, with what they hold.
     pub fn retain_regions(&mut self, construct: Id, keep: impl Fn(&Module, Id) -> bool) {
-        let mut regions = Ids::from_slice(self.regions(construct));
+        let mut regions = self.region_list(construct);
         regions.retain(|&mut region| {
             let kept = keep(self, region);
             if !kept {
@@ -199,7 +216,7 @@ impl Module {
 
     fn take_params(&mut self, label: Id) -> Ids {
         let params = std::mem::take(&mut self.label_mut(label).params);
-        Ids::from_slice(&self.ids[params])
+        list(&self.ids[params])
     }
 
     /// Removes the parameters that `keep` rejects, and their arguments. Returns whether there were any.
@@ -269,7 +286,7 @@ impl Module {
 
     /// Gives a construct results like those of another, and the uses of those.
     pub fn take_over_results(&mut self, construct: Id, from: Id) {
-        for old in Ids::from_slice(self.params(from)) {
+        for old in self.param_list(from) {
             let new = self.add_param_like(construct, old);
             self.replace_uses(old, new);
         }

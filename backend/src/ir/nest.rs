@@ -82,8 +82,7 @@ impl Nesting {
                 inst
             }
         };
-        let results: Ids =
-            Ids::from_slice(m.params(self.block)).into_iter().map(|like| m.add_param_like(construct, like)).collect();
+        let results: Ids = m.param_list(self.block).into_iter().map(|like| m.add_param_like(construct, like)).collect();
         if m.op(construct) == Op::If {
             m.arms(construct).into_iter().for_each(|arm| self.nest(m, arm, construct));
         } else {

@@ -2,6 +2,7 @@
 
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use super::{Id, Module};
 use crate::grammar::{Effect, Op};
@@ -71,9 +72,11 @@ impl Module {
             (0..).zip(chunk).fold(0u32, |mask, (bit, &other)| mask | u32::from(other == op) << bit)
         };
         let (chunks, rest) = self.ops.as_chunks::<32>();
-        let mut last = [Op::Nop; 32];
-        last[..rest.len()].copy_from_slice(rest);
-        let last = mask(&last) & ((1 << rest.len()) - 1);
+        // The last chunk overlaps the one before it, so that it is whole too.
+        let last = match self.ops.last_chunk() {
+            Some(last) => mask(last).unbounded_shr(32 - rest.len() as u32),
+            None => rest.iter().rfold(0, |mask, &other| mask << 1 | u32::from(other == op)),
+        };
         let mut masks = chunks.iter().map(mask).chain([last]).enumerate();
         let (mut chunk, mut left) = (0, 0);
         std::iter::from_fn(move || {
@@ -100,7 +103,7 @@ impl Module {
     /// these, so that they look at an instruction a bounded number of times however deep it is.
     pub fn loops(&self) -> Vec<Id> {
         // Each loop, in the order of the ids, after how many levels of loops it holds.
-        let mut loops: Vec<(usize, Id)> = self.with_op(Op::Loop).map(|construct| (0, construct)).collect();
+        let mut loops: SmallVec<[(usize, Id); 32]> = self.with_op(Op::Loop).map(|construct| (0, construct)).collect();
         for index in 0..loops.len() {
             let around = self.ancestors(loops[index].1).filter(|&outer| self.op(outer) == Op::Loop);
             for (levels, outer) in (1..=MAX_LEVELS).zip(around) {
@@ -112,7 +115,8 @@ impl Module {
             }
         }
         loops.sort_unstable();
-        loops.into_iter().take_while(|&(levels, _)| levels < MAX_LEVELS).map(|(_, construct)| construct).collect()
+        loops.truncate(loops.partition_point(|&(levels, _)| levels < MAX_LEVELS));
+        loops.iter().map(|&(_, construct)| construct).collect()
     }
 
     /// How many instructions a construct or a function holds, or `None` if more than `limit`.

@@ -36,7 +36,9 @@ impl Flattener<'_, '_> {
         let mut inst = self.m.first(region);
         while inst.is_some() {
             let next = self.m.next(inst);
-            Ids::from_slice(self.m.regions(inst)).into_iter().for_each(|inner| self.region(inner));
+            if self.m.op(inst).is_construct() {
+                self.m.region_list(inst).into_iter().for_each(|inner| self.region(inner));
+            }
             self.changed |= match self.m.op(inst) {
                 Op::If => self.branch(inst),
                 Op::JumpIf | Op::JumpUnless => self.join_jumps(inst),

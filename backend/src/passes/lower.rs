@@ -137,7 +137,7 @@ impl Breaker<'_> {
                 Op::If => self.m.arms(inst).into_iter().for_each(|arm| self.region(arm)),
                 Op::Loop | Op::Switch | Op::Iteration => {
                     self.open.push((inst, Vec::new()));
-                    Ids::from_slice(self.m.regions(inst)).into_iter().for_each(|inner| self.region(inner));
+                    self.m.region_list(inst).into_iter().for_each(|inner| self.region(inner));
                     let (_, stopped) = self.open.pop().unwrap_or_default();
                     relay(self.m, inst, stopped);
                 }
@@ -167,10 +167,10 @@ fn relay(m: &mut Module, construct: Id, mut stopped: Vec<Id>) {
     let groups: Vec<&[Id]> = stopped.chunk_by(|&a, &b| m.target(a) == m.target(b)).collect();
     for group in groups {
         let (target, others, next) = (m.target(group[0]), m.edge_list(construct), m.next(construct));
-        let own = Ids::from_slice(m.params(construct));
+        let own = m.param_list(construct);
         let mut padding: Ids = own.into_iter().map(|result| m.undef(m.ty(result))).collect();
         let mut passed = Ids::new();
-        for like in Ids::from_slice(m.params(target)) {
+        for like in m.param_list(target) {
             passed.push(m.add_param_like(construct, like));
             let undefined = m.undef(m.ty(like));
             others.iter().for_each(|&other| m.push_arg(other, undefined));

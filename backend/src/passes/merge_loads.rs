@@ -8,7 +8,7 @@ use spirv::{Decoration as Kind, StorageClass};
 use super::Context;
 use crate::analysis::{Bounds, Linear, Ranges, bounds};
 use crate::grammar::{Effect, Op};
-use crate::ir::{Flags, Id, Ids, Lits, Module};
+use crate::ir::{Flags, Id, Lits, Module};
 
 /// A load of some of the four words, and which of them it starts at.
 type Member = (Id, u32);
@@ -69,7 +69,7 @@ impl Merger<'_> {
             } else if self.m.rough_effect(inst) >= Effect::Unknown {
                 // What follows may not run.
                 places.clear();
-                Ids::from_slice(self.m.regions(inst)).into_iter().for_each(|inner| self.region(inner));
+                self.m.region_list(inst).into_iter().for_each(|inner| self.region(inner));
             }
         }
         for (root, index, members) in groups {

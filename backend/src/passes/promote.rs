@@ -202,7 +202,7 @@ impl Promoter<'_> {
         if self.m.op(construct) == Op::Loop {
             self.pass_values(construct);
         }
-        for region in Ids::from_slice(self.m.regions(construct)) {
+        for region in self.m.region_list(construct) {
             let is_join = !list.is_empty() && self.is_join(region);
             for (&(variable, _), &value) in list.iter().zip(&before) {
                 if is_join { self.add_param(region, variable) } else { self.values[variable] = value }

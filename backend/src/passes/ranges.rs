@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::Context;
 use crate::analysis::{Note, Range, Ranges, implied};
 use crate::grammar::Op;
-use crate::ir::{Flags, Id, Ids, Module, Scalar};
+use crate::ir::{Flags, Id, Module, Scalar};
 
 struct Walker<'m> {
     m: &'m mut Module,
@@ -42,16 +42,16 @@ impl Walker<'_> {
 
     fn region(&mut self, region: Id, fact: Option<(Id, bool)>) {
         let mark = self.undo.len();
-        Ids::from_slice(self.m.params(region)).into_iter().for_each(|param| _ = self.note(param));
+        self.m.param_list(region).into_iter().for_each(|param| _ = self.note(param));
         fact.into_iter().for_each(|(condition, holds)| self.assume(condition, holds, region, 4));
         let mut inst = self.m.first(region);
         while inst.is_some() {
             let (op, next, condition) = (self.m.op(inst), self.m.next(inst), self.m.arg(inst, 0));
             if op.is_construct() {
-                for (index, inner) in Ids::from_slice(self.m.regions(inst)).into_iter().enumerate() {
+                for (index, inner) in self.m.region_list(inst).into_iter().enumerate() {
                     self.region(inner, (op == Op::If).then_some((condition, index == 0)));
                 }
-                Ids::from_slice(self.m.params(inst)).into_iter().for_each(|result| _ = self.note(result));
+                self.m.param_list(inst).into_iter().for_each(|result| _ = self.note(result));
                 let leaving = self.m.regions(inst).iter().position(|&arm| op == Op::If && !self.m.falls_through(arm));
                 leaving.into_iter().for_each(|arm| self.assume(condition, arm == 1, region, 4));
             } else if op.is_conditional_jump() {

@@ -32,7 +32,7 @@ pub fn rotate(m: &mut Module, cx: &mut Context) -> bool {
 }
 
 fn move_test(m: &mut Module, construct: Id, exit: Id, back: Id) {
-    let (body, results) = (m.body(construct), Ids::from_slice(m.params(construct)));
+    let (body, results) = (m.body(construct), m.param_list(construct));
     let copy_test = |m: &mut Module, edge: Id| {
         let mut cloner = Cloner::default();
         cloner.map_all(m.params(body), &m.arg_list(edge));

@@ -20,7 +20,7 @@ use crate::ir::{Flags, Id, Ids, Module};
 pub fn seal_exits(m: &mut Module, _: &mut Context) -> bool {
     let (mut uniformity, mut changed) = (Uniformity::default(), false);
     for construct in m.loops() {
-        let results = Ids::from_slice(m.params(construct));
+        let results = m.param_list(construct);
         if !results.iter().any(|&result| is_exposed(m, construct, result)) {
             continue;
         }

@@ -166,7 +166,7 @@ fn indexing(m: &Module, construct: Id, trips: &Trips, count: u32) -> Indexing {
 fn expand(m: &mut Module, construct: Id, trips: &Trips) {
     m.lift_variables(construct);
     let (body, exit) = (m.body(construct), trips.exit.inst);
-    let (params, back) = (Ids::from_slice(m.params(body)), m.terminator(body));
+    let (params, back) = (m.param_list(body), m.terminator(body));
     let (block, region) = m.block_in_place_of(construct);
     m.append_unreachable(region);
     let (end, mut values, mut cloner) = (m.terminator(region), m.arg_list(construct), Cloner::with_capacity(100));

@@ -11,7 +11,7 @@ use spirv::SelectionControl;
 use super::Context;
 use crate::analysis::{Uniformity, loaded_registers, trips};
 use crate::grammar::Op;
-use crate::ir::{Cloner, Id, Ids, Module};
+use crate::ir::{Cloner, Id, Module};
 
 pub fn unswitch(m: &mut Module, cx: &mut Context) -> bool {
     let (mut uniformity, mut changed) = (Uniformity::default(), false);
@@ -48,7 +48,7 @@ fn copy_for_each_side(m: &mut Module, construct: Id, branch: Id) {
     m.lift_variables(construct);
     let condition = Cloner::default().copy_expression(m, construct, m.body(construct), m.arg(branch, 0));
     let (outer, ends) = m.before(construct).empty_branch(condition);
-    let results = Ids::from_slice(m.params(construct));
+    let results = m.param_list(construct);
     for (end, holds) in ends.into_iter().zip([true, false]) {
         let (mut cloner, constant) = (Cloner::default(), m.boolean(holds));
         cloner.copy_before(m, end, construct);

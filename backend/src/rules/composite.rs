@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::Site;
 use crate::grammar::Op;
-use crate::ir::{Id, Ids, Lits, Module};
+use crate::ir::{Flags, Id, Ids, Lits, Module};
 
 /// How many inserts a search looks through.
 const MAX_CHAIN: usize = 64;
@@ -40,39 +40,47 @@ fn lane_source(m: &Module, vector: Id, lane: u32) -> Option<(Id, Option<u32>)> {
 
 #[inline(never)]
 fn extract(s: &mut Site) -> Option<Id> {
-    let (mut whole, mut path) = (s.a, Lits::from_slice(s.m.lits(s.inst)));
+    // The path has its first index last.
+    let (mut whole, mut path) = (s.a, Lits::new());
+    s.m.lits(s.inst).iter().rev().for_each(|&index| path.push(index));
     for _ in 0..MAX_CHAIN {
-        let (op, Some(&index)) = (s.m.op(whole), path.first()) else { return Some(whole) };
-        let Some((first, second)) = s.operands_of(whole, op).filter(|_| s.m.length(s.m.ty(whole)).is_some()) else {
-            break;
-        };
+        let Some(&index) = path.last() else { return Some(whole) };
         let m = &mut *s.m;
-        let (inner, mut front, skipped): (Id, Lits, usize) = match op {
-            Op::CompositeExtract => (first, Lits::from_slice(m.lits(whole)), 0),
-            Op::CompositeInsert if path.starts_with(m.lits(whole)) => (first, Lits::new(), m.lits(whole).len()),
-            Op::CompositeInsert if !m.lits(whole).starts_with(&path) => (second, Lits::new(), 0),
-            Op::CopyLogical if m.part_type(m.ty(first), &path) == s.ty => (first, Lits::new(), 0),
+        if m.length(m.ty(whole)).is_none() || m.has(whole, Flags::OTHER | Flags::NON_UNIFORM) {
+            break;
+        }
+        let (inner, used, lane) = match m.op(whole) {
+            Op::CompositeExtract => {
+                path.extend(m.lits(whole).iter().rev().copied());
+                (m.arg(whole, 0), 0, None)
+            }
+            Op::CompositeInsert if path.iter().rev().zip(m.lits(whole)).any(|(a, b)| a != b) => {
+                (m.arg(whole, 1), 0, None)
+            }
+            Op::CompositeInsert if m.lits(whole).len() <= path.len() => (m.arg(whole, 0), m.lits(whole).len(), None),
+            Op::CopyLogical if path.iter().rfold(m.ty(m.arg(whole, 0)), |ty, &k| m.part_type(ty, &[k])) == s.ty => {
+                (m.arg(whole, 0), 0, None)
+            }
             Op::CompositeConstruct | Op::VectorShuffle if m.op(m.ty(whole)) == Op::TypeVector => {
                 let Some((part, lane)) = lane_source(m, whole, index) else { break };
-                (part, Lits::from_slice(lane.as_slice()), 1)
+                (part, 1, lane)
             }
-            Op::CompositeConstruct => (m.arg(whole, index as usize), Lits::new(), 1),
-            Op::CompositeConstructReplicateEXT => (first, Lits::new(), 1),
+            Op::CompositeConstruct => (m.arg(whole, index as usize), 1, None),
+            Op::CompositeConstructReplicateEXT => (m.arg(whole, 0), 1, None),
             _ if m.is_global(whole) => {
                 let Some(part) = m.constant_part(whole, index) else { break };
-                (part, Lits::new(), 1)
+                (part, 1, None)
             }
             _ => break,
         };
         whole = inner;
-        if skipped > 0 || !front.is_empty() {
-            path[skipped..].iter().for_each(|&index| front.push(index));
-            path = front;
-        }
+        path.truncate(path.len() - used);
+        lane.into_iter().for_each(|lane| path.push(lane));
     }
     if path.is_empty() {
         return Some(whole);
     }
+    path.reverse();
     (whole != s.a).then(|| s.turn_into_with(Op::CompositeExtract, &[whole], &path))?
 }
 

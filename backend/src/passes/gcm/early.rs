@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::{Pressure, cost, trips};
 use crate::grammar::{Effect, Op};
-use crate::ir::{Id, Ids, Module, Table};
+use crate::ir::{Id, Module, Table};
 use crate::passes::Context;
 
 /// Out of a large loop, work must save this much in each iteration for each register that it holds.
@@ -83,7 +83,7 @@ impl Scheduler<'_, '_> {
         if self.m.op(construct) == Op::Loop {
             self.loops.push(Loop { construct, is_large: None, spare: None, hoisted: 0 });
         }
-        Ids::from_slice(self.m.regions(construct)).into_iter().for_each(|region| self.region(region));
+        self.m.region_list(construct).into_iter().for_each(|region| self.region(region));
         if let Some(Loop { hoisted: count @ 1.., .. }) = self.loops.pop_if(|innermost| innermost.construct == construct)
         {
             self.cx.did(

@@ -64,7 +64,7 @@ impl Forwarder<'_> {
             }
             if op.is_construct() {
                 self.loops.extend((op == Op::Loop).then_some(inst));
-                Ids::from_slice(self.m.regions(inst)).into_iter().for_each(|inner| self.region(inner));
+                self.m.region_list(inst).into_iter().for_each(|inner| self.region(inner));
                 self.loops.pop_if(|innermost| *innermost == inst);
             }
             inst = next;

@@ -26,7 +26,7 @@ pub fn unroll(m: &mut Module, construct: Id, factor: u32, aligns: bool, uniformi
     }
     m.lift_variables(construct);
     let (body, mut cloner) = (m.body(construct), Cloner::default());
-    let (params, back, first) = (Ids::from_slice(m.params(body)), m.terminator(body), counter.first(m));
+    let (params, back, first) = (m.param_list(body), m.terminator(body), counter.first(m));
     // How far the counter is from its value at the start of a trip when that trip's last test reads it.
     let reach = counter.step.unsigned_abs() * u64::from(factor - u32::from(!counter.tests_next));
     let (test, mut limit) = stricter_test(m, construct, &counter, reach);
@@ -35,7 +35,7 @@ pub fn unroll(m: &mut Module, construct: Id, factor: u32, aligns: bool, uniformi
     }
 
     let (main, region) = super::loop_like(m, construct);
-    let mut values = Ids::from_slice(m.params(region));
+    let mut values = m.param_list(region);
     let results: Ids = params.iter().map(|&param| m.add_param_like(main, param)).collect();
     let end = m.append_jump(region, region, &[]);
     m[end].loc = m[construct].loc;

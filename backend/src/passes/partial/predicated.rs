@@ -20,7 +20,7 @@ pub fn unroll(m: &mut Module, construct: Id, factor: u32) -> bool {
         return false;
     }
     let (main, region) = super::loop_like(m, construct);
-    let (params, mut values) = (Ids::from_slice(m.params(body)), Ids::from_slice(m.params(region)));
+    let (params, mut values) = (m.param_list(body), m.param_list(region));
     let end = m.append_jump(region, region, &[]);
     m[end].loc = m[construct].loc;
     let (mut cloner, mut outcome, never) = (Cloner::default(), Ids::new(), m.boolean(false));

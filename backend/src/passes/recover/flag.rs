@@ -10,7 +10,7 @@ use crate::ir::{Cloner, Id, Ids, Module};
 pub fn remove_first_iteration_flag(m: &mut Module, construct: Id) -> bool {
     let Some((branch, [first, later])) = find(m, construct) else { return false };
     let body = m.body(construct);
-    let (params, back) = (Ids::from_slice(m.params(body)), m.terminator(body));
+    let (params, back) = (m.param_list(body), m.terminator(body));
     let (mut before, mut after) = (Cloner::default(), Cloner::default());
     before.map_all(&params, &m.arg_list(construct));
     after.map_all(&params, &m.edge_args(back));
@@ -24,7 +24,7 @@ pub fn remove_first_iteration_flag(m: &mut Module, construct: Id) -> bool {
     }
     after.copy_range(m, back, m.first(later), m.terminator(later));
     let mut carried = Ids::new();
-    for (index, result) in Ids::from_slice(m.params(branch)).into_iter().enumerate() {
+    for (index, result) in m.param_list(branch).into_iter().enumerate() {
         let start = before.copy_expression(m, construct, body, m.edge_arg(m.terminator(first), index));
         m.push_arg(construct, start);
         m.push_arg(back, after.get(m.edge_arg(m.terminator(later), index)));

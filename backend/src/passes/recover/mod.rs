@@ -93,10 +93,11 @@ fn shape(m: &mut Module, construct: Id, back: Id) -> Result<(), &'static str> {
     let exit = exit.ok_or("it does not start with its exit test")?;
     let prefix: Ids = m.insts(body).take_while(|&inst| inst != exit).collect();
     let needed_by = |roots: &mut dyn Iterator<Item = Id>| {
-        let mut needed: FxHashSet<Id> = roots.collect();
+        let mut needed = FxHashSet::with_capacity_and_hasher(14, Default::default());
+        needed.extend(roots);
         for inst in prefix.iter().rev() {
             if needed.contains(inst) {
-                needed.extend(m.args(*inst));
+                m.args(*inst).for_each(|arg| _ = needed.insert(arg));
             }
         }
         needed

@@ -154,7 +154,7 @@ impl Simplifier<'_> {
             let block = self.switch_to_block(construct, taken);
             return self.changed_to(block);
         }
-        for region in Ids::from_slice(self.m.regions(construct)) {
+        for region in self.m.region_list(construct) {
             if region != dispatch {
                 self.simplify_params(region);
             }

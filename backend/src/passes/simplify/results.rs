@@ -10,7 +10,7 @@ use crate::ir::{Id, Ids, Module};
 
 impl Simplifier<'_> {
     pub(super) fn simplify_results(&mut self, construct: Id) {
-        for result in Ids::from_slice(self.m.params(construct)) {
+        for result in self.m.param_list(construct) {
             if let Some(value) = self.tested_condition(result) {
                 self.substitute(result, value);
             }
@@ -21,7 +21,7 @@ impl Simplifier<'_> {
     /// The regions of the label's construct must be closed.
     pub(super) fn simplify_params(&mut self, label: Id) {
         let mut dropped = Ids::new();
-        for param in Ids::from_slice(self.m.params(label)) {
+        for param in self.m.param_list(label) {
             if self.m.uses(param) > 0
                 && let Some(value) = self.only_source(param).or_else(|| self.twin(param))
             {
