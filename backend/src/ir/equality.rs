@@ -29,11 +29,12 @@ impl Module {
 }
 
 #[inline]
-pub(super) fn hash_value(op: Op, ty: Id, attrs: Attrs, args: impl Iterator<Item = Id>, lits: &[u32]) -> u64 {
+pub(super) fn hash_value(op: Op, ty: Id, attrs: Attrs, mut args: impl Iterator<Item = Id>, lits: &[u32]) -> u64 {
     let mix = |hash: u64, word: u64| (hash ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
     let head = mix((ty.index() as u64) << 32, u64::from(op.number() ^ attrs.number() << 13));
     let hash = if op.is_commutative() {
-        args.fold(0, |sum, arg| mix(head, arg.index() as u64).wrapping_add(sum))
+        let [a, b] = [args.next(), args.next()].map(|arg| arg.unwrap_or_default().index() as u64);
+        mix(mix(head, a.min(b)), a.max(b))
     } else {
         args.fold(head, |hash, arg| mix(hash, arg.index() as u64))
     };

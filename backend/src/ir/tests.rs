@@ -103,3 +103,21 @@ fn a_chain_of_a_hundred_thousand_goes_without_recursion() {
     };
     std::thread::Builder::new().stack_size(64 << 10).spawn(work).unwrap().join().unwrap();
 }
+
+/// A collision silently loses a reuse.
+#[test]
+fn values_with_neighbouring_operands_have_different_hashes() {
+    let mut m = Module::new(0x1_0000, 0, &[]);
+    let (ty, mut hashes) = (m.uint_type(), std::collections::HashSet::new());
+    let constants: Vec<Id> = (0..48).map(|value| m.uint(value)).collect();
+    for (index, &a) in constants.iter().enumerate() {
+        for &b in &constants[..index] {
+            let forms =
+                [(Op::IAdd, [a, b]), (Op::IAdd, [b, a]), (Op::IMul, [a, b]), (Op::ISub, [a, b]), (Op::ISub, [b, a])];
+            let [sum, swapped, others @ ..] =
+                forms.map(|(op, args)| m.create(op, ty, &args, &[])).map(|id| m.short_hash(id));
+            assert_eq!(sum, swapped);
+            assert!(others.into_iter().chain([sum]).all(|hash| hashes.insert(hash)));
+        }
+    }
+}
