@@ -122,6 +122,7 @@ impl Runner<'_> {
         if self.cx.target.select_array > 0 && self.pass(SELECT_ARRAYS) {
             self.make_values();
             self.clean();
+            self.sweep();
         }
         self.owes_simplify |= self.pass(MEMORY);
         if self.pass(RANGES) {
