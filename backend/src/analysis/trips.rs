@@ -46,6 +46,9 @@ fn simulate(m: &Module, construct: Id, mut tests: SmallVec<[Exit; 4]>, limit: u3
     let (params, back) = (m.params(m.body(construct)), m.back_edge(construct)?);
     let mut is_exact = m.edges(construct).count() <= 1 && tests.len() == 1;
     tests.retain(|exit| !(exit.when && is_bound_test(m, exit.condition)));
+    if !tests.iter().any(|exit| may_be_known(m, exit.condition)) {
+        return None;
+    }
     let starts = params.iter().zip(m.args(construct)).filter_map(|(&param, first)| Some((param, Value::of(m, first)?)));
     let mut state: Vec<(Id, Value)> = starts.collect();
     let mut run = Iteration { m, values: FxHashMap::with_capacity_and_hasher(24, Default::default()) };
@@ -86,6 +89,12 @@ fn simulate(m: &Module, construct: Id, mut tests: SmallVec<[Exit; 4]>, limit: u3
         }
     }
     None
+}
+
+/// Rules out the usual comparison with a run-time bound.
+fn may_be_known(m: &Module, condition: Id) -> bool {
+    let is_opaque = |value| if m.is_global(value) { !m.is_constant(value) } else { m.op(value) == Op::Load };
+    m.op(condition).mirrored().is_none() || !m.args(condition).any(is_opaque)
 }
 
 struct Iteration<'m> {

@@ -171,9 +171,12 @@ fn expand(m: &mut Module, construct: Id, trips: &Trips) {
     m.append_unreachable(region);
     let (end, mut values, mut cloner) = (m.terminator(region), m.arg_list(construct), Cloner::with_capacity(100));
     cloner.map(construct, block);
+    // An exit that is known to be taken only in the last iteration is left out of the others.
+    let resumed = if trips.is_exact && m.op(exit).is_conditional_jump() { m.next(exit) } else { exit };
     for _ in 0..trips.repeats {
         cloner.map_all(&params, &values);
-        cloner.copy_range(m, end, m.first(body), back);
+        cloner.copy_range(m, end, m.first(body), exit);
+        cloner.copy_range(m, end, resumed, back);
         values = cloner.get_all(&m.edge_args(back));
     }
     cloner.map_all(&params, &values);

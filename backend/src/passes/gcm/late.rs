@@ -1,12 +1,13 @@
 //! Sinks each pure instruction into the only branch that uses it, and drops those with no use.
 
-use crate::analysis::Order;
 use crate::grammar::{Effect, Op};
 use crate::ir::{Id, Module, Table};
 
 struct Scheduler<'m> {
     m: &'m mut Module,
-    order: Order,
+    /// For a region, how many the walk had entered when it entered this one, and when it left it.
+    spans: Table<(u32, u32)>,
+    entered: u32,
     /// The innermost region that holds all the uses of a value that the walk has seen.
     users: Table<Id>,
     /// The innermost loop around a region.
@@ -17,8 +18,8 @@ struct Scheduler<'m> {
 }
 
 pub fn schedule(m: &mut Module) -> bool {
-    let (order, users, loops, shared) = (Order::new(m, |_, _| ()), m.table(), m.table(), m.table());
-    let mut scheduler = Scheduler { m, order, users, loops, shared, changed: false };
+    let (spans, users, loops, shared) = (m.table(), m.table(), m.table(), m.table());
+    let mut scheduler = Scheduler { m, spans, entered: 0, users, loops, shared, changed: false };
     scheduler.m.bodies().into_iter().for_each(|body| scheduler.region(body, Id::NONE));
     scheduler.changed
 }
@@ -26,7 +27,8 @@ pub fn schedule(m: &mut Module) -> bool {
 impl Scheduler<'_> {
     /// Walks backwards, so that the users of an instruction are placed before it is.
     fn region(&mut self, region: Id, innermost: Id) {
-        self.loops[region] = innermost;
+        self.entered += 1;
+        (self.loops[region], self.spans[region]) = (innermost, (self.entered, u32::MAX));
         let mut inst = self.m.terminator(region);
         while inst.is_some() {
             let (earlier, effect) = (self.m.prev(inst), self.m.rough_effect(inst));
@@ -48,6 +50,7 @@ impl Scheduler<'_> {
             }
             inst = earlier;
         }
+        self.spans[region].1 = self.entered;
     }
 
     fn share_sources(&mut self, construct: Id) {
@@ -81,7 +84,7 @@ impl Scheduler<'_> {
         let (here, shares) = (m.parent(inst), self.shared[inst] || m.is_convergent(inst));
         for arg in m.args(inst).filter(|&arg| !m.is_global(arg)) {
             let mut common = self.users[arg].get().unwrap_or(here);
-            while !self.order.contains(common, here) {
+            while !(self.spans[common].0..=self.spans[common].1).contains(&self.spans[here].0) {
                 common = m.parent(m.parent(common));
             }
             self.users[arg] = common;
