@@ -10,6 +10,9 @@ use crate::Goals;
 use crate::measure::{cpu_seconds, instructions, median, output, peak_megabytes, strict, write};
 use crate::shapes::{SCALING, UBER};
 
+/// How often each shape is run at both sizes.
+const PAIRS: usize = 21;
+
 /// In a process of its own: prints a module's CPU seconds, the peak of memory, what optimizing added to it, and the
 /// instructions before and after.
 pub fn probe(warming: &Path, path: &Path) -> Result<()> {
@@ -38,14 +41,16 @@ pub fn scaling(goals: &mut Goals) -> Result<()> {
         write(&paths[0], &shape.words(shape.size / 10)?)?;
         write(&paths[1], &shape.words(shape.size)?)?;
         write(&paths[2], &shape.words(10)?)?;
-        let mut least = [[f64::INFINITY; 5]; 2];
-        for which in [0, 1].repeat(9) {
-            let figures = output(Command::new(std::env::current_exe()?).arg("probe").args([&paths[2], &paths[which]]));
-            let figures: [f64; 5] = serde_json::from_slice(&figures.context(shape.name)?)?;
-            least[which] = std::array::from_fn(|index| least[which][index].min(figures[index]));
-        }
-        let [[short, _, little, ..], [seconds, peak, added, before, after]] = least;
-        let (name, time, memory) = (shape.name, seconds / short, added / little);
+        let probe = |path: &Path| -> Result<[f64; 5]> {
+            let figures = output(Command::new(std::env::current_exe()?).arg("probe").arg(&paths[2]).arg(path));
+            Ok(serde_json::from_slice(&figures.context(shape.name)?)?)
+        };
+        // Other load comes and goes, and slows two runs in a row alike.
+        let pairs: Vec<_> = (0..PAIRS).map(|_| Ok([probe(&paths[0])?, probe(&paths[1])?])).collect::<Result<_>>()?;
+        let growth = |index: usize| median(pairs.iter().map(|[small, large]| large[index] / small[index]).collect());
+        let [seconds, peak, _, before, after] =
+            std::array::from_fn(|index| median(pairs.iter().map(|[_, large]| large[index]).collect()));
+        let (name, time, memory) = (shape.name, growth(0), growth(2));
         println!(
             "{name:<18} {:>6} {before:>12} {after:>9} {:>9.1} {time:>7.1} {peak:>8.1} {memory:>7.1}",
             shape.size,
