@@ -61,7 +61,7 @@ fn may_apply(m: &Module, inst: Id) -> bool {
         Op::Load => m.arg_count(m.root(m.arg(inst, 0))) > 0,
         Op::AccessChain => maker(0) != Op::Variable || m.arg_count(inst) == 1,
         Op::CompositeExtract => !is_opaque(maker(0)),
-        Op::CompositeConstruct => maker(0) == Op::CompositeExtract || maker(0).is_constant(),
+        Op::CompositeConstruct => maker(0) == Op::CompositeExtract || maker(0).is_constant() || m.arg_count(inst) == 0,
         Op::VectorShuffle => {
             let whole = m.arg(inst, 0);
             let is_part = || {
