@@ -48,9 +48,9 @@ thresholds! {
     /// A loop is unrolled fully if that leaves at most this many instructions.
     unroll_size: [200, 1200, 200, 200], size 0, try [0, 200, 1200, 4000];
     /// The same, for a loop whose unrolling turns an array into values.
-    forced_unroll_size: [2000, 6000, 2000, 2000], size 0, try [0, 2000, 6000];
+    forced_unroll_size: [2000, 6000, 2000, 6000], size 0, try [0, 2000, 6000];
     /// No loop with more iterations is unrolled fully, unless a hint asks for it.
-    unroll_trips: [32, 64, 32, 32], size 1, try [8, 32, 64, 128];
+    unroll_trips: [32, 64, 32, 64], size 1, try [8, 32, 64, 128];
     /// Unless it turns an array into values, full unrolling may leave reads of at most this many registers.
     /// GPUs issue such reads together and lose occupancy; SwiftShader ran 64 in a row at 0.6 times the speed.
     unroll_loads: [32, 60, 32, 32], size 32, try [32, 1 << 16];
@@ -84,22 +84,22 @@ thresholds! {
     /// A loop of at most this many instructions is copied for each side of a uniform condition.
     unswitch_size: [40, 200, 40, 40], size 0, try [0, 200];
     /// How many iterations of a counted loop one trip does.
-    partial_factor: [1, 4, 1, 1], size 1, try [1, 2, 4, 8];
+    partial_factor: [1, 4, 1, 4], size 1, try [1, 2, 4, 8];
     /// How many iterations of a loop that only computes one trip does.
     predicated_factor: [1, 8, 1, 1], size 1, try [1, 2, 4, 8];
     /// The most that one trip of such a loop may cost: those past the exit are wasted.
     predicated_cost: [100, 250, 100, 100], size 0, try [150, 400];
     /// The most that one trip of a counted loop may cost.
-    partial_cost: [100, 300, 100, 100], size 0, try [150, 300, 1000];
+    partial_cost: [100, 300, 100, 300], size 0, try [150, 300, 1000];
     /// A loop's test is moved to its end if it has fewer instructions than this.
-    rotate_size: [0, 12, 0, 0], size 0, try [0, 12];
+    rotate_size: [0, 12, 0, 12], size 0, try [0, 12];
     /// Whether the module may meet SwiftShader, and so needs `seal-exits`.
     seal_exits: [1, 1, 0, 0], size 0, try [];
     /// Whether products of a counter become sums: 1 for those that differ between invocations, 2 for all.
     /// Software drivers gain nothing; AMD multiplies words at a quarter of the rate at which it adds them.
     reduce_strength: [0, 0, 1, 0], size 0, try [0, 2];
     /// Whether adjacent words of a buffer are read as one vector.
-    vector_loads: [0, 1, 0, 0], size 0, try [0, 1];
+    vector_loads: [0, 1, 0, 1], size 0, try [0, 1];
 }
 
 impl Target {

@@ -1,6 +1,6 @@
 //! Reads four adjacent words of a read-only storage buffer with one load, through a second variable on the same
 //! binding that sees the buffer as vectors. The words must start at a multiple of 16 bytes, and all must be read anyway.
-//! GPU drivers do this themselves; software drivers do not.
+//! AMD's drivers do this themselves; NVIDIA's and the software drivers do not.
 
 use rustc_hash::FxHashMap;
 use spirv::{Decoration as Kind, StorageClass};
