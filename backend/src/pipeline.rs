@@ -132,7 +132,7 @@ impl Runner<'_> {
             self.make_values();
             self.owes_simplify = true;
         }
-        self.owes_simplify |= self.pass(DIVIDE) | (has_constructs && self.pass(FLATTEN));
+        self.owes_simplify |= self.any(&[DIVIDE, FLATTEN]);
         self.sweep();
         if has_constructs {
             self.pass(GCM);

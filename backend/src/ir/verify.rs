@@ -81,7 +81,8 @@ impl Verifier {
         }
         self.types.clear();
         for arg in m.args(inst) {
-            if !if m.is_global(arg) { !m.is_removed(arg) } else { self.open[self.homes[arg]] } {
+            let is_visible = if m.is_global(arg) { !m.is_removed(arg) } else { self.open[self.homes[arg]] };
+            if !is_visible {
                 return Err("uses a value whose definition does not dominate it");
             }
             self.types.push(m.ty(arg));
