@@ -21,24 +21,32 @@ pub(super) struct Form {
     ids: u8,
     literals: u8,
     tail: Tail,
+    /// How many words the tail has at least and at most, where no walk is needed.
+    lengths: (u8, u16),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Tail {
-    /// Nothing, or optional operands that only a walk can sort.
-    Optional,
-    /// At least and at most this many ids.
-    Ids(u8, u16),
+    Ids,
     Literals,
+    /// Literals of which the last ends a string.
     String,
     /// Operands that only a walk can sort.
     Other,
 }
 
+/// How many of an instruction's operands are the ids before its literals, the literals, and the ids after them.
+#[derive(Clone, Copy)]
+pub struct Split {
+    pub leading: usize,
+    pub literals: usize,
+    pub trailing: usize,
+}
+
 impl Form {
     pub(super) fn of(op: Op, mut operands: &[LogicalOperand]) -> Form {
         use OperandKind as Kind;
-        use OperandQuantifier::{One, ZeroOrMore};
+        use OperandQuantifier::{One, ZeroOrMore, ZeroOrOne};
         let mut take = |kinds: &[Kind]| {
             let count = operands.iter().take_while(|next| next.quantifier == One && kinds.contains(&next.kind)).count();
             operands = &operands[count..];
@@ -54,48 +62,49 @@ impl Form {
             Kind::MemoryModel,
             Kind::FunctionControl,
             Kind::SelectionControl,
+            Kind::SourceLanguage,
+            Kind::Dim,
+            Kind::ImageFormat,
         ]);
         let is_open = |kind| {
             kind == Kind::LiteralContextDependentNumber
                 || (kind == Kind::Decoration && matches!(op, Op::Decorate | Op::MemberDecorate))
+                || matches!((kind, op), (Kind::ExecutionMode, Op::ExecutionMode) | (Kind::LoopControl, _))
         };
-        let (literals, tail) = match operands {
-            [last] if is_open(last.kind) => (literals + 1, Tail::Literals),
-            [last] if last.kind == Kind::IdRef => {
-                let most = if last.quantifier == ZeroOrMore { u16::MAX } else { 1 };
-                (literals, Tail::Ids((last.quantifier == One).into(), most))
-            }
-            [last] if (last.kind, last.quantifier) == (Kind::LiteralInteger, ZeroOrMore) => (literals, Tail::Literals),
-            [last] if (last.kind, last.quantifier) == (Kind::LiteralString, One) => (literals, Tail::String),
-            _ if operands.iter().all(|operand| operand.quantifier != One) => (literals, Tail::Optional),
-            _ => (literals, Tail::Other),
+        let (literals, tail, longest) = match operands {
+            [last] if is_open(last.kind) => (literals + 1, Tail::Literals, u16::MAX),
+            [last] => match (last.kind, last.quantifier) {
+                (Kind::IdRef, One | ZeroOrOne) => (literals, Tail::Ids, 1),
+                (Kind::IdRef, ZeroOrMore) => (literals, Tail::Ids, u16::MAX),
+                (Kind::LiteralInteger, ZeroOrMore) => (literals, Tail::Literals, u16::MAX),
+                (Kind::LiteralString, One) => (literals, Tail::String, u16::MAX),
+                _ => (literals, Tail::Other, 0),
+            },
+            _ => (literals, Tail::Other, 0),
         };
-        Form { ids, literals, tail }
+        let required = tail != Tail::Literals && operands.iter().any(|operand| operand.quantifier == One);
+        Form { ids, literals, tail, lengths: (required.into(), longest) }
     }
 }
 
 impl Syntax {
-    /// Splits the operands that follow the result id into ids, literals and more ids, if they have the usual [`Form`].
-    #[inline]
-    pub fn split<'w>(&self, words: &'w [u32]) -> Option<[&'w [u32]; 3]> {
-        let (ids, rest) = words.split_at_checked(self.form.ids.into())?;
-        let (literals, tail) = rest.split_at_checked(self.form.literals.into())?;
-        let fits = match self.form.tail {
-            Tail::Ids(least, most) => {
-                return (least.into()..=most.into()).contains(&tail.len()).then_some([ids, literals, tail]);
-            }
-            Tail::Optional => tail.is_empty(),
-            Tail::Literals => true,
-            Tail::String => tail.iter().position(|&word| ends_string(word)).is_some_and(|end| end + 1 == tail.len()),
-            Tail::Other => false,
-        };
-        fits.then_some([ids, rest, &[]])
+    /// Splits the operands that follow the result id, if they have the usual [`Form`].
+    #[inline(always)]
+    pub fn split(&self, words: &[u32]) -> Option<Split> {
+        let Form { ids, literals, tail, lengths: (least, most) } = self.form;
+        let (leading, literals) = (usize::from(ids), usize::from(literals));
+        let rest = words.len().wrapping_sub(leading + literals);
+        if rest < least.into() || rest > most.into() || (tail == Tail::String && !ends_string(*words.last()?)) {
+            return None;
+        }
+        let trailing = if tail == Tail::Ids { rest } else { 0 };
+        Some(Split { leading, literals: literals + rest - trailing, trailing })
     }
 
     /// How many of this many ids stand before the literals, if all others stand after them.
     pub fn leading_ids(&self, ids: usize) -> Option<usize> {
         let leading = self.form.ids.into();
-        (ids == leading || (ids > leading && matches!(self.form.tail, Tail::Ids(..)))).then_some(leading)
+        (ids == leading || (ids > leading && self.form.tail == Tail::Ids)).then_some(leading)
     }
 }
 

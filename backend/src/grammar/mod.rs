@@ -3,7 +3,7 @@
 mod layout;
 mod ops;
 
-pub use layout::{Operands, ends_string, walk_operands};
+pub use layout::{Operands, Split, ends_string, walk_operands};
 pub use ops::Op;
 
 use std::fmt;
@@ -54,7 +54,7 @@ pub struct Syntax {
     instruction: &'static Instruction<'static>,
     pub has_type: bool,
     pub has_result: bool,
-    family: Family,
+    pub family: Family,
     form: layout::Form,
 }
 
@@ -81,23 +81,40 @@ impl Family {
 }
 
 static SYNTAX: LazyLock<Vec<Option<Syntax>>> = LazyLock::new(|| {
-    let mut table = vec![None; usize::from(Op::GLSL_BASE)];
+    let mut table = vec![None; ops::TABLE_SIZE];
     for instruction in INSTRUCTION_TABLE.iter() {
         let has = |kind| instruction.operands.iter().take(2).any(|operand| operand.kind == kind);
         let (has_type, has_result) = (has(OperandKind::IdResultType), has(OperandKind::IdResult));
         let operands = &instruction.operands[usize::from(has_type) + usize::from(has_result)..];
         let (family, form) =
             (Family::of(instruction.opname), layout::Form::of(Op(instruction.opcode as u16), operands));
+        debug_assert!(!Op::OWN.contains(&(instruction.opcode as u16)), "Op{} has a number of ours", instruction.opname);
         table[instruction.opcode as usize] = Some(Syntax { instruction, has_type, has_result, family, form });
     }
     Op::NEWER.iter().for_each(|(op, _)| table[usize::from(op.0)] = table[usize::from(Op::FmaKHR.0)]);
     table
 });
 
-impl Op {
+/// The syntax of every core opcode. Who looks up many keeps it at hand.
+#[derive(Clone, Copy)]
+pub struct Grammar(&'static [Option<Syntax>]);
+
+impl Grammar {
+    pub fn get() -> Grammar {
+        Grammar(&SYNTAX)
+    }
+
     /// The core opcode with this number, if the grammar has it.
+    #[inline(always)]
+    pub fn core(self, number: u32) -> Option<(Op, &'static Syntax)> {
+        Some((Op(number as u16), self.0.get(number as usize)?.as_ref()?))
+    }
+}
+
+impl Op {
+    /// As [`Grammar::core`].
     pub fn core(number: u32) -> Option<(Op, &'static Syntax)> {
-        Some((Op(number as u16), SYNTAX.get(number as usize)?.as_ref()?))
+        Grammar::get().core(number)
     }
 
     /// The GLSL.std.450 instruction with this number, and how many operands it takes.

@@ -7,7 +7,7 @@ use super::Effect;
 pub struct Op(pub(super) u16);
 
 /// More than any opcode, and a power of two: a lookup then needs no check.
-const TABLE_SIZE: usize = 1 << 13;
+pub(super) const TABLE_SIZE: usize = 1 << 13;
 
 macro_rules! ops {
     (
@@ -47,8 +47,10 @@ macro_rules! ops {
 }
 
 impl Op {
-    pub(super) const GLSL_BASE: u16 = 7168;
-    pub(super) const IR_BASE: u16 = Op::GLSL_BASE + 128;
+    /// Our own numbers lie just above those of SPIR-V 1.6, below the extensions', so that a `match` is one jump table.
+    pub(super) const GLSL_BASE: u16 = 416;
+    pub(super) const IR_BASE: u16 = Op::GLSL_BASE + 82;
+    pub(super) const OWN: std::ops::Range<u16> = Op::GLSL_BASE..Op::IR_BASE + 16;
 
     /// Opcodes that rspirv's grammar does not have yet. Each is a pure function of three ids.
     pub(super) const NEWER: [(Op, &str); 3] =

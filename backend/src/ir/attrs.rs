@@ -166,6 +166,10 @@ impl Module {
         self.attrs.sets.reserve(count);
     }
 
+    pub fn is_decorated(&self, id: Id) -> bool {
+        self[id].attrs != Attrs::default()
+    }
+
     pub fn decorations(&self, id: Id) -> &[Decoration] {
         &self.attrs.pool[self.attrs.sets[self[id].attrs.0 as usize].0.clone()]
     }
@@ -177,10 +181,11 @@ impl Module {
 
     /// Whether a node has a decoration with any of these flags.
     pub fn has(&self, id: Id, flags: Flags) -> bool {
-        self[id].attrs != Attrs::default() && self.decoration_flags(id).intersects(flags)
+        self.is_decorated(id) && self.decoration_flags(id).intersects(flags)
     }
 
     /// The first operand of a decoration of a node, or of one of its members.
+    #[inline]
     pub fn decoration(&self, id: Id, member: Option<u32>, kind: Kind) -> Option<u32> {
         let found = self.decorations(id).iter().find(|found| found.number == kind as u32 && found.member == member)?;
         self.words[found.lits].first().copied()

@@ -77,7 +77,7 @@ impl Cloner {
             let arg = if m.is_global(arg) { arg } else { self.get(arg) };
             m.ids.append(&mut args, arg);
         }
-        let copy = m.add(Op::Removed, Id::NONE);
+        let copy = m.add_blank();
         m.define(copy, m.op(inst), m.ty(inst), args, m[inst].lits);
         let marks = m[inst].marks();
         m[copy].set_marks(marks);

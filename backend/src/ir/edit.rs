@@ -8,7 +8,7 @@ use crate::grammar::Op;
 impl Module {
     /// A new instruction that is in no region yet.
     pub fn create(&mut self, op: Op, ty: Id, args: &[Id], lits: &[u32]) -> Id {
-        let (id, args, lits) = (self.add(op, ty), self.ids.add(args), self.words.add(lits));
+        let (id, args, lits) = (self.add_blank(), self.ids.add(args), self.words.add(lits));
         self.define(id, op, ty, args, lits);
         id
     }

@@ -8,14 +8,17 @@ use crate::grammar::Op;
 impl Module {
     /// A hash of all that decides an instruction's value.
     #[inline(always)]
-    pub(super) fn value_hash(&self, id: Id) -> u64 {
+    pub fn value_hash(&self, id: Id) -> u32 {
         hash_value(self.op(id), self.ty(id), self[id].attrs, self.args(id), self.lits(id))
     }
 
-    /// The same in half the room, for tables in which a rare collision only loses a reuse.
+    /// The same, where no operand has been replaced since [`Module::compress_args`].
     #[inline(always)]
-    pub fn short_hash(&self, id: Id) -> u32 {
-        self.value_hash(id) as u32
+    pub fn compressed_hash(&self, id: Id) -> u32 {
+        let node = &self[id];
+        let hash = hash_value(self.op(id), node.ty, node.attrs, self.ids[node.args].iter().copied(), self.lits(id));
+        debug_assert_eq!(hash, self.value_hash(id));
+        hash
     }
 
     /// Whether two instructions compute the same from the same operands.
@@ -28,15 +31,13 @@ impl Module {
     }
 }
 
-#[inline]
-pub(super) fn hash_value(op: Op, ty: Id, attrs: Attrs, mut args: impl Iterator<Item = Id>, lits: &[u32]) -> u64 {
+#[inline(always)]
+pub(super) fn hash_value(op: Op, ty: Id, attrs: Attrs, args: impl Iterator<Item = Id>, lits: &[u32]) -> u32 {
     let mix = |hash: u64, word: u64| (hash ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
     let head = mix((ty.index() as u64) << 32, u64::from(op.number() ^ attrs.number() << 13));
-    let hash = if op.is_commutative() {
-        let [a, b] = [args.next(), args.next()].map(|arg| arg.unwrap_or_default().index() as u64);
-        mix(mix(head, a.min(b)), a.max(b))
-    } else {
-        args.fold(head, |hash, arg| mix(hash, arg.index() as u64))
-    };
-    lits.iter().fold(hash, |hash, &lit| mix(hash, lit.into()))
+    // Without a turn between them, the order of the operands does not count. A branch here would be mispredicted.
+    let turn = if op.is_commutative() { 0 } else { 7 };
+    let spread = |arg: Id| mix(head, arg.index() as u64).wrapping_mul(0xd6e8_feb8_6659_fd93);
+    let hash = args.fold(head, |hash, arg| hash.rotate_left(turn).wrapping_add(spread(arg)));
+    (lits.iter().fold(hash, |hash, &lit| mix(hash, lit.into())).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32
 }

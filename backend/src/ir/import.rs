@@ -15,18 +15,18 @@ impl Module {
         let mut m = self.clone();
         std::mem::take(&mut m.functions).into_iter().for_each(|function| m.erase(function, &mut |_| ()));
         // What was made for a function can be made again. Debug information names nodes anywhere.
-        let is_remade = |id: &Id| self.interned.get(&self.value_hash(*id)) == Some(id) && self.is_remakable(*id);
+        let is_remade = |id: &Id| {
+            self.interned.find(self.value_hash(*id), |known| known == *id).is_some() && self.is_remakable(*id)
+        };
         let named = self.directives.iter().flat_map(|directive| &directive.ids);
         let last = self.globals.iter().filter(|&id| !is_remade(id)).chain(named).max().copied().unwrap_or_default();
         let first_body = self.functions.first().map_or(self.node_count(), |&function| self.body(function).index());
         let count = if self.debug.set.is_some() { self.node_count() } else { first_body.max(last.index() + 1) };
-        m.nodes.truncate(count);
-        m.ops.truncate(count);
-        m.forward.truncate(count);
+        m.truncate(count);
         m.facts.resize(count);
         m.labels.truncate(1);
         m.globals.retain(|global| global.index() < count);
-        m.interned.retain(|_, global| global.index() < count);
+        m.interned.retain(|global| global.index() < count);
         for id in m.nodes_since(0) {
             if m.is_removed(id) {
                 m[id] = Node::default();
@@ -90,7 +90,7 @@ impl Importer<'_> {
     }
 
     fn node(&mut self, id: Id) -> Id {
-        let (source, copy) = (self.source, if id.index() < self.kept { id } else { self.m.add(Op::Removed, Id::NONE) });
+        let (source, copy) = (self.source, if id.index() < self.kept { id } else { self.m.add_blank() });
         let (ty, args) = (self.value(source.ty(id)), self.args(id));
         let args = self.m.ids.add(&args);
         self.m.define(copy, source.op(id), ty, args, source[id].lits);

@@ -25,6 +25,19 @@ impl Module {
         self.link(region, self.terminator(region), Id::NONE, inst);
     }
 
+    /// Appends instructions that are in no region yet.
+    pub fn append_all(&mut self, region: Id, insts: &[Id]) {
+        let mut prev = self.terminator(region);
+        let Some(&first) = insts.first() else { return };
+        self[prev.get().unwrap_or(region)].next = first;
+        for (index, &inst) in insts.iter().enumerate() {
+            let node = &mut self[inst];
+            (node.parent, node.prev, node.next) = (region, prev, insts.get(index + 1).copied().unwrap_or_default());
+            prev = inst;
+        }
+        self[region].prev = prev;
+    }
+
     pub fn append_jump(&mut self, region: Id, target: Id, args: &[Id]) -> Id {
         let jump = self.create_edge(Op::Jump, target, args);
         self.append(region, jump);

@@ -3,18 +3,19 @@
 use std::ops::{Index, IndexMut};
 
 use cranelift_entity::entity_impl;
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::attrs::AttrTable;
 use super::labels::Label;
 use super::location::Debug;
 use super::types::TypeFacts;
-use super::{Attrs, Flags, Loc, Name, Pool, Span};
+use super::{Attrs, Flags, HashIndex, Loc, Name, Pool, Span};
 use crate::grammar::{Effect, Op};
 
 /// How many operations of an expression are looked at before it is taken to vary.
 const MAX_EXPRESSION: usize = 64;
+/// How many blank nodes are made at a time.
+const BLANK_NODES: usize = 64;
 
 /// Names a node.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -93,7 +94,7 @@ pub struct Module {
     pub functions: Ids,
     /// All literals and names: the words that were read, and then those that passes made. Nodes may share a list.
     pub words: Pool<u32>,
-    /// The operands of nodes and decorations, and the lists of labels.
+    /// The operands of nodes and decorations, and the lists of labels. It starts with a place for each word that was read.
     pub ids: Pool<Id>,
     /// The struct, index and name of each named member, sorted by struct.
     pub member_names: Vec<(Id, u32, Name)>,
@@ -115,14 +116,16 @@ pub struct Module {
     /// The constant that is decorated as the workgroup's size, if there is one.
     pub size_constant: Id,
     pub(super) attrs: AttrTable,
+    /// The first `count` are in use. The others are blank, so that making a node writes little.
     pub(super) nodes: Vec<Node>,
+    pub(super) count: u32,
     /// The opcodes stand apart from the nodes: most questions need nothing else, and a search through them is quick.
     pub(super) ops: Vec<Op>,
     /// The value that took a node's place.
     pub(super) forward: Vec<Id>,
     pub(super) labels: Vec<Label>,
     pub(super) facts: super::Table<TypeFacts>,
-    pub(super) interned: FxHashMap<u64, Id>,
+    pub(super) interned: HashIndex,
 }
 
 impl Index<Id> for Module {
@@ -142,15 +145,15 @@ impl IndexMut<Id> for Module {
 impl Module {
     /// An empty module, into which these words are to be read.
     pub fn new(version: u32, generator: u32, words: &[u32]) -> Module {
-        let capacity = words.len() / 2 + 16;
+        let capacity = words.len() / 2 + 2 * BLANK_NODES;
         let mut module = Module {
             version,
             generator,
             directives: Vec::with_capacity(16),
             globals: Vec::with_capacity(capacity.min(128)),
             functions: Ids::new(),
-            words: Pool::new(words, capacity / 3),
-            ids: Pool::new(&[Id::NONE], 3 * capacity),
+            words: Pool::new(words.iter().copied(), capacity / 3),
+            ids: Pool::new(std::iter::repeat_n(Id::NONE, words.len() + 1), 2 * capacity),
             member_names: Vec::with_capacity(32),
             debug: Debug::default(),
             decorated: Flags::default(),
@@ -163,37 +166,66 @@ impl Module {
             size_constant: Id::NONE,
             attrs: AttrTable::default(),
             nodes: Vec::with_capacity(capacity),
+            count: 1,
             ops: Vec::with_capacity(capacity),
             forward: Vec::with_capacity(capacity),
             labels: Vec::with_capacity(capacity / 16),
             facts: super::Table::with_capacity(capacity.min(256)),
-            interned: FxHashMap::with_capacity_and_hasher(capacity / 12, Default::default()),
+            interned: HashIndex::with_capacity((capacity / 8).min(256)),
         };
-        module.add(Op::Removed, Id::NONE);
+        module.make_blanks();
         module.labels.push(Label::default());
         module
     }
 
+    /// A node that is yet to be defined.
+    #[inline(always)]
+    pub fn add_blank(&mut self) -> Id {
+        if self.count as usize == self.nodes.len() {
+            self.make_blanks();
+        }
+        self.count += 1;
+        Id(self.count - 1)
+    }
+
+    #[inline(never)]
+    fn make_blanks(&mut self) {
+        self.resize((self.node_count() + 1).next_multiple_of(BLANK_NODES));
+    }
+
+    fn resize(&mut self, size: usize) {
+        self.nodes.resize(size, Node::default());
+        self.ops.resize(size, Op::Removed);
+        self.forward.resize(size, Id::NONE);
+    }
+
+    /// Forgets all but the first nodes.
+    pub(super) fn truncate(&mut self, count: usize) {
+        self.resize(count);
+        self.count = count as u32;
+        self.make_blanks();
+    }
+
     #[inline]
     pub fn add(&mut self, op: Op, ty: Id) -> Id {
-        self.nodes.push(Node { ty, ..Node::default() });
-        self.ops.push(op);
-        self.forward.push(Id::NONE);
-        Id(self.nodes.len() as u32 - 1)
+        let id = self.add_blank();
+        self.set_op(id, op);
+        self[id].ty = ty;
+        id
     }
 
     pub fn node_count(&self) -> usize {
-        self.nodes.len()
+        self.count as usize
     }
 
     /// The nodes that were made since there were `count`.
     pub fn nodes_since(&self, count: usize) -> impl Iterator<Item = Id> + use<> {
-        (count as u32..self.nodes.len() as u32).map(Id)
+        (count as u32..self.count).map(Id)
     }
 
     /// A table with room for every node so far.
     pub fn table<T: Clone + Default>(&self) -> super::Table<T> {
-        let mut table = super::Table::new();
+        let mut table = super::Table::with_capacity(self.nodes.len());
         table.resize(self.nodes.len());
         table
     }
@@ -204,6 +236,10 @@ impl Module {
             id = next;
         }
         id
+    }
+
+    pub(super) fn is_replaced(&self, id: Id) -> bool {
+        self.forward[id.0 as usize].is_some()
     }
 
     pub fn op(&self, id: Id) -> Op {
@@ -227,6 +263,12 @@ impl Module {
     #[inline]
     pub fn args(&self, id: Id) -> impl DoubleEndedIterator<Item = Id> + ExactSizeIterator + Clone {
         self.ids[self[id].args].iter().map(|&arg| self.resolve(arg))
+    }
+
+    /// The operands, of which some may have been replaced.
+    #[inline]
+    pub fn stored_args(&self, id: Id) -> &[Id] {
+        &self.ids[self[id].args]
     }
 
     pub fn arg_count(&self, id: Id) -> usize {

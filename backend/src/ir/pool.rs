@@ -60,9 +60,9 @@ impl<T> IndexMut<Span> for Pool<T> {
 
 impl<T: Copy> Pool<T> {
     /// A pool that starts with these items, each at its index.
-    pub fn new(items: &[T], room: usize) -> Pool<T> {
-        let mut all = Vec::with_capacity(items.len() + room);
-        all.extend_from_slice(items);
+    pub fn new(items: impl Iterator<Item = T>, room: usize) -> Pool<T> {
+        let mut all = Vec::with_capacity(items.size_hint().0 + room);
+        all.extend(items);
         Pool(all)
     }
 
@@ -71,6 +71,11 @@ impl<T: Copy> Pool<T> {
         let mut span = self.open();
         items.iter().for_each(|&item| self.append(&mut span, item));
         span
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, index: usize, item: T) {
+        self.0[index] = item;
     }
 
     /// All items from an index on.

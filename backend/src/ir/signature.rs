@@ -5,36 +5,17 @@ use super::{Id, Module, Scalar, Shape};
 use crate::grammar::Op;
 
 impl Module {
-    /// The type of the part of a composite that literal indices select; none if there is no such part.
-    pub fn part_type(&self, ty: Id, indices: &[u32]) -> Id {
-        indices.iter().map(|&index| u64::from(index)).fold(ty, |ty, index| match self.length(ty) {
-            Some(length) if index >= length => Id::NONE,
-            _ => self.element(ty, index),
-        })
-    }
-
     /// Whether the types of an instruction's operands, which are given, and of its result fit its opcode.
     #[inline(always)]
-    pub(super) fn is_well_typed(&self, inst: Id, types: &[Id]) -> bool {
-        let ty = self.ty(inst);
-        match (self.op(inst), types) {
-            (Op::Load, &[pointer, ..]) => self.accesses(pointer, ty),
-            (Op::Store, &[pointer, value, ..]) => self.accesses(pointer, value),
-            (Op::Load | Op::Store, _) => false,
-            (Op::AccessChain | Op::InBoundsAccessChain, _) => self.is_well_typed_chain(inst, types),
-            (op, _) => self.is_well_typed_value(inst, op, ty, types),
-        }
-    }
-
-    #[inline(never)]
-    fn is_well_typed_value(&self, inst: Id, op: Op, ty: Id, types: &[Id]) -> bool {
+    pub(super) fn is_well_typed(&self, inst: Id, op: Op, ty: Id, types: &[Id]) -> bool {
         let arg_ty = |index: usize| types.get(index).copied().unwrap_or_default();
         let lits = || self.lits(inst);
         // Types that the optimizer cannot look into, such as cooperative matrices, are left to the validator.
         let part_fits = |whole: Id, part: Id| self.part_type(whole, lits()) == part || self.element(whole, 0).is_none();
         match op {
-            Op::If | Op::JumpIf | Op::JumpUnless => self.op(arg_ty(0)) == Op::TypeBool,
-            Op::Switch => self.op(arg_ty(0)) == Op::TypeInt,
+            Op::Load => self.accesses(arg_ty(0), ty),
+            Op::Store => types.len() > 1 && self.accesses(types[0], types[1]),
+            Op::AccessChain | Op::InBoundsAccessChain => self.is_well_typed_chain(inst, types),
             Op::CopyMemory => self.is_pointer_type(arg_ty(0)) && self.is_pointer_type(arg_ty(1)),
             Op::Variable => {
                 self.class_of(inst).is_some_and(|class| class as u32 == lits()[0])
@@ -126,6 +107,7 @@ impl Module {
         parts.len() as u64 == length && parts.iter().zip(0..).all(|(&part, index)| part == self.element(ty, index))
     }
 
+    #[inline(always)]
     fn is_well_typed_arithmetic(&self, op: Op, ty: Id, types: &[Id]) -> bool {
         let first = || self.shape(*types.first()?);
         let Some(result) = self.shape(ty) else {

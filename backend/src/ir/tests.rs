@@ -115,7 +115,7 @@ fn values_with_neighbouring_operands_have_different_hashes() {
             let forms =
                 [(Op::IAdd, [a, b]), (Op::IAdd, [b, a]), (Op::IMul, [a, b]), (Op::ISub, [a, b]), (Op::ISub, [b, a])];
             let [sum, swapped, others @ ..] =
-                forms.map(|(op, args)| m.create(op, ty, &args, &[])).map(|id| m.short_hash(id));
+                forms.map(|(op, args)| m.create(op, ty, &args, &[])).map(|id| m.value_hash(id));
             assert_eq!(sum, swapped);
             assert!(others.into_iter().chain([sum]).all(|hash| hashes.insert(hash)));
         }

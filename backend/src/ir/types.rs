@@ -52,6 +52,8 @@ pub(super) struct TypeFacts {
     width: u8,
     /// Zero for a type that has no [`Shape`].
     lanes: u8,
+    /// For a vector.
+    lane: Id,
     /// For a pointer.
     pub class: Option<StorageClass>,
     pub pointee: Id,
@@ -61,31 +63,36 @@ impl Module {
     /// The undecorated global with these operands, made if it does not exist.
     pub fn intern(&mut self, op: Op, ty: Id, args: &[Id], lits: &[u32]) -> Id {
         let hash = hash_value(op, ty, Attrs::default(), args.iter().copied(), lits);
-        if let Some(&known) = self.interned.get(&hash) {
-            let node = &self[known];
-            if self.op(known) == op
-                && node.ty == ty
+        let is_same = |known: Id| {
+            (self.op(known), self.ty(known)) == (op, ty)
                 && self.lits(known).iter().eq(lits)
                 && self.args(known).eq(args.iter().copied())
-            {
-                return known;
-            }
-        }
-        let id = self.create(op, ty, args, lits);
-        self.add_global(id);
-        self.interned.insert(hash, id);
-        id
+        };
+        self.interned.find(hash, is_same).unwrap_or_else(|| {
+            let id = self.create(op, ty, args, lits);
+            self.add_global(id);
+            self.interned.add(hash, id);
+            id
+        })
     }
 
     /// Makes a node the last global.
+    #[inline]
     pub fn add_global(&mut self, id: Id) {
+        if self.ty(id).is_none() {
+            self.note_type(id);
+        }
+        self.globals.push(id);
+    }
+
+    fn note_type(&mut self, id: Id) {
         let scalar = |is_float, bits| TypeFacts { is_float, width: bits as u8, lanes: 1, ..TypeFacts::default() };
         let facts = match (self.op(id), self.lits(id)) {
             (Op::TypeBool, _) => scalar(false, 1),
             (Op::TypeInt, &[bits @ (8 | 16 | 32 | 64), _]) => scalar(false, bits),
             (Op::TypeFloat, &[bits @ (16 | 32 | 64)]) => scalar(true, bits),
             (Op::TypeVector, &[lanes @ 2..=16]) if self.scalar(self.arg(id, 0)).is_some() => {
-                TypeFacts { lanes: lanes as u8, ..self.facts[self.arg(id, 0)] }
+                TypeFacts { lanes: lanes as u8, lane: self.arg(id, 0), ..self.facts[self.arg(id, 0)] }
             }
             (Op::TypePointer | Op::TypeUntypedPointerKHR, &[class]) => {
                 TypeFacts { class: StorageClass::from_u32(class), pointee: self.arg(id, 0), ..TypeFacts::default() }
@@ -96,7 +103,6 @@ impl Module {
             self.facts[id] = facts;
         }
         self.has_cooperative |= self.is_cooperative_type(id);
-        self.globals.push(id);
     }
 
     pub fn is_cooperative_type(&self, ty: Id) -> bool {
@@ -105,8 +111,12 @@ impl Module {
 
     /// Lets [`Module::intern`] find a global. Returns an equal one that it finds already.
     pub fn register(&mut self, id: Id) -> Option<Id> {
-        let known = *self.interned.entry(self.value_hash(id)).or_insert(id);
-        (known != id && self.same_value(known, id)).then_some(known)
+        let hash = self.compressed_hash(id);
+        let known = self.interned.find(hash, |known| self.same_value(known, id));
+        if known.is_none() {
+            self.interned.add(hash, id);
+        }
+        known
     }
 
     pub fn bool_type(&mut self) -> Id {
@@ -200,6 +210,22 @@ impl Module {
             Op::TypeVector | Op::TypeMatrix | Op::TypeArray | Op::TypeRuntimeArray => self.arg(ty, 0),
             _ => Id::NONE,
         }
+    }
+
+    /// The type of the part of a composite that literal indices select; none if there is no such part.
+    #[inline]
+    pub fn part_type(&self, ty: Id, indices: &[u32]) -> Id {
+        match (self.facts[ty], indices) {
+            (TypeFacts { lanes, lane, .. }, &[index]) if index < lanes.into() => lane,
+            _ => self.nested_part_type(ty, indices),
+        }
+    }
+
+    fn nested_part_type(&self, ty: Id, indices: &[u32]) -> Id {
+        indices.iter().map(|&index| u64::from(index)).fold(ty, |ty, index| match self.length(ty) {
+            Some(length) if index >= length => Id::NONE,
+            _ => self.element(ty, index),
+        })
     }
 
     /// Whether `test` holds for a type or for any type in it, not looking through pointers.

@@ -60,10 +60,15 @@ impl Module {
         self.functions.iter().flat_map(|&function| self.find_inside(function, &mut test)).collect()
     }
 
+    /// The opcodes of all nodes, and of enough blank ones to fill the last chunk.
+    fn op_chunks(&self) -> &[[Op; 32]] {
+        &self.ops.as_chunks().0[..self.node_count().div_ceil(32)]
+    }
+
     /// Whether any node has an opcode that `test` accepts. Much quicker than a walk.
     pub fn has_op(&self, test: impl Fn(Op) -> bool) -> bool {
         // Without an early exit, the search of a chunk is vectorized.
-        self.ops.chunks(64).any(|chunk| chunk.iter().fold(false, |found, &op| found | test(op)))
+        self.op_chunks().iter().any(|chunk| chunk.iter().fold(false, |found, &op| found | test(op)))
     }
 
     /// The nodes with this opcode, in no particular order. Much quicker than a walk.
@@ -71,13 +76,7 @@ impl Module {
         let mask = move |chunk: &[Op; 32]| {
             (0..).zip(chunk).fold(0u32, |mask, (bit, &other)| mask | u32::from(other == op) << bit)
         };
-        let (chunks, rest) = self.ops.as_chunks::<32>();
-        // The last chunk overlaps the one before it, so that it is whole too.
-        let last = match self.ops.last_chunk() {
-            Some(last) => mask(last).unbounded_shr(32 - rest.len() as u32),
-            None => rest.iter().rfold(0, |mask, &other| mask << 1 | u32::from(other == op)),
-        };
-        let mut masks = chunks.iter().map(mask).chain([last]).enumerate();
+        let mut masks = self.op_chunks().iter().map(mask).enumerate();
         let (mut chunk, mut left) = (0, 0);
         std::iter::from_fn(move || {
             if left == 0 {

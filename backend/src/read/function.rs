@@ -36,7 +36,7 @@ impl Reader<'_> {
         if let [Block { exit: Exit::Leave, merge: Merge::None, ref phis, label, .. }] = cfg.blocks[..]
             && phis.is_empty()
         {
-            cfg.insts.iter().for_each(|&inst| self.m.append(body, inst));
+            self.m.append_all(body, &cfg.insts);
             return Ok(vec![label]);
         }
         cfg.analyze()?;

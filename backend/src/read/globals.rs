@@ -80,10 +80,15 @@ impl Reader<'_> {
         Ok(())
     }
 
-    pub(super) fn intern_decorations(&mut self) {
-        if self.decorations.is_empty() {
-            return;
+    #[inline(always)]
+    pub(super) fn end_decorations(&mut self) {
+        if !self.decorations.is_empty() {
+            self.intern_decorations();
         }
+    }
+
+    #[inline(never)]
+    fn intern_decorations(&mut self) {
         let (m, decorations) = (&mut self.m, std::mem::take(&mut self.decorations));
         // Each target and place as one number, which sorts quickest.
         let mut order: Vec<u64> =
@@ -124,16 +129,16 @@ impl Reader<'_> {
 
     /// A string, type, constant, variable or debug description.
     pub(super) fn declare(&mut self, inst: Inst) -> Result<()> {
-        let op = inst.op;
-        let is_type = op.family() == Family::Type;
+        let (op, family) = (inst.op, self.grammar.core(inst.op.number()).map(|(_, syntax)| syntax.family));
+        let is_type = family == Some(Family::Type);
         let is_extended = matches!(op, Op::ExtInst | Op::ExtInstWithForwardRefsKHR);
         let is_variable = matches!(op, Op::Variable | Op::UntypedVariableKHR);
-        let is_constant = op.family() == Family::Constant || op == Op::Undef;
-        if !(is_type || is_extended || is_variable || is_constant || op == Op::String) {
+        let is_constant = family == Some(Family::Constant) || op == Op::Undef;
+        if !(is_type || is_constant || is_variable || is_extended || op == Op::String) {
             return invalid(format!("an Op{op:?} stands outside a function"));
         }
         if op != Op::String {
-            self.intern_decorations();
+            self.end_decorations();
         }
         if op == Op::TypeForwardPointer {
             let pointer = self.first_id(inst);
@@ -155,15 +160,19 @@ impl Reader<'_> {
         if is_type && op != Op::TypeForwardPointer {
             self.m[id].flags |= Flags::TYPE;
         }
-        if self.m.debug_op(id).is_some() {
+        if is_extended && self.m.debug_op(id).is_some() {
             self.m.debug.void = self.m.ty(id);
         }
-        if !is_variable && self.m.decoration(id, None, Kind::BuiltIn) == Some(BuiltIn::WorkgroupSize as u32) {
+        let is_decorated = self.m.is_decorated(id);
+        if is_decorated
+            && is_constant
+            && self.m.decoration(id, None, Kind::BuiltIn) == Some(BuiltIn::WorkgroupSize as u32)
+        {
             self.m.size_constant = id;
         }
         let is_shared = self.m.is_constant(id)
             || matches!(op, Op::Undef | Op::TypeBool | Op::TypeInt | Op::TypeFloat | Op::TypeVector | Op::TypePointer);
-        match (is_shared && !was_forward && self.m.decorations(id).is_empty()).then(|| self.m.register(id)).flatten() {
+        match (is_shared && !was_forward && !is_decorated).then(|| self.m.register(id)).flatten() {
             Some(known) => self.m.replace_uses(id, known),
             None => self.m.add_global(id),
         }
@@ -269,7 +278,7 @@ impl Reader<'_> {
     fn distrust_shared_bindings(&mut self) {
         let m = &mut self.m;
         let bound = |&id: &Id| {
-            let binding = m.decoration(id, None, Kind::Binding)?;
+            let binding = (m.op(id) != Op::TypeStruct).then(|| m.decoration(id, None, Kind::Binding))??;
             Some(((m.decoration(id, None, Kind::DescriptorSet), binding), id))
         };
         let mut bindings: SmallVec<[_; 16]> = m.globals.iter().filter_map(bound).collect();

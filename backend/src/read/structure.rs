@@ -144,7 +144,7 @@ impl Structurer<'_> {
                 self.m.replace_uses(phi, value);
             }
         }
-        self.cfg.insts[block.insts.clone()].iter().for_each(|&inst| self.m.append(region, inst));
+        self.m.append_all(region, &self.cfg.insts[block.insts.clone()]);
         let end = matches!(block.merge, Merge::Selection { .. }).then(|| block.declared[0]);
         if block.joins.is_empty() {
             return self.exit(region, index, end);

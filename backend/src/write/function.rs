@@ -1,11 +1,12 @@
 //! One function's tree as basic blocks.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use spirv::StorageClass;
 
 use super::{Words, Writer};
 use crate::Error;
-use crate::grammar::Op;
+use crate::grammar::{Effect, Op};
 use crate::ir::{DebugOp, Flags, Id, Ids, Loc, Module};
 
 /// How deep SPIR-V lets constructs nest.
@@ -34,7 +35,9 @@ pub(super) fn write_function(w: &mut Writer, function: Id, has_variables: bool) 
     let mut e =
         Emitter { w, m, block: 0, loc: Loc::default(), edges, handles, loop_merge: None, open: Vec::new(), depth: 0 };
     let body = m.body(function);
-    e.w.change_line(Loc::default(), m[function].loc);
+    if m[function].loc != Loc::default() {
+        e.w.change_line(Loc::default(), m[function].loc);
+    }
     e.define(function);
     for &param in m.params(body) {
         let words = [e.w.id(m.ty(param)), e.w.id(param)];
@@ -70,6 +73,7 @@ impl Emitter<'_, '_> {
         self.handles.clear();
     }
 
+    #[inline(always)]
     fn locate(&mut self, loc: Loc) {
         if loc != self.loc && loc != Loc::default() {
             self.w.change_location(self.loc, loc);
@@ -78,7 +82,7 @@ impl Emitter<'_, '_> {
     }
 
     /// Whether a value is an image or a sampler that has to be made in the block that uses it.
-    #[inline]
+    #[inline(always)]
     fn is_handle(&self, value: Id) -> bool {
         let m = self.m;
         match m.op(value) {
@@ -113,23 +117,48 @@ impl Emitter<'_, '_> {
         })
     }
 
-    #[inline(always)]
     fn values(&mut self, inst: Id) -> Words {
         let m = self.m;
-        let mut words = Words::new();
-        m.args(inst).for_each(|arg| words.push(self.value(arg)));
-        words
+        m.args(inst).map(|arg| self.value(arg)).collect()
+    }
+
+    #[inline(never)]
+    fn define(&mut self, inst: Id) -> u32 {
+        self.define_inline(inst, self.m.op(inst))
     }
 
     #[inline(always)]
-    fn define(&mut self, inst: Id) -> u32 {
-        let operands = self.values(inst);
-        let has_result = self.m.ty(inst).is_some();
-        let id = if has_result { self.w.id(inst) } else { 0 };
-        self.w.instruction(inst, id, &operands);
-        if has_result {
+    fn define_inline(&mut self, inst: Id, op: Op) -> u32 {
+        let (m, ty) = (self.m, self.m.ty(inst));
+        let mut start = self.w.out.len();
+        let head = if op.glsl_number().is_some() { 5 } else { 1 + 2 * usize::from(ty.is_some()) };
+        self.w.leave_room(head);
+        for &arg in m.stored_args(inst) {
+            let id = match self.w.ids[arg] {
+                0 => self.first_operand(arg, &mut start),
+                known => known,
+            };
+            self.w.out.push(id);
+        }
+        let id = if ty.is_some() { self.w.number(inst) } else { 0 };
+        self.w.complete(start, head, inst, op, id);
+        if ty.is_some() {
             self.w.annotate(inst, id);
         }
+        id
+    }
+
+    /// The id of an operand that has none as it is stored. A handle is made before the instruction begun at `start`.
+    #[inline(never)]
+    fn first_operand(&mut self, arg: Id, start: &mut usize) -> u32 {
+        let value = self.m.resolve(arg);
+        if !self.is_handle(value) {
+            return self.w.number(value);
+        }
+        let begun: Words = self.w.out.drain(*start..).collect();
+        let id = self.unnumbered(value);
+        *start = self.w.out.len();
+        self.w.out.extend(begun);
         id
     }
 
@@ -174,7 +203,10 @@ impl Emitter<'_, '_> {
     fn arrive(&mut self, label: Id) {
         let (m, id) = (self.m, self.w.id(label));
         self.start(id);
-        let edges: Vec<_> = m.edges(label).filter_map(|edge| self.edges.remove(&edge)).collect();
+        if m.params(label).is_empty() {
+            return;
+        }
+        let edges: SmallVec<[_; 4]> = m.edges(label).filter_map(|edge| self.edges.remove(&edge)).collect();
         for (index, &param) in m.params(label).iter().enumerate() {
             let first = edges.first().map_or(0, |(_, values)| values[index]);
             let is_one_value = edges.iter().all(|(_, values)| values[index] == first);
@@ -202,25 +234,33 @@ impl Emitter<'_, '_> {
         let mut inst = m.first(region);
         while inst.is_some() {
             let op = m.op(inst);
-            if op.is_leave() || matches!(op, Op::If | Op::Switch | Op::Loop) {
-                self.leave_header();
-            }
-            let is_elsewhere = is_variable(op) || self.is_handle(inst);
-            if !is_elsewhere {
+            if op.effect() == Effect::Control {
+                inst = self.control(inst, op);
+            } else if !is_variable(op) && !self.is_handle(inst) {
                 self.locate(m[inst].loc);
-            }
-            match op {
-                Op::JumpIf | Op::JumpUnless => inst = self.conditional_jump(inst),
-                Op::Jump => {
-                    let target = self.take(inst);
-                    self.branch(Op::Branch, &[target]);
-                }
-                _ if op.is_construct() => self.construct(inst),
-                _ if is_elsewhere => {}
-                _ => _ = self.define(inst),
+                self.define_inline(inst, op);
             }
             inst = m.next(inst);
         }
+    }
+
+    /// Returns the last instruction that it covers.
+    #[inline(never)]
+    fn control(&mut self, inst: Id, op: Op) -> Id {
+        if op.is_leave() || matches!(op, Op::If | Op::Switch | Op::Loop) {
+            self.leave_header();
+        }
+        self.locate(self.m[inst].loc);
+        match op {
+            Op::JumpIf | Op::JumpUnless => return self.conditional_jump(inst),
+            Op::Jump => {
+                let target = self.take(inst);
+                self.branch(Op::Branch, &[target]);
+            }
+            _ if op.is_construct() => self.construct(inst),
+            _ => _ = self.define(inst),
+        }
+        inst
     }
 
     /// Writes a branch without a merge. Returns the last instruction that it covers.

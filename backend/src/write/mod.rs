@@ -7,13 +7,14 @@ use cranelift_entity::EntityRef;
 use spirv::{Decoration as Kind, StorageClass};
 
 use crate::Error;
-use crate::grammar::{Op, Operands, walk_operands};
-use crate::ir::{Attrs, DebugOp, Id, Module, Name, Table};
+use crate::grammar::{Grammar, Op, Operands, walk_operands};
+use crate::ir::{DebugOp, Directive, Id, Module, Name, Table};
 
 const MAX_BOUND: u32 = 4_194_303;
 
 struct Writer<'m> {
     m: &'m Module,
+    grammar: Grammar,
     ids: Table<u32>,
     bound: u32,
     /// The globals that something written names, in the order in which they were first named.
@@ -32,6 +33,7 @@ struct Writer<'m> {
 pub fn write(m: &Module) -> Result<(Vec<u32>, Vec<String>), Error> {
     let mut writer = Writer {
         m,
+        grammar: Grammar::get(),
         ids: m.table(),
         bound: 1,
         live: Vec::with_capacity(m.globals.len() + m.functions.len()),
@@ -51,12 +53,12 @@ pub fn write(m: &Module) -> Result<(Vec<u32>, Vec<String>), Error> {
     writer.out.extend([spirv::MAGIC_NUMBER, m.version, m.generator, writer.bound, 0]);
     writer.directives(&[Op::Capability]);
     writer.directives(&[Op::Extension]);
-    m.with_op(Op::ExtInstImport).for_each(|import| writer.global(import));
-    for ops in [&[Op::MemoryModel][..], &[Op::SamplerImageAddressingModeNV], &[Op::EntryPoint]] {
-        writer.directives(ops);
-    }
+    writer.early_globals(Op::ExtInstImport);
+    writer.directives(&[Op::MemoryModel]);
+    writer.directives(&[Op::SamplerImageAddressingModeNV]);
+    writer.directives(&[Op::EntryPoint]);
     writer.directives(&[Op::ExecutionMode, Op::ExecutionModeId]);
-    m.with_op(Op::String).for_each(|string| writer.global(string));
+    writer.early_globals(Op::String);
     writer.directives(&[Op::Source, Op::SourceContinued, Op::SourceExtension]);
     writer.out.append(&mut writer.names);
     writer.directives(&[Op::ModuleProcessed]);
@@ -136,7 +138,12 @@ impl Writer<'_> {
 
     #[inline(never)]
     fn first_id(&mut self, node: Id) -> u32 {
-        let node = self.m.resolve(node);
+        self.number(self.m.resolve(node))
+    }
+
+    /// The same for a node that has not been replaced.
+    #[inline(always)]
+    fn number(&mut self, node: Id) -> u32 {
         let id = &mut self.ids[node];
         if *id == 0 {
             *id = self.bound;
@@ -152,10 +159,16 @@ impl Writer<'_> {
         self.error.get_or_insert(error);
     }
 
+    #[inline(always)]
     fn check(&mut self, op: Op, encoded: Option<()>) {
         if encoded.is_none() {
-            self.fail(Error::Unsupported(format!("an Op{} would be too long to encode", op.name())));
+            self.fail_to_encode(op);
         }
+    }
+
+    #[cold]
+    fn fail_to_encode(&mut self, op: Op) {
+        self.fail(Error::Unsupported(format!("an Op{} would be too long to encode", op.name())));
     }
 
     /// Appends an instruction whose operands are already in order.
@@ -164,20 +177,52 @@ impl Writer<'_> {
         self.check(op, encoded);
     }
 
-    /// Appends a node's instruction, with this result id and these operand ids.
+    /// Starts an instruction with room for the words before its operands, of which there are at most five.
     #[inline(always)]
-    fn instruction(&mut self, node: Id, result: u32, ids: &[u32]) {
-        let (op, ty) = (self.m.op(node), self.m.ty(node).get().map_or(0, |ty| self.id(ty)));
-        let (out, lits) = (&mut self.out, self.m.lits(node));
-        let encoded = match (op.glsl_number(), ty, result) {
-            (Some(number), ..) => {
-                let head = [ty, result, self.id(self.m.glsl), number];
-                encode(&mut self.out, Op::ExtInst, head, ids, &[])
+    fn leave_room(&mut self, head: usize) {
+        let end = self.out.len() + head;
+        self.out.extend([0; 5]);
+        self.out.truncate(end);
+    }
+
+    /// Completes a node's instruction, of which the room for the head and the ids stand from `start` on.
+    #[inline(always)]
+    fn complete(&mut self, start: usize, head: usize, node: Id, op: Op, result: u32) {
+        let (m, lits) = (self.m, self.m.lits(node));
+        let ty = m.ty(node).get().map_or(0, |ty| self.id(ty));
+        if !lits.is_empty() {
+            let ids = self.out.len() - start - head;
+            if ids == 0 || self.grammar.core(op.number()).and_then(|(_, syntax)| syntax.leading_ids(ids)) == Some(ids) {
+                lits.iter().for_each(|&word| self.out.push(word));
+            } else {
+                self.mix_in(start + head, op, lits);
             }
-            (None, _, 0) => encode(out, op, [], ids, lits),
-            (None, 0, _) => encode(out, op, [result], ids, lits),
-            (None, ..) => encode(out, op, [ty, result], ids, lits),
-        };
+        }
+        let length = self.out.len() - start;
+        if length > u16::MAX.into() {
+            self.check(op, None);
+        }
+        let first = |op: Op| (length as u32) << 16 | op.number();
+        match head {
+            3 => self.out[start..start + 3].copy_from_slice(&[first(op), ty, result]),
+            2 => self.out[start..start + 2].copy_from_slice(&[first(op), result]),
+            1 => self.out[start] = first(op),
+            _ => {
+                let words = [first(Op::ExtInst), ty, result, self.id(m.glsl), op.glsl_number().unwrap_or_default()];
+                self.out[start..start + 5].copy_from_slice(&words);
+            }
+        }
+    }
+
+    /// Puts literals in their places among the ids that stand from `start` on.
+    #[inline(never)]
+    fn mix_in(&mut self, start: usize, op: Op, lits: &[u32]) {
+        if let (&[id], &[literal], Op::TypePointer | Op::Variable | Op::Function) = (&self.out[start..], lits, op) {
+            self.out[start] = literal;
+            return self.out.push(id);
+        }
+        let ids: Words = self.out.drain(start..).collect();
+        let encoded = merge(&mut self.out, op, &ids, lits);
         self.check(op, encoded);
     }
 
@@ -185,7 +230,7 @@ impl Writer<'_> {
     #[inline(always)]
     fn annotate(&mut self, node: Id, id: u32) {
         let m = self.m;
-        if m[node].name != Name::default() || m[node].attrs != Attrs::default() || m.op(node) == Op::TypeStruct {
+        if m[node].name != Name::default() || m.is_decorated(node) || m.op(node) == Op::TypeStruct {
             self.add_annotations(node, id);
         }
     }
@@ -202,8 +247,7 @@ impl Writer<'_> {
             }
         }
         for decoration in m.decorations(node) {
-            let mut ids = Words::new();
-            m.ids[decoration.ids].iter().for_each(|&operand| ids.push(self.id(operand)));
+            let ids: Vec<u32> = m.ids[decoration.ids].iter().map(|&operand| self.id(operand)).collect();
             let (out, lits) = (&mut self.decorations, &m.words[decoration.lits]);
             let encoded = match decoration.member {
                 Some(member) => encode(out, decoration.op, [id, member, decoration.number], &ids, lits),
@@ -221,7 +265,7 @@ impl Writer<'_> {
             Op::Variable | Op::UntypedVariableKHR => m.class_of(id) != Some(StorageClass::Private),
             Op::ExtInst | Op::ExtInstWithForwardRefsKHR => m.debug_op(id) != Some(DebugOp::DebugInlinedAt),
             Op::TypeStruct => false,
-            _ => m.decorations(id).iter().any(|decoration| is_interface(decoration.kind())),
+            _ => m.is_decorated(id) && m.decorations(id).iter().any(|decoration| is_interface(decoration.kind())),
         }
     }
 
@@ -242,17 +286,29 @@ impl Writer<'_> {
             if m.is_removed(global) || matches!(m.op(global), Op::Nop | Op::DecorationGroup) {
                 self.fail(Error::Invalid(format!("an operand names no value (node {})", global.index())));
             }
-            m.ty(global).get().into_iter().chain(m.args(global)).for_each(|used| _ = self.id(used));
+            if let Some(ty) = m.ty(global).get() {
+                self.id(ty);
+            }
+            m.stored_args(global).iter().for_each(|&used| _ = self.id(used));
             self.annotate(global, self.ids[global]);
         }
     }
 
+    #[inline(always)]
     fn directives(&mut self, ops: &[Op]) {
-        for directive in self.m.directives.iter().filter(|directive| ops.contains(&directive.op)) {
-            let ids: Words = directive.ids.iter().map(|&id| self.id(id)).collect();
-            let encoded = encode(&mut self.out, directive.op, [], &ids, &self.m.words[directive.lits]);
-            self.check(directive.op, encoded);
-        }
+        self.m
+            .directives
+            .iter()
+            .filter(|directive| ops.contains(&directive.op))
+            .for_each(|found| self.directive(found));
+    }
+
+    #[inline(never)]
+    fn directive(&mut self, directive: &Directive) {
+        let mut ids = Words::new();
+        directive.ids.iter().for_each(|&id| ids.push(self.id(id)));
+        let encoded = encode(&mut self.out, directive.op, [], &ids, &self.m.words[directive.lits]);
+        self.check(directive.op, encoded);
     }
 
     fn globals(&mut self) {
@@ -269,19 +325,38 @@ impl Writer<'_> {
         }
     }
 
+    #[inline(always)]
     fn global(&mut self, global: Id) {
-        let m = self.m;
-        if self.ids[global] == 0 || std::mem::replace(&mut self.declared[global], true) {
+        let (m, id) = (self.m, self.ids[global]);
+        if id == 0 || std::mem::replace(&mut self.declared[global], true) {
             return;
         }
-        let mut ids = Words::new();
+        let (mut start, head) = (self.out.len(), 2 + usize::from(m.ty(global).is_some()));
+        self.leave_room(head);
         for arg in m.args(global) {
-            // What took the place of a specialization constant or of a described variable was made after its users.
-            if !self.declared[arg] && (m.is_constant(arg) || m.debug_op(arg) == Some(DebugOp::DebugInfoNone)) {
-                self.global(arg);
+            if !self.declared[arg] {
+                start = self.declare_early(arg, start);
             }
-            ids.push(self.ids[arg]);
+            self.out.push(self.ids[arg]);
         }
-        self.instruction(global, self.ids[global], &ids);
+        self.complete(start, head, global, m.op(global), id);
+    }
+
+    /// What took the place of a specialization constant or of a described variable was made after its users.
+    /// Writes it before the instruction begun at `start`, and returns where that then starts.
+    #[cold]
+    fn declare_early(&mut self, global: Id, start: usize) -> usize {
+        let begun = self.out.split_off(start);
+        if self.m.is_constant(global) || self.m.debug_op(global) == Some(DebugOp::DebugInfoNone) {
+            self.global(global);
+        }
+        self.out.extend(&begun);
+        self.out.len() - begun.len()
+    }
+
+    /// The imports or the strings, which stand before all other globals.
+    #[inline(never)]
+    fn early_globals(&mut self, op: Op) {
+        self.m.with_op(op).for_each(|global| self.global(global));
     }
 }

@@ -1,10 +1,8 @@
 //! Numbers values across branches, and hoists them out of loops.
 
-use rustc_hash::FxHashMap;
-
 use crate::analysis::{Pressure, cost, trips};
 use crate::grammar::{Effect, Op};
-use crate::ir::{Id, Module, Table};
+use crate::ir::{HashIndex, Id, Module, Table};
 use crate::passes::Context;
 
 /// Out of a large loop, work must save this much in each iteration for each register that it holds.
@@ -38,14 +36,14 @@ struct Scheduler<'a, 'c> {
     places: Table<Place>,
     open: Table<bool>,
     loops: Vec<Loop>,
-    values: FxHashMap<u32, Id>,
+    values: HashIndex,
     pressure: Pressure,
     changed: bool,
 }
 
 pub fn schedule(m: &mut Module, cx: &mut Context) -> bool {
     let (places, open) = (m.table(), m.table());
-    let values = FxHashMap::with_capacity_and_hasher(m.node_count() / 8, Default::default());
+    let values = HashIndex::with_capacity(m.node_count() / 6);
     let mut scheduler =
         Scheduler { m, cx, places, open, loops: Vec::new(), values, pressure: Pressure::default(), changed: false };
     scheduler.m.bodies().into_iter().for_each(|body| scheduler.region(body));
@@ -98,11 +96,9 @@ impl Scheduler<'_, '_> {
     /// Replaces an instruction by an equal one, which moves up to where it dominates both if that adds no work.
     fn merge(&mut self, inst: Id) -> bool {
         let m = &mut *self.m;
-        let known = self.values.entry(m.short_hash(inst)).or_insert(inst);
-        let earlier = std::mem::replace(known, inst);
-        if earlier == inst || !m.same_value(earlier, inst) {
-            return false;
-        }
+        let hash = m.value_hash(inst);
+        let is_equal = |&earlier: &Id| earlier != inst && m.same_value(earlier, inst);
+        let Some(earlier) = self.values.replace(hash, inst).filter(is_equal) else { return false };
         if !self.open[m.parent(earlier)] {
             let Some(above) = m.ancestors(earlier).take(8).find(|&outer| self.open[m.parent(outer)]) else {
                 return false;
@@ -116,7 +112,7 @@ impl Scheduler<'_, '_> {
             m.drop_assertions(earlier);
             self.places[earlier].depth = self.places[above].depth;
         }
-        *known = earlier;
+        self.values.replace(hash, earlier);
         m.replace_uses(inst, earlier);
         m.remove(inst);
         self.changed = true;

@@ -22,11 +22,11 @@ pub fn share(m: &mut Module) -> bool {
                 twins = no
                     .iter()
                     .filter(|&&other| !m.is_removed(other))
-                    .map(|&other| (m.short_hash(other), other))
+                    .map(|&other| (m.value_hash(other), other))
                     .collect();
             }
             // Equal operands are defined before the if, or have just been moved there.
-            let twin = twins.get(&m.short_hash(inst)).copied().filter(|&twin| m.same_value(inst, twin));
+            let twin = twins.get(&m.value_hash(inst)).copied().filter(|&twin| m.same_value(inst, twin));
             if let Some(twin) = twin.filter(|_| !may_diverge(m, inst, &mut uniformity, 4)) {
                 m.move_before(construct, inst);
                 m.replace_uses(twin, inst);

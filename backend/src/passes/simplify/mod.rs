@@ -3,11 +3,9 @@
 mod flow;
 mod results;
 
-use rustc_hash::FxHashMap;
-
 use super::Context;
 use crate::grammar::{Effect, Op};
-use crate::ir::{Id, Ids, Module, Table};
+use crate::ir::{HashIndex, Id, Ids, Module, Table};
 use crate::rules;
 
 /// How many rules may follow one another on one instruction and on those that they make.
@@ -20,7 +18,7 @@ struct Simplifier<'m> {
     open: Table<bool>,
     depth: usize,
     /// The latest instruction or result with each hash.
-    values: FxHashMap<u32, Id>,
+    values: HashIndex,
     /// For a condition, the region in the rest of which its value is known, and that value.
     facts: Table<(Id, bool)>,
     has_facts: bool,
@@ -31,7 +29,7 @@ struct Simplifier<'m> {
 
 pub fn simplify(m: &mut Module, cx: &mut Context) -> bool {
     let (open, facts, fast_math) = (m.table(), Table::new(), cx.options.fast_math);
-    let values = FxHashMap::with_capacity_and_hasher(m.node_count() / 4 + 64, Default::default());
+    let values = HashIndex::with_capacity(m.node_count() / 4);
     let mut simplifier = Simplifier {
         m,
         fast_math,
@@ -129,6 +127,7 @@ impl Simplifier<'_> {
             if value != inst {
                 return;
             }
+            self.m.compress_args(inst);
         }
         self.number(inst);
     }
@@ -138,6 +137,7 @@ impl Simplifier<'_> {
     fn values_since(&mut self, count: usize, fuel: u32) {
         for made in self.m.nodes_since(count) {
             if !self.m.is_global(made) && self.m.op(made).effect() <= Effect::Partial {
+                self.m.compress_args(made);
                 self.value(made, fuel);
             }
         }
@@ -151,12 +151,15 @@ impl Simplifier<'_> {
         if !(effect.is_repeatable() || effect == Effect::Derivative) {
             return;
         }
-        let known = self.values.entry(m.short_hash(inst)).or_insert(inst);
-        if *known != inst && self.open[m.parent(*known)] && m.same_value(*known, inst) {
-            m.replace(inst, *known);
+        let hash = m.compressed_hash(inst);
+        if let Some(known) = self.values.replace(hash, inst)
+            && known != inst
+            && self.open[m.parent(known)]
+            && m.same_value(known, inst)
+        {
+            self.values.replace(hash, known);
+            m.replace(inst, known);
             self.changed = true;
-        } else {
-            *known = inst;
         }
     }
 }
