@@ -37,7 +37,8 @@ pub(super) fn hash_value(op: Op, ty: Id, attrs: Attrs, args: impl Iterator<Item 
     let head = mix((ty.index() as u64) << 32, u64::from(op.number() ^ attrs.number() << 13));
     // Without a turn between them, the order of the operands does not count. A branch here would be mispredicted.
     let turn = if op.is_commutative() { 0 } else { 7 };
-    let spread = |arg: Id| mix(head, arg.index() as u64).wrapping_mul(0xd6e8_feb8_6659_fd93);
+    // Squared, as sums of linear terms would be equal for many pairs.
+    let spread = |arg: Id| mix(head, arg.index() as u64).wrapping_pow(2);
     let hash = args.fold(head, |hash, arg| hash.rotate_left(turn).wrapping_add(spread(arg)));
     (lits.iter().fold(hash, |hash, &lit| mix(hash, lit.into())).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32
 }
