@@ -79,6 +79,8 @@ pub struct Options {
     pub strict: bool,
     /// Say what was done to loops and hints and what was not, in [`Optimized::remarks`](crate::Optimized::remarks).
     pub remarks: bool,
+    /// Measure each pass run, in [`PassRun::time`](crate::PassRun::time).
+    pub time_passes: bool,
     /// Keep the printed IR after each run of these passes, in [`PassRun::ir`](crate::PassRun::ir).
     pub print_after: Vec<String>,
     /// Keep the final printed IR, in [`Optimized::ir`](crate::Optimized::ir).

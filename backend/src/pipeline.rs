@@ -115,8 +115,8 @@ impl Runner<'_> {
             self.pass(SIMPLIFY);
         }
         self.open_up();
-        let has_constructs = self.m.has_op(Op::is_construct);
-        if has_constructs && self.has_loops() {
+        let had_constructs = self.m.has_constructs();
+        if self.has_loops() {
             self.straighten_loops();
         }
         if self.cx.target.select_array > 0 && self.pass(SELECT_ARRAYS) {
@@ -128,23 +128,23 @@ impl Runner<'_> {
         if self.pass(RANGES) {
             self.clean();
         }
-        if has_constructs && self.has_loops() && self.pass(HOIST) {
+        if self.has_loops() && self.pass(HOIST) {
             self.make_values();
             self.owes_simplify = true;
         }
         self.owes_simplify |= self.any(&[DIVIDE, FLATTEN]);
         self.sweep();
-        if has_constructs {
+        if had_constructs {
             self.pass(GCM);
         }
-        if has_constructs && self.has_loops() {
+        if self.has_loops() {
             self.copy_loops();
         }
         self.owes_simplify |= self.pass(MERGE_LOADS);
         self.sweep();
         if self.cx.options.level == Level::Size {
             self.pass(TRIM_BLOCKS);
-        } else if has_constructs && self.has_loops() {
+        } else if self.has_loops() {
             self.finish_loops();
         }
     }
@@ -253,11 +253,11 @@ impl Runner<'_> {
     /// Whether there is only one run of instructions without own memory, in which `simplify` leaves nothing dead.
     fn is_straight(&self) -> bool {
         let has_own = || self.m.with_op(Op::Variable).any(|variable| self.m.is_own(variable));
-        self.m.functions.len() == 1 && !self.m.has_op(Op::is_construct) && !has_own()
+        self.m.functions.len() == 1 && !self.m.has_constructs() && !has_own()
     }
 
     fn has_loops(&self) -> bool {
-        self.m.has_op(|op| op == Op::Loop)
+        self.m.has_op(&[Op::Loop])
     }
 
     fn any(&mut self, passes: &[Pass]) -> bool {
@@ -271,10 +271,10 @@ impl Runner<'_> {
         if is_over || options.without.iter().any(|left| left == name) {
             return false;
         }
-        let start = Instant::now();
+        let start = options.time_passes.then(Instant::now);
         (self.cx.pass, self.cx.is_unsettled) = (name, false);
         let changed = run(&mut self.m, &mut self.cx);
-        let time = start.elapsed();
+        let time = start.map(|start| start.elapsed()).unwrap_or_default();
         if cfg!(debug_assertions) && changed {
             self.fault = ir::verify(&self.m).err().map(|fault| Error::Internal(format!("after {name}, {fault}")));
         }

@@ -26,7 +26,7 @@ pub struct PassRun {
     pub name: &'static str,
     /// Whether it changed anything.
     pub changed: bool,
-    /// How long it took.
+    /// How long it took, if [`Options::time_passes`](crate::Options::time_passes) is set.
     pub time: Duration,
     /// The IR after it, if [`Options::print_after`](crate::Options::print_after) names it.
     pub ir: Option<String>,

@@ -112,6 +112,8 @@ impl Grammar {
 }
 
 impl Op {
+    pub const CONSTRUCTS: [Op; 5] = [Op::If, Op::Switch, Op::Loop, Op::Block, Op::Iteration];
+
     /// As [`Grammar::core`].
     pub fn core(number: u32) -> Option<(Op, &'static Syntax)> {
         Grammar::get().core(number)
@@ -147,8 +149,14 @@ impl Op {
         Op::core(self.number()).map_or(Family::Other, |(_, syntax)| syntax.family)
     }
 
+    /// For a constant list, this compiles to what a `match` would.
+    #[inline(always)]
+    pub fn is_among(self, ops: &[Op]) -> bool {
+        ops.iter().any(|op| op.0 == self.0)
+    }
+
     pub fn is_construct(self) -> bool {
-        matches!(self, Op::If | Op::Switch | Op::Loop | Op::Block | Op::Iteration)
+        self.is_among(&Op::CONSTRUCTS)
     }
 
     pub fn is_conditional_jump(self) -> bool {

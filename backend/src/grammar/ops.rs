@@ -92,11 +92,6 @@ sets! {
     is_commutative:
         IAdd IMul FAdd FMul BitwiseAnd BitwiseOr BitwiseXor IEqual INotEqual
         LogicalAnd LogicalOr LogicalEqual LogicalNotEqual UMin UMax SMin SMax;
-    /// Whether this compares integers, or bounds one, or may be decided by the bounds of one.
-    uses_bounds:
-        IEqual INotEqual UGreaterThan SGreaterThan UGreaterThanEqual SGreaterThanEqual ULessThan SLessThan
-        ULessThanEqual SLessThanEqual UDiv SDiv UMod SRem SMod BitwiseAnd ShiftRightLogical ShiftRightArithmetic
-        BitFieldUExtract SAbs UMin SMin UMax SMax UClamp SClamp;
     /// Whether this is one of the common instructions that never take a boolean.
     takes_no_condition:
         Load AccessChain CompositeExtract VectorShuffle Bitcast ConvertSToF ConvertUToF UConvert SConvert FConvert

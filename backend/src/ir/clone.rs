@@ -1,34 +1,47 @@
 //! Copying instructions.
 
-use rustc_hash::FxHashMap;
-
-use super::{Id, Ids, Module};
+use super::{HashIndex, Id, Ids, Module};
 use crate::grammar::Op;
 
 /// Copies instructions, sending their operands and jumps to the copies made before.
-#[derive(Default)]
 pub struct Cloner {
-    copies: FxHashMap<Id, Id>,
+    /// By the [`key`] of the original.
+    copies: HashIndex,
+}
+
+/// No two nodes have the same, and those made in a row spread over the table.
+fn key(id: Id) -> u32 {
+    id.as_u32().wrapping_mul(0x9e37_79b9).rotate_left(16)
+}
+
+impl Default for Cloner {
+    fn default() -> Cloner {
+        Cloner::with_capacity(0)
+    }
 }
 
 impl Cloner {
     /// A cloner for about this many instructions.
     pub fn with_capacity(size: usize) -> Cloner {
-        Cloner { copies: FxHashMap::with_capacity_and_hasher(size, Default::default()) }
+        Cloner { copies: HashIndex::with_capacity(size) }
     }
 
     /// Makes copies use `to` where the originals use the value or the label `from`.
     pub fn map(&mut self, from: Id, to: Id) {
-        self.copies.insert(from, to);
+        self.copies.replace(key(from), to);
     }
 
     pub fn map_all(&mut self, from: &[Id], to: &[Id]) {
-        self.copies.extend(from.iter().copied().zip(to.iter().copied()));
+        from.iter().zip(to).for_each(|(&from, &to)| self.map(from, to));
+    }
+
+    fn find(&self, id: Id) -> Option<Id> {
+        self.copies.find(key(id), |_| true)
     }
 
     /// What stands for a value or a label in the copies.
     pub fn get(&self, id: Id) -> Id {
-        self.copies.get(&id).copied().unwrap_or(id)
+        self.find(id).unwrap_or(id)
     }
 
     pub fn get_all(&self, ids: &[Id]) -> Ids {
@@ -52,7 +65,7 @@ impl Cloner {
     /// What stands at `at`, outside `region`, for a value: copies of the instructions in the region that make it.
     /// Every parameter of the region that it depends on must be mapped.
     pub fn copy_expression(&mut self, m: &mut Module, at: Id, region: Id, value: Id) -> Id {
-        if !self.copies.contains_key(&value) && m.contains(region, value) {
+        if self.find(value).is_none() && m.contains(region, value) {
             m.arg_list(value).into_iter().for_each(|arg| _ = self.copy_expression(m, at, region, arg));
             let copy = self.copy_before(m, at, value);
             m.drop_assertions(copy);

@@ -96,7 +96,12 @@ impl Module {
     #[inline(always)]
     pub fn rough_effect(&self, inst: Id) -> Effect {
         match self.op(inst).effect() {
-            effect @ (Effect::Speculatable | Effect::Partial) if !self.has_cooperative => effect,
+            Effect::Speculatable | Effect::Partial
+                if self.has_cooperative && self.is_cooperative_type(self.ty(inst)) =>
+            {
+                Effect::Tangled
+            }
+            effect @ (Effect::Speculatable | Effect::Partial) => effect,
             effect @ (Effect::Synchronizes | Effect::Unknown | Effect::Control) => effect,
             _ => self.refined_effect(inst),
         }
@@ -106,7 +111,6 @@ impl Module {
     fn refined_effect(&self, inst: Id) -> Effect {
         let op = self.op(inst);
         match op {
-            _ if op.effect() <= Effect::Partial && self.is_cooperative_type(self.ty(inst)) => Effect::Tangled,
             Op::Load => self.load_effect(inst),
             Op::Store if !self.is_plain_access(inst) => Effect::Synchronizes,
             Op::CopyMemory if !self.lits(inst).is_empty() || !self.is_plain_access(inst) => Effect::Synchronizes,

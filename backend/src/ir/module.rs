@@ -16,6 +16,8 @@ use crate::grammar::{Effect, Op};
 const MAX_EXPRESSION: usize = 64;
 /// How many blank nodes are made at a time.
 const BLANK_NODES: usize = 64;
+/// About as many as the core's opcodes and our own.
+pub(super) const MET_OPS: usize = 512;
 
 /// Names a node.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -121,6 +123,8 @@ pub struct Module {
     pub(super) count: u32,
     /// The opcodes stand apart from the nodes: most questions need nothing else, and a search through them is quick.
     pub(super) ops: Vec<Op>,
+    /// By an opcode's low bits, whether any node has ever had it. Most searches need look no further.
+    pub(super) met: [bool; MET_OPS],
     /// The value that took a node's place.
     pub(super) forward: Vec<Id>,
     pub(super) labels: Vec<Label>,
@@ -168,12 +172,14 @@ impl Module {
             nodes: Vec::with_capacity(capacity),
             count: 1,
             ops: Vec::with_capacity(capacity),
+            met: [false; MET_OPS],
             forward: Vec::with_capacity(capacity),
             labels: Vec::with_capacity(capacity / 16),
             facts: super::Table::with_capacity(capacity.min(256)),
             interned: HashIndex::with_capacity((capacity / 8).min(256)),
         };
         module.make_blanks();
+        module.set_op(Id::NONE, Op::Removed);
         module.labels.push(Label::default());
         module
     }
@@ -248,6 +254,7 @@ impl Module {
 
     pub fn set_op(&mut self, id: Id, op: Op) {
         self.ops[id.0 as usize] = op;
+        self.met[op.number() as usize % MET_OPS] = true;
     }
 
     pub fn ty(&self, id: Id) -> Id {

@@ -4,6 +4,7 @@ use cranelift_entity::EntityRef;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
+use super::module::MET_OPS;
 use super::{Id, Module};
 use crate::grammar::{Effect, Op};
 
@@ -60,15 +61,18 @@ impl Module {
         self.functions.iter().flat_map(|&function| self.find_inside(function, &mut test)).collect()
     }
 
-    /// The opcodes of all nodes, and of enough blank ones to fill the last chunk.
-    fn op_chunks(&self) -> &[[Op; 32]] {
-        &self.ops.as_chunks().0[..self.node_count().div_ceil(32)]
+    fn has_met(&self, op: Op) -> bool {
+        self.met[op.number() as usize % MET_OPS]
     }
 
-    /// Whether any node has an opcode that `test` accepts. Much quicker than a walk.
-    pub fn has_op(&self, test: impl Fn(Op) -> bool) -> bool {
-        // Without an early exit, the search of a chunk is vectorized.
-        self.op_chunks().iter().any(|chunk| chunk.iter().fold(false, |found, &op| found | test(op)))
+    /// Whether any node has one of these opcodes. Much quicker than a walk.
+    #[inline]
+    pub fn has_op(&self, ops: &[Op]) -> bool {
+        ops.iter().any(|&op| self.has_met(op) && self.with_op(op).next().is_some())
+    }
+
+    pub fn has_constructs(&self) -> bool {
+        self.has_op(&Op::CONSTRUCTS)
     }
 
     /// The nodes with this opcode, in no particular order. Much quicker than a walk.
@@ -76,7 +80,9 @@ impl Module {
         let mask = move |chunk: &[Op; 32]| {
             (0..).zip(chunk).fold(0u32, |mask, (bit, &other)| mask | u32::from(other == op) << bit)
         };
-        let mut masks = self.op_chunks().iter().map(mask).enumerate();
+        // Blank nodes fill the last chunk.
+        let chunks = if self.has_met(op) { self.node_count().div_ceil(32) } else { 0 };
+        let mut masks = self.ops.as_chunks().0[..chunks].iter().map(mask).enumerate();
         let (mut chunk, mut left) = (0, 0);
         std::iter::from_fn(move || {
             if left == 0 {
@@ -93,9 +99,9 @@ impl Module {
         self.with_op(Op::Variable).filter(|&variable| !self.is_global(variable))
     }
 
-    /// The instructions of all functions whose opcodes `test` accepts.
-    pub fn find_ops(&self, test: impl Fn(Op) -> bool) -> Vec<Id> {
-        if self.has_op(&test) { self.find(|inst| test(self.op(inst))) } else { Vec::new() }
+    /// The instructions of all functions that have one of these opcodes, in program order.
+    pub fn find_ops(&self, ops: &[Op]) -> Vec<Id> {
+        if self.has_op(ops) { self.find(|inst| ops.contains(&self.op(inst))) } else { Vec::new() }
     }
 
     /// The loops with few levels of loops in them, each after those. Passes that look through a whole loop take only

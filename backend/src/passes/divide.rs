@@ -9,17 +9,21 @@ use crate::grammar::Op;
 use crate::ir::{Builder, Cloner, Flags, Id, Module, Scalar};
 
 pub fn divide(m: &mut Module, cx: &mut Context) -> bool {
-    let mut divisions = m.find_ops(|op| matches!(op, Op::UDiv | Op::UMod | Op::SDiv | Op::SRem | Op::SMod));
+    let mut divisions = Vec::new();
+    for op in [Op::UDiv, Op::UMod, Op::SDiv, Op::SRem, Op::SMod] {
+        // A driver does this itself for a constant, and a specialization constant will be one.
+        divisions.extend(m.with_op(op).filter(|&inst| !m.is_global(m.arg(inst, 1))));
+    }
     divisions.retain(|&inst| m.scalar(m.ty(inst)) == Some(Scalar::Int(32)) && !m.has(inst, Flags::OTHER));
+    divisions.sort_unstable();
     let (mut uniformity, mut changed) = (Uniformity::default(), false);
     for division in divisions {
         let (dividend, divisor) = (m.arg(division, 0), m.arg(division, 1));
         let loops = m.ancestors(division).filter(|&outer| m.op(outer) == Op::Loop);
         let outermost = loops.take(8).take_while(|&outer| m.is_invariant(outer, divisor)).last();
         let outermost = outermost.filter(|&outer| cx.target.divide_invariant > 0 && !m.is_invariant(outer, dividend));
-        // A driver does this itself for a constant, and a specialization constant will be one.
         let is_uniform = cx.target.divide_uniform > 0 && uniformity.holds(m, divisor) && !uniformity.holds(m, dividend);
-        if m.is_global(divisor) || !(outermost.is_some() || is_uniform) {
+        if outermost.is_none() && !is_uniform {
             continue;
         }
         let kind = if outermost.is_some() { "an invariant" } else { "a uniform" };

@@ -23,7 +23,7 @@ struct Flattener<'a, 'c> {
 }
 
 pub fn flatten(m: &mut Module, cx: &mut Context) -> bool {
-    if !m.has_op(Op::is_construct) {
+    if !m.has_constructs() {
         return false;
     }
     let mut flattener = Flattener { m, cx, uniformity: Uniformity::default(), changed: false };

@@ -16,7 +16,7 @@ pub fn lower(m: &mut Module, is_compact: bool) {
     if m.glsl.is_none() {
         m.glsl = m.intern(Op::ExtInstImport, Id::NONE, &[], &encode_string("GLSL.std.450"));
     }
-    let has_constructs = m.has_op(Op::is_construct);
+    let has_constructs = m.has_constructs();
     for body in m.bodies() {
         cut_unreached(m, body);
         if has_constructs {

@@ -8,6 +8,15 @@ use crate::analysis::{Note, Range, Ranges, implied};
 use crate::grammar::Op;
 use crate::ir::{Flags, Id, Module, Scalar};
 
+/// What compares integers, or bounds one, or may be decided by the bounds of one.
+#[rustfmt::skip]
+const BOUNDED: [Op; 26] = [
+    Op::IEqual, Op::INotEqual, Op::UGreaterThan, Op::SGreaterThan, Op::UGreaterThanEqual, Op::SGreaterThanEqual,
+    Op::ULessThan, Op::SLessThan, Op::ULessThanEqual, Op::SLessThanEqual, Op::UDiv, Op::SDiv, Op::UMod, Op::SRem,
+    Op::SMod, Op::BitwiseAnd, Op::ShiftRightLogical, Op::ShiftRightArithmetic, Op::BitFieldUExtract, Op::SAbs,
+    Op::UMin, Op::SMin, Op::UMax, Op::SMax, Op::UClamp, Op::SClamp,
+];
+
 struct Walker<'m> {
     m: &'m mut Module,
     ranges: Ranges,
@@ -20,7 +29,7 @@ struct Walker<'m> {
 
 pub fn ranges(m: &mut Module, _: &mut Context) -> bool {
     // An invocation's place is a constant along a side of length one.
-    if !m.has_op(Op::uses_bounds) && m.workgroup_size().is_none() {
+    if !m.has_op(&BOUNDED) && m.workgroup_size().is_none() {
         return false;
     }
     let ranges = Ranges::for_notes(m);
@@ -99,7 +108,7 @@ impl Walker<'_> {
 
     fn value(&mut self, inst: Id) {
         let (range, ty) = (self.note(inst), self.m.ty(inst));
-        if !self.m.op(inst).uses_bounds() && range.is_none_or(|range| range.low != range.high) {
+        if !self.m.op(inst).is_among(&BOUNDED) && range.is_none_or(|range| range.low != range.high) {
             return;
         }
         if self.m.has(inst, Flags::OTHER) || self.m.is_storage_only(ty) || !self.m.rough_effect(inst).is_repeatable() {

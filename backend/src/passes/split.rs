@@ -35,7 +35,7 @@ pub fn split(m: &mut Module, _: &mut Context) -> bool {
 fn expand_copies(m: &mut Module) -> bool {
     let is_typed = |copy| m.pointee(m.arg(copy, 0)).is_some() && m.pointee(m.arg(copy, 0)) == m.pointee(m.arg(copy, 1));
     let is_local = |copy| m.args(copy).any(|pointer| m.class_of(pointer) == Some(StorageClass::Function));
-    let mut copies = m.find_ops(|op| op == Op::CopyMemory);
+    let mut copies = m.find_ops(&[Op::CopyMemory]);
     copies.retain(|&inst| m.lits(inst).is_empty() && is_typed(inst) && is_local(inst));
     for &copy in &copies {
         let (to, from) = (m.arg(copy, 0), m.arg(copy, 1));

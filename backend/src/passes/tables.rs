@@ -11,7 +11,10 @@ use crate::grammar::Op;
 use crate::ir::{Flags, Id, Ids, Module};
 
 pub fn tables(m: &mut Module, _: &mut Context) -> bool {
-    if !m.globals.iter().any(|&global| m.is_constant(global) && m.is_aggregate(m.ty(global)) && m.uses(global) > 0) {
+    let is_table = |value| m.is_constant(value) && m.is_aggregate(m.ty(value));
+    if !m.local_variables().any(|variable| is_table(m.arg(variable, 0)))
+        && !m.with_op(Op::Store).any(|store| is_table(m.arg(store, 1)))
+    {
         return false;
     }
     let locals = Locals::aggregates(m);

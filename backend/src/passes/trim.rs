@@ -16,7 +16,9 @@ pub fn trim_blocks(m: &mut Module, _: &mut Context) -> bool {
     let descriptions = m.globals.iter().filter(|&&global| m.debug_op(global).is_some());
     descriptions.flat_map(|&description| m.args(description)).for_each(|named| described[named] += 1);
     let mut chains = FxHashMap::<Id, Vec<Id>>::default();
-    for chain in m.find_ops(Op::is_access_chain).into_iter().filter(|&chain| m.arg_count(chain) > 1) {
+    for chain in
+        m.find_ops(&[Op::AccessChain, Op::InBoundsAccessChain]).into_iter().filter(|&chain| m.arg_count(chain) > 1)
+    {
         chains.entry(m.arg(chain, 0)).or_default().push(chain);
     }
 

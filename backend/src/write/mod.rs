@@ -44,7 +44,7 @@ pub fn write(m: &Module) -> Result<(Vec<u32>, Vec<String>), Error> {
         described: 0,
         error: None,
     };
-    let has_variables = m.local_variables().next().is_some() || m.has_op(|op| op == Op::UntypedVariableKHR);
+    let has_variables = m.local_variables().next().is_some() || m.has_op(&[Op::UntypedVariableKHR]);
     m.functions.iter().for_each(|&id| function::write_function(&mut writer, id, has_variables));
     let functions = std::mem::take(&mut writer.out);
     writer.mark_globals();

@@ -8,7 +8,7 @@ use std::cell::OnceCell;
 use super::Context;
 use crate::analysis::{Pressure, Writes, cost, trips};
 use crate::grammar::{Effect, Op};
-use crate::ir::{Flags, Id, Ids, Module};
+use crate::ir::{Flags, Id, Ids, Module, Table};
 use guard::{Certainty, Entry};
 
 /// How many instructions of a loop may go into one that is hoisted.
@@ -27,9 +27,12 @@ struct Hoister<'a, 'c> {
 
 pub fn hoist(m: &mut Module, cx: &mut Context) -> bool {
     let (writes, pressure, mut changed) = (&OnceCell::new(), &mut Pressure::default(), false);
+    let mut is_idle = Table::new();
     for construct in m.loops() {
-        let candidates = m.find_inside(construct, |inst| is_candidate(m, inst));
+        let mut candidates = Vec::new();
+        find_candidates(m, construct, &is_idle, &mut candidates);
         let first = candidates.iter().position(|&inst| has_invariant_operands(m, construct, inst));
+        is_idle[construct] = first.is_none();
         if let Some(first) = first.filter(|_| m.back_edge(construct).is_some()) {
             let entry = Entry::new(m, construct);
             changed |= Hoister { m, cx, writes, pressure, construct, entry, spare: None }.run(&candidates[first..]);
@@ -38,12 +41,28 @@ pub fn hoist(m: &mut Module, cx: &mut Context) -> bool {
     changed
 }
 
-/// Whether an instruction is worth hoisting, and is not for `gcm` to move.
-#[inline]
-fn is_candidate(m: &Module, inst: Id) -> bool {
-    if !(Effect::Partial..=Effect::Reads).contains(&m.op(inst).effect()) || m.op(inst).is_access_chain() {
-        return false;
+/// Passes over the loops in which nothing is invariant: nothing in them is for a loop around them either.
+fn find_candidates(m: &Module, construct: Id, is_idle: &Table<bool>, found: &mut Vec<Id>) {
+    for &region in m.regions(construct) {
+        for inst in m.insts(region) {
+            if is_candidate(m, inst) {
+                found.push(inst);
+            } else if m.op(inst).is_construct() && !is_idle[inst] {
+                find_candidates(m, inst, is_idle, found);
+            }
+        }
     }
+}
+
+/// Whether an instruction is worth hoisting, and is not for `gcm` to move.
+#[inline(always)]
+fn is_candidate(m: &Module, inst: Id) -> bool {
+    (Effect::Partial..=Effect::Reads).contains(&m.op(inst).effect())
+        && !m.op(inst).is_access_chain()
+        && is_costly(m, inst)
+}
+
+fn is_costly(m: &Module, inst: Id) -> bool {
     let is_load = m.op(inst) == Op::Load && m.is_plain_access(inst);
     let is_worth = match m.effect(inst) {
         Effect::Reads => is_load,

@@ -11,7 +11,7 @@ const MAX_SEARCH: usize = 64;
 
 pub fn share(m: &mut Module) -> bool {
     let (mut uniformity, mut changed) = (Uniformity::default(), false);
-    let mut branches = m.find_ops(|op| op == Op::If);
+    let mut branches = m.find_ops(&[Op::If]);
     branches.retain(|&inst| m.arms(inst).iter().all(|&arm| !m.is_bare(arm)));
     for construct in branches.into_iter().rev() {
         let [yes, no] = m.arms(construct).map(|arm| sure_reads(m, arm));

@@ -153,7 +153,7 @@ fn checked_optimize(args: &Args, emit: Emit, compiled: &Compiled) -> Result<Opti
         frontend::validate(&compiled.words, &before)?;
     }
     let mut options = args.module.options(&args.optimizer);
-    (options.print_ir, options.remarks) = (emit == Emit::Ir, args.remarks);
+    (options.print_ir, options.remarks, options.time_passes) = (emit == Emit::Ir, args.remarks, args.time_passes);
     options.print_after = if args.print_after.iter().any(|name| name == "all") {
         spvhone_backend::pass_names().into_iter().map(String::from).collect()
     } else {
