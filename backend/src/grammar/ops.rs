@@ -6,6 +6,12 @@ use super::Effect;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Op(pub(super) u16);
 
+impl Default for Op {
+    fn default() -> Op {
+        Op::Removed
+    }
+}
+
 /// More than any opcode, and a power of two: a lookup then needs no check.
 pub(super) const TABLE_SIZE: usize = 1 << 13;
 

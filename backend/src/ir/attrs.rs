@@ -60,7 +60,7 @@ impl Flags {
 bitflags::bitflags! {
     /// Facts about a node that are asked for often.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Flags: u32 {
+    pub struct Flags: u16 {
         const NON_UNIFORM = 1 << 0;
         const RELAXED = 1 << 1;
         const FLOAT_MODE = 1 << 2;
@@ -80,11 +80,11 @@ bitflags::bitflags! {
         const COUNTED = 1 << 12;
         /// A loop that a pass made from another, and that is not to be unrolled again.
         const UNROLLED = 1 << 13;
-        /// For the reader: the node is a type, or was defined inside a function.
+        /// A loop whose test is to stay out of its header, so that no decompiler takes it for a for-loop.
+        const ENDLESS = 1 << 14;
+        /// For the reader: the node is a type, which no loop is, or was defined inside a function.
         const TYPE = 1 << 14;
         const LOCAL = 1 << 15;
-        /// A loop whose test is to stay out of its header, so that no decompiler takes it for a for-loop.
-        const ENDLESS = 1 << 16;
     }
 }
 

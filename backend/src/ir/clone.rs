@@ -1,47 +1,70 @@
 //! Copying instructions.
 
-use super::{HashIndex, Id, Ids, Module};
+use rustc_hash::FxHashMap;
+
+use super::{Id, Ids, Module, Table};
 use crate::grammar::Op;
 
 /// Copies instructions, sending their operands and jumps to the copies made before.
-pub struct Cloner {
-    /// By the [`key`] of the original.
-    copies: HashIndex,
+pub struct Cloner<C = FxHashMap<Id, Id>> {
+    copies: C,
 }
 
-/// No two nodes have the same, and those made in a row spread over the table.
-fn key(id: Id) -> u32 {
-    id.as_u32().wrapping_mul(0x9e37_79b9).rotate_left(16)
+/// The latest copy of each original.
+pub trait Copies {
+    fn find(&self, original: Id) -> Option<Id>;
+    fn note(&mut self, original: Id, copy: Id);
+}
+
+impl Copies for FxHashMap<Id, Id> {
+    fn find(&self, original: Id) -> Option<Id> {
+        self.get(&original).copied()
+    }
+
+    fn note(&mut self, original: Id, copy: Id) {
+        self.insert(original, copy);
+    }
+}
+
+impl Copies for Table<Id> {
+    fn find(&self, original: Id) -> Option<Id> {
+        self[original].get()
+    }
+
+    fn note(&mut self, original: Id, copy: Id) {
+        self[original] = copy;
+    }
 }
 
 impl Default for Cloner {
     fn default() -> Cloner {
-        Cloner::with_capacity(0)
+        Cloner { copies: FxHashMap::default() }
     }
 }
 
-impl Cloner {
-    /// A cloner for about this many instructions.
-    pub fn with_capacity(size: usize) -> Cloner {
-        Cloner { copies: HashIndex::with_capacity(size) }
-    }
+/// Quicker, but as large as the module: one serves a whole pass. It forgets nothing, so what it copied must not be
+/// an operand of what it copies later, unless that is copied again first.
+pub type BulkCloner = Cloner<Table<Id>>;
 
+impl BulkCloner {
+    pub fn new() -> BulkCloner {
+        Cloner { copies: Table::new() }
+    }
+}
+
+impl<C: Copies> Cloner<C> {
     /// Makes copies use `to` where the originals use the value or the label `from`.
     pub fn map(&mut self, from: Id, to: Id) {
-        self.copies.replace(key(from), to);
+        self.copies.note(from, to);
     }
 
     pub fn map_all(&mut self, from: &[Id], to: &[Id]) {
         from.iter().zip(to).for_each(|(&from, &to)| self.map(from, to));
     }
 
-    fn find(&self, id: Id) -> Option<Id> {
-        self.copies.find(key(id), |_| true)
-    }
-
     /// What stands for a value or a label in the copies.
     pub fn get(&self, id: Id) -> Id {
-        self.find(id).unwrap_or(id)
+        self.copies.find(id).unwrap_or(id)
     }
 
     pub fn get_all(&self, ids: &[Id]) -> Ids {
@@ -65,7 +88,7 @@ impl Cloner {
     /// What stands at `at`, outside `region`, for a value: copies of the instructions in the region that make it.
     /// Every parameter of the region that it depends on must be mapped.
     pub fn copy_expression(&mut self, m: &mut Module, at: Id, region: Id, value: Id) -> Id {
-        if self.find(value).is_none() && m.contains(region, value) {
+        if self.copies.find(value).is_none() && m.contains(region, value) {
             m.arg_list(value).into_iter().for_each(|arg| _ = self.copy_expression(m, at, region, arg));
             let copy = self.copy_before(m, at, value);
             m.drop_assertions(copy);
@@ -86,8 +109,7 @@ impl Cloner {
     fn copy(&mut self, m: &mut Module, inst: Id) -> Id {
         let (old, mut args) = (m[inst].args, m.ids.open());
         for index in 0..old.len() {
-            let arg = m.resolve(m.ids.get(old, index));
-            let arg = if m.is_global(arg) { arg } else { self.get(arg) };
+            let arg = self.get(m.resolve(m.ids.get(old, index)));
             m.ids.append(&mut args, arg);
         }
         let copy = m.add_blank();

@@ -31,7 +31,7 @@ mod walk;
 
 pub use attrs::{Attrs, Decoration, Flags};
 pub use build::Builder;
-pub use clone::Cloner;
+pub use clone::{BulkCloner, Cloner};
 pub use constants::Lanes;
 pub use index::HashIndex;
 pub use location::{DebugOp, Loc, Location};

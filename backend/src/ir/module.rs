@@ -47,6 +47,7 @@ pub type Lits = SmallVec<[u32; 4]>;
 
 #[derive(Clone, Copy, Default)]
 pub struct Node {
+    op: Op,
     pub ty: Id,
     pub attrs: Attrs,
     pub loc: Loc,
@@ -121,7 +122,7 @@ pub struct Module {
     /// The first `count` are in use. The others are blank, so that making a node writes little.
     pub(super) nodes: Vec<Node>,
     pub(super) count: u32,
-    /// The opcodes stand apart from the nodes: most questions need nothing else, and a search through them is quick.
+    /// The opcodes once more, side by side, so that a search through them is quick.
     pub(super) ops: Vec<Op>,
     /// By an opcode's low bits, whether any node has ever had it. Most searches need look no further.
     pub(super) met: [bool; MET_OPS],
@@ -249,11 +250,11 @@ impl Module {
     }
 
     pub fn op(&self, id: Id) -> Op {
-        self.ops[id.0 as usize]
+        self[id].op
     }
 
     pub fn set_op(&mut self, id: Id, op: Op) {
-        self.ops[id.0 as usize] = op;
+        (self[id].op, self.ops[id.0 as usize]) = (op, op);
         self.met[op.number() as usize % MET_OPS] = true;
     }
 

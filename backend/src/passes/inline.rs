@@ -5,7 +5,7 @@ use spirv::FunctionControl;
 
 use super::Context;
 use crate::grammar::Op;
-use crate::ir::{Cloner, Flags, Id, Ids, Loc, Module};
+use crate::ir::{BulkCloner, Flags, Id, Ids, Loc, Module};
 
 /// Everything is inlined if that leaves at most this many times the instructions, or at most `ALWAYS_FITS`.
 const GROWTH: usize = 10;
@@ -29,7 +29,7 @@ pub fn inline(m: &mut Module, cx: &mut Context) -> bool {
     let graph = m.callees_first().unwrap_or_default().into_iter();
     let size = |id| m.size_within(id, usize::MAX).unwrap_or_default();
     let functions: Vec<Function> = graph.map(|(id, callees)| Function { id, callees, size: size(id) }).collect();
-    let chosen = choose(m, &functions, cx);
+    let (chosen, mut cloner) = (choose(m, &functions, cx), BulkCloner::new());
     // How many more times each chosen function is to be put somewhere. The last time, it can be moved.
     let mut pending: FxHashMap<Id, usize> = FxHashMap::default();
     for function in functions.iter().rev() {
@@ -43,7 +43,7 @@ pub fn inline(m: &mut Module, cx: &mut Context) -> bool {
             if chosen.contains(&callee) && m.ancestors(call).nth(MAX_DEPTH).is_none() {
                 let left = pending.entry(callee).or_default();
                 *left -= 1;
-                let source = if *left == 0 { callee } else { copy_function(m, callee) };
+                let source = if *left == 0 { callee } else { copy_function(m, &mut cloner, callee) };
                 move_into_call(m, source, call, &mut calls);
                 changed = true;
             }
@@ -109,9 +109,9 @@ fn choose(m: &Module, functions: &[Function], cx: &mut Context) -> FxHashSet<Id>
     chosen
 }
 
-fn copy_function(m: &mut Module, function: Id) -> Id {
+fn copy_function(m: &mut Module, cloner: &mut BulkCloner, function: Id) -> Id {
     let copy = m.create(Op::Function, m.ty(function), &[], &[]);
-    let (body, mut cloner) = (m.add_region(copy), Cloner::with_capacity(100));
+    let body = m.add_region(copy);
     cloner.copy_params(m, body, m.body(function));
     cloner.copy_region(m, body, m.body(function));
     copy

@@ -12,7 +12,7 @@ use spirv::LoopControl;
 use super::Context;
 use crate::analysis::{Trips, diamonds_fit, loaded_registers, trips};
 use crate::grammar::{Effect, Op};
-use crate::ir::{Cloner, Flags, Id, Ids, Module};
+use crate::ir::{BulkCloner, Flags, Id, Ids, Module};
 
 /// The most iterations, and the most instructions in all, that Unroll hints are honoured for.
 const HINTED_TRIPS: u32 = 1 << 16;
@@ -26,7 +26,7 @@ const GROWTH: usize = 4;
 pub fn unroll(m: &mut Module, cx: &mut Context) -> bool {
     let mut budget = GROWTH * m.node_count() + 4 * cx.target.forced_unroll_size as usize;
     let mut hinted_budget = HINTED_SIZE.saturating_sub(m.node_count());
-    let mut changed = false;
+    let (mut cloner, mut changed) = (BulkCloner::new(), false);
     for construct in m.loops() {
         let hint = LoopControl::from_bits_truncate(m.lits(construct)[0]);
         let is_hinted = hint.contains(LoopControl::UNROLL) && !hint.contains(LoopControl::DONT_UNROLL);
@@ -38,7 +38,7 @@ pub fn unroll(m: &mut Module, cx: &mut Context) -> bool {
             Ok((trips, reason)) => {
                 let (count, bound) = (iterations(m, construct, &trips), if trips.is_exact { "" } else { "at most " });
                 cx.did(m, construct, format_args!("loop of {bound}{count} iterations unrolled{reason}"));
-                expand(m, construct, &trips);
+                expand(m, &mut cloner, construct, &trips);
                 changed = true;
             }
             Err(reason) => {
@@ -163,13 +163,13 @@ fn indexing(m: &Module, construct: Id, trips: &Trips, count: u32) -> Indexing {
     found
 }
 
-fn expand(m: &mut Module, construct: Id, trips: &Trips) {
+fn expand(m: &mut Module, cloner: &mut BulkCloner, construct: Id, trips: &Trips) {
     m.lift_variables(construct);
     let (body, exit) = (m.body(construct), trips.exit.inst);
     let (params, back) = (m.param_list(body), m.terminator(body));
     let (block, region) = m.block_in_place_of(construct);
     m.append_unreachable(region);
-    let (end, mut values, mut cloner) = (m.terminator(region), m.arg_list(construct), Cloner::with_capacity(100));
+    let (end, mut values) = (m.terminator(region), m.arg_list(construct));
     cloner.map(construct, block);
     // An exit that is known to be taken only in the last iteration is left out of the others.
     let resumed = if trips.is_exact && m.op(exit).is_conditional_jump() { m.next(exit) } else { exit };

@@ -11,10 +11,10 @@ use spirv::SelectionControl;
 use super::Context;
 use crate::analysis::{Uniformity, loaded_registers, trips};
 use crate::grammar::Op;
-use crate::ir::{Cloner, Id, Module};
+use crate::ir::{BulkCloner, Cloner, Id, Module};
 
 pub fn unswitch(m: &mut Module, cx: &mut Context) -> bool {
-    let (mut uniformity, mut changed) = (Uniformity::default(), false);
+    let (mut uniformity, mut cloner, mut changed) = (Uniformity::default(), BulkCloner::new(), false);
     for construct in m.loops() {
         let is_small = m.size_within(construct, cx.target.unswitch_size as usize).is_some();
         if !is_small || !m.can_merge_params(construct) {
@@ -37,20 +37,20 @@ pub fn unswitch(m: &mut Module, cx: &mut Context) -> bool {
         if let Some(&branch) = m.find_inside(construct, is_switch).first().filter(|_| loads() <= cx.target.unroll_loads)
         {
             cx.did(m, construct, "loop copied for each side of a uniform condition");
-            copy_for_each_side(m, construct, branch);
+            copy_for_each_side(m, &mut cloner, construct, branch);
             changed = true;
         }
     }
     changed
 }
 
-fn copy_for_each_side(m: &mut Module, construct: Id, branch: Id) {
+fn copy_for_each_side(m: &mut Module, cloner: &mut BulkCloner, construct: Id, branch: Id) {
     m.lift_variables(construct);
     let condition = Cloner::default().copy_expression(m, construct, m.body(construct), m.arg(branch, 0));
     let (outer, ends) = m.before(construct).empty_branch(condition);
     let results = m.param_list(construct);
     for (end, holds) in ends.into_iter().zip([true, false]) {
-        let (mut cloner, constant) = (Cloner::default(), m.boolean(holds));
+        let constant = m.boolean(holds);
         cloner.copy_before(m, end, construct);
         m.set_arg(cloner.get(branch), 0, constant);
         m.set_args(end, &cloner.get_all(&results));
