@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::induction::Exit;
 use super::{Counter, Ranges, exits, is_bound_test};
 use crate::grammar::{Effect, Op};
-use crate::ir::{Id, Module};
+use crate::ir::{Id, Module, Scalar};
 use crate::rules::eval::{Value, evaluate_instruction};
 
 /// How many operations deep a condition or a step is evaluated.
@@ -61,7 +61,8 @@ fn simulate(m: &Module, construct: Id, mut tests: SmallVec<[Exit; 4]>, limit: u3
             let value = run.value(exit.condition, MAX_DEPTH).map(|value| value.lanes[0] != 0);
             taken = taken.or((value == Some(exit.when)).then_some(*exit));
             is_exact &= value.is_some();
-            value.is_some() || matches!(m.op(exit.condition), Op::Param | Op::Select | Op::LogicalAnd | Op::LogicalOr)
+            let joins = matches!(m.op(exit.condition), Op::Param | Op::Select | Op::LogicalAnd | Op::LogicalOr);
+            value.is_some() || (joins && run.values.values().flatten().any(|part| part.scalar == Scalar::Bool))
         });
         if tests.is_empty() {
             break;

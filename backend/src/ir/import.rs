@@ -25,6 +25,7 @@ impl Module {
         m.truncate(count);
         m.facts.resize(count);
         m.labels.truncate(1);
+        m.constructs.clear();
         m.globals.retain(|global| global.index() < count);
         m.interned.retain(|global| global.index() < count);
         for id in m.nodes_since(0) {

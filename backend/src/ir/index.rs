@@ -46,15 +46,17 @@ impl HashIndex {
         self.count_one();
     }
 
-    /// Makes a node the only one with its hash, and returns the one that was.
+    /// The only node with this hash, or none. The caller leaves one there.
     #[inline(always)]
-    pub fn replace(&mut self, hash: u32, node: Id) -> Option<Id> {
-        let place = self.place(hash, |_| true);
-        let earlier = std::mem::replace(&mut self.slots[place], (hash, node)).1.get();
-        if earlier.is_none() {
-            self.count_one();
+    pub fn slot(&mut self, hash: u32) -> &mut Id {
+        if self.room == 1 {
+            self.rebuild(self.slots.len(), &|_| true);
         }
-        earlier
+        let place = self.place(hash, |_| true);
+        let slot = &mut self.slots[place];
+        self.room -= usize::from(slot.1.is_none());
+        slot.0 = hash;
+        &mut slot.1
     }
 
     #[inline(always)]

@@ -142,6 +142,9 @@ impl Module {
     pub fn add_region(&mut self, construct: Id) -> Id {
         let region = self.add(Op::Region, Id::NONE);
         self[region].parent = construct;
+        if self.regions(construct).is_empty() && self.op(construct) != Op::Function {
+            self.constructs.push(construct);
+        }
         self.extend_label(construct, |label| &mut label.regions, region);
         if self.op(construct) == Op::Loop {
             self.connect(construct, region);

@@ -129,6 +129,8 @@ pub struct Module {
     /// The value that took a node's place.
     pub(super) forward: Vec<Id>,
     pub(super) labels: Vec<Label>,
+    /// All that were ever given a region, in that order.
+    pub(super) constructs: Vec<Id>,
     pub(super) facts: super::Table<TypeFacts>,
     pub(super) interned: HashIndex,
 }
@@ -170,12 +172,13 @@ impl Module {
             glsl: Id::NONE,
             size_constant: Id::NONE,
             attrs: AttrTable::default(),
-            nodes: Vec::with_capacity(capacity),
+            nodes: Vec::with_capacity(capacity + (2 * words.len()).min(1 << 16)),
             count: 1,
             ops: Vec::with_capacity(capacity),
             met: [false; MET_OPS],
             forward: Vec::with_capacity(capacity),
             labels: Vec::with_capacity(capacity / 16),
+            constructs: Vec::new(),
             facts: super::Table::with_capacity(capacity.min(256)),
             interned: HashIndex::with_capacity((capacity / 8).min(256)),
         };

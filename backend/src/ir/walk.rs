@@ -72,7 +72,12 @@ impl Module {
     }
 
     pub fn has_constructs(&self) -> bool {
-        self.has_op(&Op::CONSTRUCTS)
+        self.constructs.iter().any(|&construct| !self.is_removed(construct))
+    }
+
+    /// The constructs with this opcode, in no particular order.
+    pub fn constructs(&self, op: Op) -> impl Iterator<Item = Id> {
+        self.constructs.iter().copied().filter(move |construct| self.ops[construct.index()] == op)
     }
 
     /// The nodes with this opcode, in no particular order. Much quicker than a walk.
@@ -108,7 +113,9 @@ impl Module {
     /// these, so that they look at an instruction a bounded number of times however deep it is.
     pub fn loops(&self) -> Vec<Id> {
         // Each loop, in the order of the ids, after how many levels of loops it holds.
-        let mut loops: SmallVec<[(usize, Id); 32]> = self.with_op(Op::Loop).map(|construct| (0, construct)).collect();
+        let mut loops: SmallVec<[(usize, Id); 32]> =
+            self.constructs(Op::Loop).map(|construct| (0, construct)).collect();
+        loops.sort_unstable();
         for index in 0..loops.len() {
             let around = self.ancestors(loops[index].1).filter(|&outer| self.op(outer) == Op::Loop);
             for (levels, outer) in (1..=MAX_LEVELS).zip(around) {

@@ -128,7 +128,8 @@ fn move_into_call(m: &mut Module, function: Id, call: Id, calls: &mut Vec<Id>) {
         m[result].attrs = m.attrs_with(call, Flags::NON_UNIFORM | Flags::RELAXED);
         m.replace_uses(call, result);
     }
-    for inst in m.find_inside(block, |_| true) {
+    let may_change = |op| matches!(op, Op::FunctionCall | Op::Return | Op::ReturnValue | Op::Variable);
+    for inst in m.find_inside(block, |inst| m.debug.set.is_some() || may_change(m.op(inst))) {
         if m.debug.set.is_some() && m[inst].loc != Loc::default() {
             m[inst].loc = m.inlined_location(m[inst].loc, m[call].loc);
         }

@@ -20,8 +20,7 @@ pub fn lower(m: &mut Module, is_compact: bool) {
     for body in m.bodies() {
         cut_unreached(m, body);
         if has_constructs {
-            replace_blocks(m, body, 0, is_compact);
-            Breaker { m, open: Vec::new() }.region(body);
+            Lowerer { m, is_compact, open: Vec::new() }.region(body, 0);
         }
     }
 }
@@ -60,25 +59,6 @@ fn hide_negative_indices(m: &mut Module, chain: Id) {
             let unsigned = m.uint(scalar.signed(bits).max(i32::MIN.into()) as u32);
             m.set_arg(chain, place, unsigned);
         }
-    }
-}
-
-fn replace_blocks(m: &mut Module, region: Id, depth: usize, is_compact: bool) {
-    let mut inst = m.first(region);
-    while inst.is_some() {
-        if m.op(inst) == Op::Block {
-            if let Some(first) = m.unwrap_block(inst, depth) {
-                inst = first;
-                continue;
-            }
-            inst = block_to_switch(m, inst);
-        } else if m.op(inst) == Op::Loop {
-            mark_iteration(m, inst, is_compact);
-        }
-        for index in 0..m.regions(inst).len() {
-            replace_blocks(m, m.regions(inst)[index], depth + 1, is_compact);
-        }
-        inst = m.next(inst);
     }
 }
 
@@ -123,21 +103,29 @@ fn mark_iteration(m: &mut Module, construct: Id, is_compact: bool) {
     m.set_op(block, Op::Iteration);
 }
 
-struct Breaker<'m> {
+struct Lowerer<'m> {
     m: &'m mut Module,
+    is_compact: bool,
     /// The loops, iterations and switches around the walk, each with the jumps that must stop at its end.
     open: Vec<(Id, Vec<Id>)>,
 }
 
-impl Breaker<'_> {
-    fn region(&mut self, region: Id) {
+impl Lowerer<'_> {
+    fn region(&mut self, region: Id, depth: usize) {
         let mut inst = self.m.first(region);
         while inst.is_some() {
             match self.m.op(inst) {
-                Op::If => self.m.arms(inst).into_iter().for_each(|arm| self.region(arm)),
-                Op::Loop | Op::Switch | Op::Iteration => {
+                Op::Block => {
+                    inst = self.m.unwrap_block(inst, depth).unwrap_or_else(|| block_to_switch(self.m, inst));
+                    continue;
+                }
+                Op::If => self.m.arms(inst).into_iter().for_each(|arm| self.region(arm, depth + 1)),
+                op @ (Op::Loop | Op::Switch | Op::Iteration) => {
+                    if op == Op::Loop {
+                        mark_iteration(self.m, inst, self.is_compact);
+                    }
                     self.open.push((inst, Vec::new()));
-                    self.m.region_list(inst).into_iter().for_each(|inner| self.region(inner));
+                    self.m.region_list(inst).into_iter().for_each(|inner| self.region(inner, depth + 1));
                     let (_, stopped) = self.open.pop().unwrap_or_default();
                     relay(self.m, inst, stopped);
                 }

@@ -3,7 +3,7 @@
 //! Front ends copy a constant array into a fresh local before each read at a computed index. As a table it is filled
 //! once, and a read whose index becomes constant folds.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Context;
 use crate::analysis::Locals;
@@ -11,10 +11,7 @@ use crate::grammar::Op;
 use crate::ir::{Flags, Id, Ids, Module};
 
 pub fn tables(m: &mut Module, _: &mut Context) -> bool {
-    let is_table = |value| m.is_constant(value) && m.is_aggregate(m.ty(value));
-    if !m.local_variables().any(|variable| is_table(m.arg(variable, 0)))
-        && !m.with_op(Op::Store).any(|store| is_table(m.arg(store, 1)))
-    {
+    if !may_have_work(m) {
         return false;
     }
     let locals = Locals::aggregates(m);
@@ -51,4 +48,17 @@ pub fn tables(m: &mut Module, _: &mut Context) -> bool {
         changed = true;
     }
     changed
+}
+
+/// Whether a local is given a constant aggregate, other than a table that has its form and its contents to itself.
+fn may_have_work(m: &Module) -> bool {
+    let is_table = |value| m.is_constant(value) && m.is_aggregate(m.ty(value));
+    let mut contents = FxHashSet::default();
+    let is_open = |variable: Id| {
+        let is_done =
+            m[variable].flags.contains(Flags::NON_WRITABLE) && m.op(m.parent(m.parent(variable))) == Op::Function;
+        is_table(m.arg(variable, 0)) && !(is_done && contents.insert(m.arg(variable, 0)))
+    };
+    let fills_local = |store| is_table(m.arg(store, 1)) && m.op(m.arg(store, 0)) == Op::Variable;
+    m.local_variables().any(is_open) || m.with_op(Op::Store).any(fills_local)
 }

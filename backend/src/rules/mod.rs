@@ -76,11 +76,27 @@ fn may_apply(m: &Module, inst: Id) -> bool {
                 _ => [maker(0), maker(1)].iter().any(|&op| op == Op::ISub || op.is_constant()),
             }
         }
+        op @ (Op::IMul
+        | Op::BitwiseAnd
+        | Op::BitwiseOr
+        | Op::ShiftLeftLogical
+        | Op::ShiftRightLogical
+        | Op::ULessThan
+        | Op::UGreaterThanEqual) => {
+            let b = m.arg(inst, 1);
+            let is_special =
+                |k: u64| k == 0 || (k == 1 && op == Op::IMul) || Some(k) == m.scalar(m.ty(b)).map(Scalar::mask);
+            maker(0).is_constant()
+                || maker(0) == op
+                || m.arg(inst, 0) == b
+                || (m.is_constant(b) && m.bits(b).is_none_or(is_special))
+        }
+        Op::Bitcast => maker(0).is_constant() || maker(0) == Op::Bitcast || m.ty(m.arg(inst, 0)) == m.ty(inst),
+        Op::ConvertUToF | Op::ConvertSToF | Op::FConvert | Op::Fma => maker(0).is_constant(),
         Op::FAdd
         | Op::FSub
         | Op::FMul
         | Op::FDiv
-        | Op::IMul
         | Op::Dot
         | Op::Normalize
         | Op::VectorTimesScalar

@@ -2,7 +2,7 @@
 
 use crate::analysis::{Pressure, cost, trips};
 use crate::grammar::{Effect, Op};
-use crate::ir::{HashIndex, Id, Module, Table};
+use crate::ir::{Id, Module, Numbering, Table};
 use crate::passes::Context;
 
 /// Out of a large loop, work must save this much in each iteration for each register that it holds.
@@ -36,14 +36,14 @@ struct Scheduler<'a, 'c> {
     places: Table<Place>,
     open: Table<bool>,
     loops: Vec<Loop>,
-    values: HashIndex,
+    values: Numbering,
     pressure: Pressure,
     changed: bool,
 }
 
 pub fn schedule(m: &mut Module, cx: &mut Context) -> bool {
     let (places, open) = (m.table(), m.table());
-    let values = HashIndex::with_capacity(m.node_count() / 6);
+    let values = Numbering::new(m);
     let mut scheduler =
         Scheduler { m, cx, places, open, loops: Vec::new(), values, pressure: Pressure::default(), changed: false };
     scheduler.m.bodies().into_iter().for_each(|body| scheduler.region(body));
@@ -96,23 +96,23 @@ impl Scheduler<'_, '_> {
     /// Replaces an instruction by an equal one, which moves up to where it dominates both if that adds no work.
     fn merge(&mut self, inst: Id) -> bool {
         let m = &mut *self.m;
-        let hash = m.value_hash(inst);
-        let is_equal = |&earlier: &Id| earlier != inst && m.same_value(earlier, inst);
-        let Some(earlier) = self.values.replace(hash, inst).filter(is_equal) else { return false };
-        if !self.open[m.parent(earlier)] {
-            let Some(above) = m.ancestors(earlier).take(8).find(|&outer| self.open[m.parent(outer)]) else {
-                return false;
-            };
+        m.compress_args(inst);
+        let mut above = Id::NONE;
+        let is_usable = |earlier: Id| {
+            if self.open[m.parent(earlier)] {
+                return true;
+            }
+            above = m.ancestors(earlier).take(8).find(|&outer| self.open[m.parent(outer)]).unwrap_or_default();
             let is_other_arm =
                 m.op(above) == Op::If && [earlier, inst].iter().all(|&arm| m.parent(m.parent(arm)) == above);
-            if !is_other_arm && self.cx.target.merge_across == 0 {
-                return false;
-            }
+            is_other_arm || (above.is_some() && self.cx.target.merge_across > 0)
+        };
+        let Some(earlier) = self.values.equal(m, inst, is_usable) else { return false };
+        if above.is_some() {
             m.move_before(above, earlier);
             m.drop_assertions(earlier);
             self.places[earlier].depth = self.places[above].depth;
         }
-        self.values.replace(hash, earlier);
         m.replace_uses(inst, earlier);
         m.remove(inst);
         self.changed = true;

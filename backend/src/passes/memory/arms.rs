@@ -1,7 +1,5 @@
 //! What both arms of an if are sure to read, or to compute on the way to that, is done once before it.
 
-use rustc_hash::FxHashMap;
-
 use crate::analysis::Uniformity;
 use crate::grammar::{Effect, Op};
 use crate::ir::{Flags, Id, Ids, Module};
@@ -11,27 +9,22 @@ const MAX_SEARCH: usize = 64;
 
 pub fn share(m: &mut Module) -> bool {
     let (mut uniformity, mut changed) = (Uniformity::default(), false);
-    let mut branches = m.find_ops(&[Op::If]);
-    branches.retain(|&inst| m.arms(inst).iter().all(|&arm| !m.is_bare(arm)));
+    let has_two_arms = |inst| m.op(inst) == Op::If && m.arms(inst).iter().all(|&arm| !m.is_bare(arm));
+    let mut branches: Vec<Id> = m.constructs(Op::If).filter(|&inst| has_two_arms(inst)).take(2).collect();
+    // Only a walk puts inner ones after those around them.
+    if branches.len() > 1 {
+        branches = m.find(has_two_arms);
+    }
     for construct in branches.into_iter().rev() {
         let [yes, no] = m.arms(construct).map(|arm| sure_reads(m, arm));
-        let mut twins: FxHashMap<u32, Id> = FxHashMap::default();
-        let mut stale = true;
         for inst in yes {
-            if std::mem::take(&mut stale) {
-                twins = no
-                    .iter()
-                    .filter(|&&other| !m.is_removed(other))
-                    .map(|&other| (m.value_hash(other), other))
-                    .collect();
-            }
             // Equal operands are defined before the if, or have just been moved there.
-            let twin = twins.get(&m.value_hash(inst)).copied().filter(|&twin| m.same_value(inst, twin));
+            let twin = no.iter().copied().rfind(|&twin| m.op(twin) == m.op(inst) && m.same_value(inst, twin));
             if let Some(twin) = twin.filter(|_| !may_diverge(m, inst, &mut uniformity, 4)) {
                 m.move_before(construct, inst);
                 m.replace_uses(twin, inst);
                 m.remove(twin);
-                (stale, changed) = (true, true);
+                changed = true;
             }
         }
     }

@@ -5,7 +5,7 @@ mod results;
 
 use super::Context;
 use crate::grammar::{Effect, Op};
-use crate::ir::{HashIndex, Id, Ids, Module, Table};
+use crate::ir::{Id, Ids, Module, Numbering, Table};
 use crate::rules;
 
 /// How many rules may follow one another on one instruction and on those that they make.
@@ -17,8 +17,7 @@ struct Simplifier<'m> {
     /// The regions that the walk is in. What it has passed in them dominates where it is.
     open: Table<bool>,
     depth: usize,
-    /// The latest instruction or result with each hash.
-    values: HashIndex,
+    values: Numbering,
     /// For a condition, the region in the rest of which its value is known, and that value.
     facts: Table<(Id, bool)>,
     has_facts: bool,
@@ -28,8 +27,9 @@ struct Simplifier<'m> {
 }
 
 pub fn simplify(m: &mut Module, cx: &mut Context) -> bool {
-    let (open, facts, fast_math) = (m.table(), Table::new(), cx.options.fast_math);
-    let values = HashIndex::with_capacity(m.node_count() / 4);
+    let (open, facts, fast_math) =
+        (m.table(), if m.has_constructs() { m.table() } else { Table::new() }, cx.options.fast_math);
+    let values = Numbering::new(m);
     let mut simplifier = Simplifier {
         m,
         fast_math,
@@ -151,13 +151,7 @@ impl Simplifier<'_> {
         if !(effect.is_repeatable() || effect == Effect::Derivative) {
             return;
         }
-        let hash = m.compressed_hash(inst);
-        if let Some(known) = self.values.replace(hash, inst)
-            && known != inst
-            && self.open[m.parent(known)]
-            && m.same_value(known, inst)
-        {
-            self.values.replace(hash, known);
+        if let Some(known) = self.values.equal(m, inst, |known| self.open[m.parent(known)]) {
             m.replace(inst, known);
             self.changed = true;
         }

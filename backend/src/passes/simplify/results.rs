@@ -20,6 +20,9 @@ impl Simplifier<'_> {
 
     /// The regions of the label's construct must be closed.
     pub(super) fn simplify_params(&mut self, label: Id) {
+        if self.m.params(label).is_empty() {
+            return;
+        }
         let mut dropped = Ids::new();
         for param in self.m.param_list(label) {
             if self.m.uses(param) > 0
@@ -68,7 +71,7 @@ impl Simplifier<'_> {
         let mut hasher = FxHasher::default();
         m.parent(param).hash(&mut hasher);
         m.sources(param).for_each(|source| step_of(m, param, source).hash(&mut hasher));
-        let twin = self.values.replace(hasher.finish() as u32, param)?;
+        let twin = std::mem::replace(self.values.others.slot(hasher.finish() as u32), param).get()?;
         let is_sibling =
             twin != param && m.op(twin) == Op::Param && m.parent(twin) == m.parent(param) && m.uses(twin) > 0;
         let steps = |of: Id| m.sources(of).map(move |source| step_of(m, of, source));

@@ -1,0 +1,43 @@
+//! Finds the latest instruction that computes the same as another.
+
+use super::{HashIndex, Id, Module, Table};
+
+/// Most instructions are the first to use their newest operand. They are kept with it, and need no hash.
+pub struct Numbering {
+    firsts: Table<Id>,
+    pub others: HashIndex,
+}
+
+impl Numbering {
+    pub fn new(m: &Module) -> Numbering {
+        Numbering { firsts: m.table(), others: HashIndex::with_capacity(m.node_count() / 12) }
+    }
+
+    /// Returns the equal instruction that was noted last if `is_usable` accepts it, and otherwise notes this one.
+    /// No operand may have been replaced since [`Module::compress_args`].
+    #[inline(always)]
+    pub fn equal(&mut self, m: &Module, inst: Id, is_usable: impl FnOnce(Id) -> bool) -> Option<Id> {
+        let args = m.stored_args(inst);
+        let rank = |arg: Option<&Id>| {
+            let arg = arg.copied().unwrap_or_default();
+            std::hint::select_unpredictable(m.is_constant(arg), Id::NONE, arg)
+        };
+        let newest = rank(args.first()).max(rank(args.last()));
+        let first = &mut self.firsts[newest];
+        if first.is_none() {
+            *first = inst;
+            return None;
+        }
+        let slot = if m.op(*first) == m.op(inst) && m.same_value(*first, inst) {
+            first
+        } else {
+            self.others.slot(m.compressed_hash(inst))
+        };
+        let earlier = *slot;
+        if earlier.is_some() && earlier != inst && m.same_value(earlier, inst) && is_usable(earlier) {
+            return Some(earlier);
+        }
+        *slot = inst;
+        None
+    }
+}
