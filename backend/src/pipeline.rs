@@ -257,7 +257,7 @@ impl Runner<'_> {
     }
 
     fn has_loops(&self) -> bool {
-        self.m.constructs(Op::Loop).next().is_some()
+        self.m.all_loops().next().is_some()
     }
 
     fn any(&mut self, passes: &[Pass]) -> bool {

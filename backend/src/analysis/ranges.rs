@@ -73,7 +73,11 @@ pub struct Note(Id, u32);
 impl Ranges {
     /// With room to note any value of a module.
     pub fn for_notes(m: &Module) -> Ranges {
-        Ranges { places: m.table(), noted: Vec::with_capacity(m.node_count() / 8) }
+        let mut ranges = Ranges { places: m.table(), noted: Vec::with_capacity(m.node_count() / 4) };
+        for &global in m.globals.iter().filter(|&&global| m.uses(global) > 2) {
+            m.int(global).into_iter().for_each(|bits| _ = ranges.note(global, Range::new(bits, bits)));
+        }
+        ranges
     }
 
     pub fn note(&mut self, value: Id, range: Range) -> Note {
@@ -89,16 +93,15 @@ impl Ranges {
         self.within(m, value, MAX_DEPTH)
     }
 
-    #[inline]
+    #[inline(always)]
     fn within(&self, m: &Module, value: Id, depth: u32) -> Range {
         let noted = self.noted.get((self.places[value] as usize).wrapping_sub(1));
         noted.copied().unwrap_or_else(|| self.work_out(m, value, depth))
     }
 
+    #[inline(never)]
     fn work_out(&self, m: &Module, value: Id, depth: u32) -> Range {
-        let Some(scalar) = m.scalar(m.ty(value)).filter(|scalar| scalar.is_int()) else {
-            return Range::new(0, u64::MAX);
-        };
+        let Some(scalar @ Scalar::Int(_)) = m.scalar(m.ty(value)) else { return Range::new(0, u64::MAX) };
         let known = match m.bits(value) {
             Some(bits) => Some(Range::new(bits, bits)),
             None if depth == 0 || m.is_global(value) => None,
@@ -107,7 +110,7 @@ impl Ranges {
         known.unwrap_or(Range::full(scalar))
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn derive(&self, m: &Module, value: Id, scalar: Scalar, depth: u32) -> Option<Range> {
         let arg = |index| self.within(m, m.arg(value, index), depth);
         let from = m.scalar(m.ty(m.arg(value, 0))).filter(|from| from.is_int());

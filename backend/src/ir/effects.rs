@@ -156,12 +156,8 @@ impl Module {
     fn load_effect(&self, load: Id) -> Effect {
         let pointer = self.arg(load, 0);
         let class = self.class_of(pointer);
-        let is_plain = !self.has_volatile && self[load].lits.is_empty() && !self.decorated.contains(Flags::VOLATILE);
-        match class {
-            Some(StorageClass::UniformConstant) => return Effect::Partial,
-            Some(StorageClass::Input | StorageClass::PushConstant) if is_plain => return Effect::Partial,
-            Some(StorageClass::Workgroup) if is_plain => return Effect::Reads,
-            _ => {}
+        if class == Some(StorageClass::UniformConstant) {
+            return Effect::Partial;
         }
         let flags = self.memory_flags(self.root(pointer));
         let ordered = MemoryAccess::VOLATILE | MemoryAccess::MAKE_POINTER_VISIBLE;

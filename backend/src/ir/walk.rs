@@ -71,13 +71,18 @@ impl Module {
         ops.iter().any(|&op| self.has_met(op) && self.with_op(op).next().is_some())
     }
 
-    pub fn has_constructs(&self) -> bool {
-        self.constructs.iter().any(|&construct| !self.is_removed(construct))
+    /// The constructs of all functions, in no particular order.
+    pub fn constructs(&self) -> impl Iterator<Item = Id> {
+        self.constructs.iter().copied().filter(|construct| self.ops[construct.index()] != Op::Removed)
     }
 
-    /// The constructs with this opcode, in no particular order.
-    pub fn constructs(&self, op: Op) -> impl Iterator<Item = Id> {
-        self.constructs.iter().copied().filter(move |construct| self.ops[construct.index()] == op)
+    pub fn has_constructs(&self) -> bool {
+        self.constructs().next().is_some()
+    }
+
+    /// All loops, in no particular order.
+    pub fn all_loops(&self) -> impl Iterator<Item = Id> {
+        self.constructs.iter().copied().filter(|construct| self.ops[construct.index()] == Op::Loop)
     }
 
     /// The nodes with this opcode, in no particular order. Much quicker than a walk.
@@ -113,8 +118,7 @@ impl Module {
     /// these, so that they look at an instruction a bounded number of times however deep it is.
     pub fn loops(&self) -> Vec<Id> {
         // Each loop, in the order of the ids, after how many levels of loops it holds.
-        let mut loops: SmallVec<[(usize, Id); 32]> =
-            self.constructs(Op::Loop).map(|construct| (0, construct)).collect();
+        let mut loops: SmallVec<[(usize, Id); 32]> = self.all_loops().map(|construct| (0, construct)).collect();
         loops.sort_unstable();
         for index in 0..loops.len() {
             let around = self.ancestors(loops[index].1).filter(|&outer| self.op(outer) == Op::Loop);

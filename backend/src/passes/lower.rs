@@ -16,13 +16,25 @@ pub fn lower(m: &mut Module, is_compact: bool) {
     if m.glsl.is_none() {
         m.glsl = m.intern(Op::ExtInstImport, Id::NONE, &[], &encode_string("GLSL.std.450"));
     }
-    let has_constructs = m.has_constructs();
-    for body in m.bodies() {
-        cut_unreached(m, body);
-        if has_constructs {
+    hide_negative_indices(m);
+    if m.has_constructs() {
+        let has_unreached = m.constructs().any(|construct| has_unreached(m, construct));
+        for body in m.bodies() {
+            if has_unreached {
+                cut_unreached(m, body);
+            }
             Lowerer { m, is_compact, open: Vec::new() }.region(body, 0);
         }
     }
+}
+
+/// Whether [`cut_unreached`] has work at a construct.
+fn has_unreached(m: &Module, construct: Id) -> bool {
+    !m.is_reached(construct)
+        || match m.op(construct) {
+            Op::Switch => !m.regions(construct)[1..].iter().all(|&case| m.is_reached(case)),
+            op => op == Op::Loop && m.back_edge(construct).is_none(),
+        }
 }
 
 fn cut_unreached(m: &mut Module, region: Id) {
@@ -42,8 +54,6 @@ fn cut_unreached(m: &mut Module, region: Id) {
             if !m.is_reached(inst) {
                 m.cut_after(inst);
             }
-        } else if m.op(inst).is_access_chain() {
-            hide_negative_indices(m, inst);
         }
         inst = m.next(inst);
     }
@@ -51,13 +61,17 @@ fn cut_unreached(m: &mut Module, region: Id) {
 
 /// Folding can leave a negative index in code that never runs. Indices are read as signed either way, but only the
 /// unsigned spelling is valid.
-fn hide_negative_indices(m: &mut Module, chain: Id) {
-    for place in 1..m.arg_count(chain) {
-        let index = m.arg(chain, place);
-        let (Some(bits), Some(scalar)) = (m.int(index), m.scalar(m.ty(index))) else { continue };
-        if scalar.signed(bits) < 0 {
-            let unsigned = m.uint(scalar.signed(bits).max(i32::MIN.into()) as u32);
-            m.set_arg(chain, place, unsigned);
+fn hide_negative_indices(m: &mut Module) {
+    let negative = |m: &Module, id| Some(m.scalar(m.ty(id))?.signed(m.int(id)?)).filter(|&number| number < 0);
+    if !m.globals.iter().any(|&id| m.op(id) == Op::Constant && m.uses(id) > 0 && negative(m, id).is_some()) {
+        return;
+    }
+    for chain in m.with_op(Op::AccessChain).chain(m.with_op(Op::InBoundsAccessChain)).collect::<Vec<_>>() {
+        for place in 1..m.arg_count(chain) {
+            if let Some(index) = negative(m, m.arg(chain, place)) {
+                let unsigned = m.uint(index.max(i32::MIN.into()) as u32);
+                m.set_arg(chain, place, unsigned);
+            }
         }
     }
 }

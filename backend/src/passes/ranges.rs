@@ -55,8 +55,9 @@ impl Walker<'_> {
         fact.into_iter().for_each(|(condition, holds)| self.assume(condition, holds, region, 4));
         let mut inst = self.m.first(region);
         while inst.is_some() {
-            let (op, next, condition) = (self.m.op(inst), self.m.next(inst), self.m.arg(inst, 0));
+            let (op, next) = (self.m.op(inst), self.m.next(inst));
             if op.is_construct() {
+                let condition = self.m.arg(inst, 0);
                 for (index, inner) in self.m.region_list(inst).into_iter().enumerate() {
                     self.region(inner, (op == Op::If).then_some((condition, index == 0)));
                 }
@@ -64,7 +65,7 @@ impl Walker<'_> {
                 let leaving = self.m.regions(inst).iter().position(|&arm| op == Op::If && !self.m.falls_through(arm));
                 leaving.into_iter().for_each(|arm| self.assume(condition, arm == 1, region, 4));
             } else if op.is_conditional_jump() {
-                self.assume(condition, op == Op::JumpUnless, region, 4);
+                self.assume(self.m.arg(inst, 0), op == Op::JumpUnless, region, 4);
             } else if matches!(self.m.op(self.m.ty(inst)), Op::TypeInt | Op::TypeBool) {
                 self.value(inst);
             }

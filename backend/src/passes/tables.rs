@@ -53,6 +53,11 @@ pub fn tables(m: &mut Module, _: &mut Context) -> bool {
 /// Whether a local is given a constant aggregate, other than a table that has its form and its contents to itself.
 fn may_have_work(m: &Module) -> bool {
     let is_table = |value| m.is_constant(value) && m.is_aggregate(m.ty(value));
+    if !m.local_variables().any(|variable| m.is_aggregate(m.pointee(variable)))
+        || !m.globals.iter().any(|&id| is_table(id))
+    {
+        return false;
+    }
     let mut contents = FxHashSet::default();
     let is_open = |variable: Id| {
         let is_done =

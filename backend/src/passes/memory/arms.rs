@@ -10,7 +10,7 @@ const MAX_SEARCH: usize = 64;
 pub fn share(m: &mut Module) -> bool {
     let (mut uniformity, mut changed) = (Uniformity::default(), false);
     let has_two_arms = |inst| m.op(inst) == Op::If && m.arms(inst).iter().all(|&arm| !m.is_bare(arm));
-    let mut branches: Vec<Id> = m.constructs(Op::If).filter(|&inst| has_two_arms(inst)).take(2).collect();
+    let mut branches: Vec<Id> = m.constructs().filter(|&inst| has_two_arms(inst)).take(2).collect();
     // Only a walk puts inner ones after those around them.
     if branches.len() > 1 {
         branches = m.find(has_two_arms);
@@ -33,13 +33,18 @@ pub fn share(m: &mut Module) -> bool {
 
 /// The instructions without effect that an arm always runs, and that would give the same at its start.
 fn sure_reads(m: &Module, arm: Id) -> Ids {
-    let mut is_unwritten = true;
-    let sure = m.insts(arm).take(MAX_SEARCH).take_while(|&inst| m.rough_effect(inst) < Effect::Unknown);
-    let can_move = |&inst: &Id| {
-        is_unwritten &= m.rough_effect(inst).is_removable();
-        m.rough_effect(inst).is_repeatable() || (is_unwritten && m.op(inst) == Op::Load && m.is_plain_access(inst))
-    };
-    sure.filter(can_move).collect()
+    let (mut sure, mut is_unwritten) = (Ids::new(), true);
+    for inst in m.insts(arm).take(MAX_SEARCH) {
+        let effect = m.rough_effect(inst);
+        if effect >= Effect::Unknown {
+            break;
+        }
+        is_unwritten &= effect.is_removable();
+        if effect.is_repeatable() || (is_unwritten && m.op(inst) == Op::Load && m.is_plain_access(inst)) {
+            sure.push(inst);
+        }
+    }
+    sure
 }
 
 /// Whether an instruction reaches a descriptor by an index that need only be uniform within each arm.

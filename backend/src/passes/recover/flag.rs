@@ -39,6 +39,7 @@ pub fn remove_first_iteration_flag(m: &mut Module, construct: Id) -> bool {
 /// The if on the flag, with the arm of the first iteration and that of the others.
 fn find(m: &Module, construct: Id) -> Option<(Id, [Id; 2])> {
     let (body, back) = (m.body(construct), m.back_edge(construct)?);
+    m.params(body).iter().find(|&&param| m.op(m.ty(param)) == Op::TypeBool)?;
     let is_pure = |inst: Id| m.effect(inst) == Effect::Speculatable;
     let branch =
         m.insts(body).take(super::MAX_SEARCH).find(|&inst| !is_pure(inst) && !m.op(inst).is_conditional_jump())?;

@@ -102,7 +102,9 @@ fn shape(m: &mut Module, construct: Id, back: Id) -> Result<(), &'static str> {
         }
         needed
     };
-    let (tested, needed) = (needed_by(&mut m.args(exit).take(1)), needed_by(&mut m.args(exit)));
+    let (tested, needed) =
+        (needed_by(&mut m.args(exit).take(1)), (m.arg_count(exit) > 1).then(|| needed_by(&mut m.args(exit))));
+    let needed = needed.as_ref().unwrap_or(&tested);
     if tested.len() > MAX_TEST {
         return Err("its exit test is most of its work");
     }
