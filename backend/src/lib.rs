@@ -11,6 +11,7 @@ mod error;
 pub mod frontend;
 mod grammar;
 mod ir;
+mod named;
 mod options;
 mod passes;
 mod pipeline;

@@ -1,7 +1,6 @@
 //! What the caller asks of the optimizer.
 
-use std::fmt;
-use std::str::FromStr;
+use crate::named::named;
 
 /// What to optimize for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -16,48 +15,19 @@ pub enum Level {
     Legalize,
 }
 
-/// The kind of device whose cost model decides what pays.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum TargetKind {
-    /// Safe to ship to any GPU.
-    #[default]
-    Generic,
-    /// Software drivers, such as lavapipe and SwiftShader.
-    Cpu,
-    /// AMD GPUs.
-    Amd,
-    /// NVIDIA GPUs.
-    Nvidia,
-}
-
-impl TargetKind {
-    const ALL: [Self; 4] = [Self::Generic, Self::Cpu, Self::Amd, Self::Nvidia];
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Generic => "generic",
-            Self::Cpu => "cpu",
-            Self::Amd => "amd",
-            Self::Nvidia => "nvidia",
-        }
-    }
-}
-
-/// Its name in flags, reports and tuning files.
-impl fmt::Display for TargetKind {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
-/// Takes the name in any letter case.
-impl FromStr for TargetKind {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let found = Self::ALL.into_iter().find(|target| target.name().eq_ignore_ascii_case(text));
-        found.ok_or_else(|| format!("unknown target \"{text}\"; choose from {}", Self::ALL.map(Self::name).join(", ")))
+named! {
+    /// The kind of device whose cost model decides what pays.
+    #[derive(Default)]
+    TargetKind, "target" {
+        /// Safe to ship to any GPU.
+        #[default]
+        Generic = "generic",
+        /// Software drivers, such as lavapipe and SwiftShader.
+        Cpu = "cpu",
+        /// AMD GPUs.
+        Amd = "amd",
+        /// NVIDIA GPUs.
+        Nvidia = "nvidia",
     }
 }
 

@@ -1,37 +1,8 @@
 //! How a source is to be compiled.
 
-use std::fmt;
 use std::path::PathBuf;
-use std::str::FromStr;
 
-/// An enum whose values have names: the first is printed, and all are parsed in any letter case.
-macro_rules! named {
-    ($(#[$doc:meta])* $type:ident, $what:literal { $($variant:ident = $name:literal $(| $alias:literal)*,)* }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-        #[non_exhaustive]
-        pub enum $type {
-            $(#[doc = concat!("`", $name, "`")] $variant,)*
-        }
-
-        impl FromStr for $type {
-            type Err = String;
-
-            fn from_str(text: &str) -> Result<Self, String> {
-                match text.to_ascii_lowercase().as_str() {
-                    $($name $(| $alias)* => Ok(Self::$variant),)*
-                    _ => Err(format!("unknown {} \"{text}\"; choose from {}", $what, [$($name),*].join(", "))),
-                }
-            }
-        }
-
-        impl fmt::Display for $type {
-            fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-                formatter.write_str(match self { $(Self::$variant => $name,)* })
-            }
-        }
-    };
-}
+use crate::named::named;
 
 named! {
     /// What a shader is written in.

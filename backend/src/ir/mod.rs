@@ -34,7 +34,7 @@ pub use attrs::{Attrs, Decoration, Flags};
 pub use build::Builder;
 pub use clone::{BulkCloner, Cloner};
 pub use constants::Lanes;
-pub use index::HashIndex;
+use index::HashIndex;
 pub use location::{DebugOp, Loc, Location};
 pub use module::{Directive, Id, Ids, Lits, Module};
 pub use names::{Name, decode_string, encode_string};

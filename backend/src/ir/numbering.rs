@@ -5,12 +5,17 @@ use super::{HashIndex, Id, Module, Table};
 /// Most instructions are the first to use their newest operand. They are kept with it, and need no hash.
 pub struct Numbering {
     firsts: Table<Id>,
-    pub others: HashIndex,
+    others: HashIndex,
 }
 
 impl Numbering {
     pub fn new(m: &Module) -> Numbering {
         Numbering { firsts: m.table(), others: HashIndex::with_capacity(m.node_count() / 12) }
+    }
+
+    /// Notes a parameter by a hash of the caller's, and returns what was noted last with that hash.
+    pub fn exchange(&mut self, hash: u32, param: Id) -> Option<Id> {
+        std::mem::replace(self.others.slot(hash), param).get()
     }
 
     /// Returns the equal instruction that was noted last if `is_usable` accepts it, and otherwise notes this one.

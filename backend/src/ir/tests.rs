@@ -1,8 +1,8 @@
-//! Removing an instruction with what dies with it.
+//! Removing an instruction with what dies with it, and finding equal ones.
 
 use spirv::StorageClass;
 
-use super::{Id, Module, verify};
+use super::{Id, Module, Numbering, verify};
 use crate::grammar::Op;
 
 /// A function of an integer `x` and a pointer to one, with nothing but its return.
@@ -119,5 +119,21 @@ fn values_with_neighbouring_operands_have_different_hashes() {
             assert_eq!(sum, swapped);
             assert!(others.into_iter().chain([sum]).all(|hash| hashes.insert(hash)));
         }
+    }
+}
+
+#[test]
+fn an_equal_value_is_found_whether_or_not_it_was_the_first_to_use_its_operand() {
+    let mut f = Function::new();
+    let (y, mut numbering) = (f.add(f.x, f.x), Numbering::new(&f.m));
+    let others: Vec<Id> = [f.x].into_iter().chain((0..100).map(|value| f.m.uint(value))).collect();
+    let sums: Vec<[Id; 3]> = others.into_iter().map(|k| [f.add(y, k), f.add(k, y), f.add(y, k)]).collect();
+    for &[first, ..] in &sums {
+        assert_eq!(numbering.equal(&f.m, first, |_| true), None);
+    }
+    for &[first, swapped, last] in &sums {
+        assert_eq!(numbering.equal(&f.m, swapped, |_| true), Some(first));
+        assert_eq!(numbering.equal(&f.m, swapped, |_| false), None);
+        assert_eq!(numbering.equal(&f.m, last, |_| true), Some(swapped));
     }
 }

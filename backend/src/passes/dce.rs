@@ -8,8 +8,9 @@ use crate::analysis::is_finite;
 use crate::grammar::{Effect, Op};
 use crate::ir::{Id, Ids, Module, Table};
 
+/// The state of a node is this alone, or any of the other two.
 const LIVE: u8 = 1;
-/// The walk will not come to it again: if it turns out live, that has to be spread by hand.
+/// The walk will not come to it again: if it turns out live, it joins the work list.
 const PASSED: u8 = 2;
 /// A variable on which stores wait.
 const WATCHED: u8 = 4;

@@ -10,11 +10,7 @@ const MAX_SEARCH: usize = 64;
 pub fn share(m: &mut Module) -> bool {
     let (mut uniformity, mut changed) = (Uniformity::default(), false);
     let has_two_arms = |inst| m.op(inst) == Op::If && m.arms(inst).iter().all(|&arm| !m.is_bare(arm));
-    let mut branches: Vec<Id> = m.constructs().filter(|&inst| has_two_arms(inst)).take(2).collect();
-    // Only a walk puts inner ones after those around them.
-    if branches.len() > 1 {
-        branches = m.find(has_two_arms);
-    }
+    let branches = if m.constructs().any(has_two_arms) { m.find(has_two_arms) } else { Vec::new() };
     for construct in branches.into_iter().rev() {
         let [yes, no] = m.arms(construct).map(|arm| sure_reads(m, arm));
         for inst in yes {

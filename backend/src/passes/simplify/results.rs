@@ -71,7 +71,7 @@ impl Simplifier<'_> {
         let mut hasher = FxHasher::default();
         m.parent(param).hash(&mut hasher);
         m.sources(param).for_each(|source| step_of(m, param, source).hash(&mut hasher));
-        let twin = std::mem::replace(self.values.others.slot(hasher.finish() as u32), param).get()?;
+        let twin = self.values.exchange(hasher.finish() as u32, param)?;
         let is_sibling =
             twin != param && m.op(twin) == Op::Param && m.parent(twin) == m.parent(param) && m.uses(twin) > 0;
         let steps = |of: Id| m.sources(of).map(move |source| step_of(m, of, source));
