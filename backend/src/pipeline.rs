@@ -81,6 +81,7 @@ pub fn run(mut m: Module, mut warnings: Vec<String>, options: &Options) -> Resul
         fault: None,
         owes_simplify: false,
         owes_dce: false,
+        packed_from: 0,
     };
     match (&options.passes, options.level) {
         (Some(names), _) => names.iter().filter_map(|name| pass_named(name)).for_each(|pass| _ = runner.pass(pass)),
@@ -106,6 +107,8 @@ struct Runner<'a> {
     /// Cleaning that is put off until `sweep`, because the passes between gain nothing by it.
     owes_simplify: bool,
     owes_dce: bool,
+    /// The first node of the code since it was last repacked.
+    packed_from: usize,
 }
 
 impl Runner<'_> {
@@ -115,9 +118,11 @@ impl Runner<'_> {
             self.pass(SIMPLIFY);
         }
         self.open_up();
+        self.repack();
         let had_constructs = self.m.has_constructs();
         if self.has_loops() {
             self.straighten_loops();
+            self.repack();
         }
         if self.cx.target.select_array > 0 && self.pass(SELECT_ARRAYS) {
             self.make_values();
@@ -216,6 +221,14 @@ impl Runner<'_> {
             }
             self.clean();
             self.remove_dead();
+        }
+    }
+
+    fn repack(&mut self) {
+        if self.m.is_scattered(self.packed_from) {
+            self.packed_from = self.m.node_count();
+            let copies = self.m.repack();
+            self.cx.move_remarks(|subject| copies.get(subject));
         }
     }
 

@@ -23,6 +23,7 @@ mod nest;
 mod numbering;
 mod pool;
 mod print;
+mod repack;
 mod signature;
 #[cfg(test)]
 mod tests;

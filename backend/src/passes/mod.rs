@@ -90,6 +90,13 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// Makes the remarks so far stand with the instructions that took their subjects' places.
+    pub fn move_remarks(&mut self, successor: impl Fn(Id) -> Id) {
+        self.remarks.iter_mut().for_each(|(_, about)| *about = successor(*about));
+        self.latest =
+            self.latest.iter().map(|(&(pass, subject), &index)| ((pass, successor(subject)), index)).collect();
+    }
+
     /// The remarks in order, without the repeats that copies of code give.
     pub fn into_remarks(self, m: &Module) -> Vec<Remark> {
         let mut seen = FxHashSet::default();

@@ -152,3 +152,32 @@ fn a_mesh_shaders_barrier_survives_legalization() {
     case.options.level = spvhone_backend::Level::Legalize;
     check(&case);
 }
+
+/// A module this large is repacked on the way, which must not show.
+#[test]
+fn a_large_module_keeps_its_remarks_and_the_descriptions_of_its_variables() {
+    let optimize_with = |repeats: usize| {
+        let text = format!(
+            "#version 450
+            layout(binding = 0) buffer Data {{ uint data[]; }};
+            void main() {{
+                uint kept[4], a = data[0];
+                for (uint i = 0; i < data[1]; i++) kept[i & 3] = data[i];
+                {}
+                data[0] = kept[a & 3];
+            }}",
+            "for (uint i = 0; i < 4; i++) a = a * 3 + data[i];".repeat(repeats)
+        );
+        let (mut source, mut options) = (frontend::SourceOptions::default(), Options::default());
+        (source.debug, options.strict, options.remarks) = (DebugInfo::NonSemantic, true, true);
+        let result = optimize(&frontend::compile("a.comp".as_ref(), text.as_bytes(), &source).unwrap().words, &options);
+        let Optimized { words, remarks, .. } = result.unwrap();
+        let text = frontend::disassemble(&words).unwrap();
+        assert_eq!(text.matches("= OpIMul").count(), 4 * repeats);
+        (words, text.matches("DebugDeclare").count(), format!("{remarks:?}"))
+    };
+    let ((_, declared, remarks), large) = (optimize_with(1), optimize_with(1500));
+    assert!(declared == 1 && remarks.contains("not unrolled"), "{declared} {remarks}");
+    assert_eq!((large.1, large.2), (declared, remarks));
+    frontend::validate(&large.0, &Validation::default()).unwrap();
+}
