@@ -224,8 +224,9 @@ impl Runner<'_> {
         }
     }
 
+    /// Code without constructs is walked too seldom to repay the copy.
     fn repack(&mut self) {
-        if self.m.is_scattered(self.packed_from) {
+        if self.m.is_scattered(self.packed_from) && self.m.has_constructs() {
             self.packed_from = self.m.node_count();
             let copies = self.m.repack();
             self.cx.move_remarks(|subject| copies.get(subject));
