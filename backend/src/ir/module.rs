@@ -172,6 +172,7 @@ impl Module {
             glsl: Id::NONE,
             size_constant: Id::NONE,
             attrs: AttrTable::default(),
+            // With room for what inlining and unrolling add, as growing copies them all.
             nodes: Vec::with_capacity(capacity + (2 * words.len()).min(1 << 16)),
             count: 1,
             ops: Vec::with_capacity(capacity),
