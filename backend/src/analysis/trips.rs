@@ -51,10 +51,12 @@ fn simulate(m: &Module, construct: Id, mut tests: SmallVec<[Exit; 4]>, limit: u3
     }
     let starts = params.iter().zip(m.args(construct)).filter_map(|(&param, first)| Some((param, Value::of(m, first)?)));
     let mut state: Vec<(Id, Value)> = starts.collect();
-    let mut run = Iteration { m, values: FxHashMap::with_capacity_and_hasher(24, Default::default()) };
+    let mut run =
+        Iteration { m, values: FxHashMap::with_capacity_and_hasher(24, Default::default()), knows_truth: false };
     for repeats in 0..=limit {
         run.values.clear();
         run.values.extend(state.iter().map(|(param, value)| (*param, Some(value.clone()))));
+        run.knows_truth = state.iter().any(|(_, value)| value.scalar == Scalar::Bool);
         let mut taken = None;
         // An unknown test is dropped, unless it joins several of which a known one may yet decide it.
         tests.retain(|exit| {
@@ -62,7 +64,7 @@ fn simulate(m: &Module, construct: Id, mut tests: SmallVec<[Exit; 4]>, limit: u3
             taken = taken.or((value == Some(exit.when)).then_some(*exit));
             is_exact &= value.is_some();
             let joins = matches!(m.op(exit.condition), Op::Param | Op::Select | Op::LogicalAnd | Op::LogicalOr);
-            value.is_some() || (joins && run.values.values().flatten().any(|part| part.scalar == Scalar::Bool))
+            value.is_some() || (joins && run.knows_truth)
         });
         if tests.is_empty() {
             break;
@@ -101,6 +103,8 @@ fn may_be_known(m: &Module, condition: Id) -> bool {
 struct Iteration<'m> {
     m: &'m Module,
     values: FxHashMap<Id, Option<Value>>,
+    /// Whether any of those is a known boolean.
+    knows_truth: bool,
 }
 
 impl Iteration<'_> {
@@ -115,6 +119,7 @@ impl Iteration<'_> {
             return known.clone();
         }
         let result = self.compute(value, depth.checked_sub(1)?);
+        self.knows_truth |= result.as_ref().is_some_and(|known| known.scalar == Scalar::Bool);
         self.values.insert(value, result.clone());
         result
     }
