@@ -41,30 +41,25 @@ impl HashIndex {
     /// Adds a node beside any others with its hash.
     #[inline(always)]
     pub fn add(&mut self, hash: u32, node: Id) {
-        let place = self.place(hash, |_| false);
-        self.slots[place] = (hash, node);
-        self.count_one();
+        *self.claim(hash, false) = node;
     }
 
     /// The only node with this hash, or none. The caller leaves one there.
     #[inline(always)]
     pub fn slot(&mut self, hash: u32) -> &mut Id {
-        if self.room == 1 {
+        self.claim(hash, true)
+    }
+
+    #[inline(always)]
+    fn claim(&mut self, hash: u32, may_be_taken: bool) -> &mut Id {
+        if self.room == 0 {
             self.rebuild(self.slots.len(), &|_| true);
         }
-        let place = self.place(hash, |_| true);
+        let place = self.place(hash, |_| may_be_taken);
         let slot = &mut self.slots[place];
         self.room -= usize::from(slot.1.is_none());
         slot.0 = hash;
         &mut slot.1
-    }
-
-    #[inline(always)]
-    fn count_one(&mut self) {
-        self.room -= 1;
-        if self.room == 0 {
-            self.rebuild(self.slots.len(), &|_| true);
-        }
     }
 
     pub fn retain(&mut self, keep: impl Fn(Id) -> bool) {

@@ -33,13 +33,11 @@ impl Numbering {
             *first = inst;
             return None;
         }
-        let slot = if m.op(*first) == m.op(inst) && m.same_value(*first, inst) {
-            first
-        } else {
-            self.others.slot(m.compressed_hash(inst))
-        };
+        let is_equal = |other: Id| m.op(other) == m.op(inst) && m.same_value(other, inst);
+        let is_first = is_equal(*first);
+        let slot = if is_first { first } else { self.others.slot(m.compressed_hash(inst)) };
         let earlier = *slot;
-        if earlier.is_some() && earlier != inst && m.same_value(earlier, inst) && is_usable(earlier) {
+        if earlier != inst && (is_first || is_equal(earlier)) && is_usable(earlier) {
             return Some(earlier);
         }
         *slot = inst;
