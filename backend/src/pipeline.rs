@@ -81,7 +81,6 @@ pub fn run(mut m: Module, mut warnings: Vec<String>, options: &Options) -> Resul
         fault: None,
         owes_simplify: false,
         owes_dce: false,
-        packed_from: 0,
     };
     match (&options.passes, options.level) {
         (Some(names), _) => names.iter().filter_map(|name| pass_named(name)).for_each(|pass| _ = runner.pass(pass)),
@@ -107,8 +106,6 @@ struct Runner<'a> {
     /// Cleaning that is put off until `sweep`, because the passes between gain nothing by it.
     owes_simplify: bool,
     owes_dce: bool,
-    /// The first node of the code since it was last repacked.
-    packed_from: usize,
 }
 
 impl Runner<'_> {
@@ -226,8 +223,7 @@ impl Runner<'_> {
 
     /// Code without constructs is walked too seldom to repay the copy.
     fn repack(&mut self) {
-        if self.m.is_scattered(self.packed_from) && self.m.has_constructs() {
-            self.packed_from = self.m.node_count();
+        if self.m.is_scattered() && self.m.has_constructs() {
             let copies = self.m.repack();
             self.cx.move_remarks(|subject| copies.get(subject));
         }

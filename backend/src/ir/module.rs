@@ -122,6 +122,9 @@ pub struct Module {
     /// The first `count` are in use. The others are blank, so that making a node writes little.
     pub(super) nodes: Vec<Node>,
     pub(super) count: u32,
+    /// How many of them repacking made, and the first that it made last time.
+    pub(super) repacked: usize,
+    pub(super) packed_from: usize,
     /// The opcodes once more, side by side, so that a search through them is quick.
     pub(super) ops: Vec<Op>,
     /// By an opcode's low bits, whether any node has ever had it. Most searches need look no further.
@@ -175,6 +178,8 @@ impl Module {
             // With room for what inlining and unrolling add, as growing copies them all.
             nodes: Vec::with_capacity(capacity + (2 * words.len()).min(1 << 16)),
             count: 1,
+            repacked: 0,
+            packed_from: 0,
             ops: Vec::with_capacity(capacity),
             met: [false; MET_OPS],
             forward: Vec::with_capacity(capacity),

@@ -1,4 +1,4 @@
-//! Removing an instruction with what dies with it, and finding equal ones.
+//! Removing an instruction with what dies with it, finding equal ones, and repacking.
 
 use spirv::StorageClass;
 
@@ -136,4 +136,24 @@ fn an_equal_value_is_found_whether_or_not_it_was_the_first_to_use_its_operand() 
         assert_eq!(numbering.equal(&f.m, swapped, |_| false), None);
         assert_eq!(numbering.equal(&f.m, last, |_| true), Some(swapped));
     }
+}
+
+#[test]
+fn only_a_large_module_with_many_dead_nodes_is_repacked_and_it_keeps_its_code_and_size() {
+    let with = |live: usize, dead: usize| {
+        let mut f = Function::new();
+        (0..live).for_each(|_| _ = f.store(f.x));
+        for _ in 0..dead {
+            let sum = f.add(f.x, f.x);
+            f.m.remove(sum);
+        }
+        f
+    };
+    assert!(!with(10, 1000).m.is_scattered() && !with(70_000, 1000).m.is_scattered());
+    let mut f = with(10, 70_000);
+    let before = (super::print(&f.m), f.m.size());
+    assert!(f.m.is_scattered());
+    let end = f.m.repack().get(f.end);
+    assert!(end != f.end && f.left(f.body).last() == Some(&end) && !f.m.is_scattered());
+    assert_eq!((super::print(&f.m), f.m.size()), before);
 }

@@ -21,7 +21,7 @@ struct Splitter<'m> {
 
 pub fn split(m: &mut Module, _: &mut Context) -> bool {
     let mut changed = expand_copies(m);
-    let mut splitter = Splitter { locals: Locals::aggregates(m), budget: GROWTH * m.node_count() + (1 << 14), m };
+    let mut splitter = Splitter { locals: Locals::aggregates(m), budget: GROWTH * m.size() + (1 << 14), m };
     while let Some(variable) = splitter.locals.variables.pop() {
         if splitter.pays(variable) {
             splitter.split(variable);

@@ -24,8 +24,8 @@ const MAX_EXITS: usize = 4096;
 const GROWTH: usize = 4;
 
 pub fn unroll(m: &mut Module, cx: &mut Context) -> bool {
-    let mut budget = GROWTH * m.node_count() + 4 * cx.target.forced_unroll_size as usize;
-    let mut hinted_budget = HINTED_SIZE.saturating_sub(m.node_count());
+    let mut budget = GROWTH * m.size() + 4 * cx.target.forced_unroll_size as usize;
+    let mut hinted_budget = HINTED_SIZE.saturating_sub(m.size());
     let (mut cloner, mut changed) = (BulkCloner::new(), false);
     for construct in m.loops() {
         let hint = LoopControl::from_bits_truncate(m.lits(construct)[0]);
