@@ -11,7 +11,7 @@
 //! | `remark: TEXT` | A remark on the line of the comment says this |
 //! | `ir:`, `spirv:`, `glsl:` | The IR, the disassembly or SPIRV-Cross's GLSL has `THIS ... THEN THIS` |
 //! | `no ir:` and so on | It does not |
-//! | `like: FILE` | On a device, this stands in for the original, which some drivers get wrong |
+//! | `like: FILE` | On a device, this stands in for the original, which some drivers get wrong or compile too slowly |
 //! | `no device: REASON` | The device tests leave it out |
 
 use std::path::{Path, PathBuf};

@@ -29,19 +29,21 @@ fn faults(executor: &mut Executor, case: &Case) -> Result<Vec<String>, Error> {
     let like = case.values("like").next().map(|(_, file)| case.path.with_file_name(file));
     let original = like.as_ref().unwrap_or(&case.path);
     let mut workload = Workload::load(original, &case.source, &inputs.assuming(&options), executor)?;
-    let mut candidate = Candidate::Optimized(options.clone());
-    if like.is_some() {
-        let (mut job, source) = (workload.job.clone(), frontend::compile_file(&case.path, &case.source)?);
-        job.shaders[0].words = spvhone_backend::optimize(&source.words, &options).unwrap().words;
-        candidate = Candidate::Job("optimized".into(), Box::new(job));
-    }
+    let source = like.as_ref().map(|_| frontend::compile_file(&case.path, &case.source)).transpose()?;
+    let optimized = source.map(|source| spvhone_backend::optimize(&source.words, &options).unwrap().words);
 
     let mut faults = Vec::new();
     for count in [11u32, 2, 0].into_iter().take(if reads("n") && fires { 3 } else { 1 }) {
         if reads("n") {
             workload.job.pipelines[0].push_constants[..4].copy_from_slice(&count.to_le_bytes());
         }
-        let comparison = compare(executor, &workload, std::slice::from_ref(&candidate), &CompareOptions::default())?;
+        let mut candidate = Candidate::Optimized(options.clone());
+        if let Some(words) = &optimized {
+            let mut job = workload.job.clone();
+            job.shaders[0].words.clone_from(words);
+            candidate = Candidate::Job("optimized".into(), Box::new(job));
+        }
+        let comparison = compare(executor, &workload, &[candidate], &CompareOptions::default())?;
         let verdict = Some(&comparison.sides[0].verdict).filter(|verdict| !verdict.agrees());
         let problems = verdict.map(Verdict::to_string).into_iter().chain(comparison.validation_messages);
         faults.extend(problems.map(|problem| format!("{} (n = {count}): {problem}", case.path.display())));
