@@ -1,0 +1,19 @@
+//! Links glslang's C++ library statically on Linux, where loading it takes longer than optimizing a small shader.
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    println!("cargo::rerun-if-changed=build.rs");
+    if std::env::var("CARGO_CFG_TARGET_OS")? != "linux" {
+        return Ok(());
+    }
+    let compiler = cc::Build::new().cpp(true).try_get_compiler()?;
+    let found = String::from_utf8(compiler.to_command().arg("-print-file-name=libstdc++.a").output()?.stdout)?;
+    // Some distributions package the archive apart, and the compiler then only repeats its name.
+    let archive = std::path::Path::new(found.trim());
+    if archive.is_absolute() {
+        // Alone in a folder, it is found before the shared library. None of its symbols then reach a driver.
+        let folder = std::env::var("OUT_DIR")?;
+        std::fs::write(format!("{folder}/libstdc++.a"), std::fs::read(archive)?)?;
+        println!("cargo::rustc-link-search=native={folder}");
+    }
+    Ok(())
+}
