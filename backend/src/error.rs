@@ -10,10 +10,11 @@ pub enum Error {
     /// The options name something that does not exist.
     #[error("{0}")]
     Usage(String),
-    /// The input uses something that the optimizer cannot represent. An error only with `strict`.
+    /// The input uses something that the optimizer cannot represent, or HLSL cannot be legalized. Without `strict`, an
+    /// error only where the input is no answer: it is not yet valid, or the options fix its constants.
     #[error("cannot optimize this module: {0}")]
     Unsupported(String),
-    /// A fault of the optimizer. An error only with `strict`.
+    /// A fault of the optimizer. An error in the same cases.
     #[error("internal error: {0}")]
     Internal(String),
 }

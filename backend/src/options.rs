@@ -80,6 +80,8 @@ pub struct Options {
     pub strip_reflect: bool,
     /// Remove the descriptor bindings that the optimized code does not use.
     pub remove_unused_bindings: bool,
+    /// Remove the capabilities that the optimized code does not need, and the extensions that only they needed.
+    pub trim_capabilities: bool,
     /// Set thresholds of the target, by the names that [`knobs`](crate::knobs) lists.
     pub tuning: Vec<(String, u32)>,
 }
@@ -93,6 +95,7 @@ impl Options {
     pub(crate) fn asks_for_edits(&self) -> bool {
         let strips = self.strip_debug || self.strip_nonsemantic || self.strip_reflect || self.remove_unused_bindings;
         strips
+            || self.trim_capabilities
             || self.sets_constants()
             || !self.push_constants.is_empty()
             || self.passes.is_some()

@@ -2,9 +2,9 @@
 
 use std::time::Instant;
 
-use crate::analysis::Locals;
+use crate::analysis::{Locals, feeding_invariant_outputs};
 use crate::grammar::Op;
-use crate::ir::{self, Module};
+use crate::ir::{self, Legality, Module};
 use crate::passes::{self, Context};
 use crate::target::Target;
 use crate::{Error, Level, Optimized, Options, PassRun, write};
@@ -28,6 +28,7 @@ passes! {
     TABLES "tables" passes::tables::tables,
     SPLIT "split" passes::split::split,
     PROMOTE "promote" passes::promote::promote,
+    READ_IN_PLACE "read-in-place" passes::in_place::read_in_place,
     SIMPLIFY "simplify" passes::simplify::simplify,
     DCE "dce" passes::dce::dce,
     MEMORY "memory" passes::memory::memory,
@@ -52,6 +53,7 @@ passes! {
 
 /// Unrolling one level of a nest makes the next level's count known. This many levels are followed.
 const UNROLL_ROUNDS: usize = 4;
+const LEGALIZING_ROUNDS: usize = 16;
 
 /// The names that [`Options::passes`] takes.
 pub fn pass_names() -> Vec<&'static str> {
@@ -74,8 +76,13 @@ pub fn check(options: &Options) -> Result<(), Error> {
 
 pub fn run(mut m: Module, mut warnings: Vec<String>, options: &Options) -> Result<Optimized, Error> {
     passes::specialize::set_push_constants(&mut m, options)?;
+    let legality = if options.level == Level::Legalize { Legality::Illegal } else { m.legality };
+    let must_legalize = legality == Legality::Illegal && options.passes.is_none();
+    if must_legalize {
+        passes::legalize::begin(&mut m);
+    }
     let mut runner = Runner {
-        cx: Context::new(&m, options, Target::new(options)?),
+        cx: Context::new(options, Target::new(options)?, legality != Legality::Legal),
         m,
         runs: Vec::with_capacity(48),
         fault: None,
@@ -90,10 +97,16 @@ pub fn run(mut m: Module, mut warnings: Vec<String>, options: &Options) -> Resul
     let Runner { mut m, cx, runs, fault, .. } = runner;
     let (ir, remarks) = (options.print_ir.then(|| ir::print(&m)), cx.into_remarks(&m));
     fault.map_or(Ok(()), Err)?;
+    if must_legalize && options.pass_limit.is_none_or(|limit| runs.len() < limit) {
+        passes::legalize::end(&m)?;
+    }
     passes::strip::strip(&mut m, options);
     passes::lower::lower(&mut m, options.level == Level::Size);
     ir::verify(&m).map_err(Error::Internal)?;
-    let (words, dropped) = write::write(&m)?;
+    let (mut words, dropped) = write::write(&m)?;
+    if options.trim_capabilities {
+        words = write::trim_capabilities(&words)?;
+    }
     warnings.extend(dropped);
     Ok(Optimized { words, warnings, remarks, runs, ir })
 }
@@ -164,6 +177,15 @@ impl Runner<'_> {
         self.clean();
         self.remove_dead();
         self.settle();
+        self.read_in_place();
+    }
+
+    fn read_in_place(&mut self) {
+        if self.pass(READ_IN_PLACE) {
+            self.clean();
+            self.remove_dead();
+            self.settle();
+        }
     }
 
     /// Undoes what front ends do to loops, and unrolls them.
@@ -201,12 +223,14 @@ impl Runner<'_> {
     }
 
     fn unroll(&mut self) {
-        for _ in 0..UNROLL_ROUNDS {
+        let rounds = if self.cx.is_legalizing { LEGALIZING_ROUNDS } else { UNROLL_ROUNDS };
+        for _ in 0..rounds {
             if !self.pass(UNROLL) {
                 break;
             }
             self.clean();
             self.settle();
+            self.read_in_place();
         }
     }
 
@@ -283,6 +307,9 @@ impl Runner<'_> {
         }
         let start = options.time_passes.then(Instant::now);
         (self.cx.pass, self.cx.is_unsettled) = (name, false);
+        if self.m.has_invariant {
+            self.m.fixed = feeding_invariant_outputs(&self.m);
+        }
         let changed = run(&mut self.m, &mut self.cx);
         let time = start.map(|start| start.elapsed()).unwrap_or_default();
         if cfg!(debug_assertions) && changed {

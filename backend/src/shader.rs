@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::ir::{MAX_NESTING, Module};
+use crate::ir::{Legality, MAX_NESTING, Module};
 use crate::{Error, Level, Optimized, Options, Remark, passes, pipeline, read};
 
 /// A module whose constructs and calls nest at most this deep needs no stack of its own.
@@ -58,9 +58,10 @@ impl Shader {
     pub fn optimize(&self, options: &Options) -> Result<Optimized, Error> {
         pipeline::check(options)?;
         let parsed = self.parsed.as_ref().map_err(Error::clone);
+        let is_illegal = parsed.as_ref().is_ok_and(|parsed| parsed.module.legality == Legality::Illegal);
         let result = parsed
             .and_then(|parsed| guarded(parsed.module.nesting, || run(&self.words, parsed.variant(options)?, options)));
-        or_unchanged(result, &self.words, options)
+        or_unchanged(result, &self.words, is_illegal, options)
     }
 }
 
@@ -73,8 +74,10 @@ pub fn optimize(words: &[u32], options: &Options) -> Result<Optimized, Error> {
         return Shader::parse(words)?.optimize(options);
     }
     pipeline::check(options)?;
-    let result = parse(words).and_then(|parsed| guarded(parsed.0.nesting, || run(words, parsed, options)));
-    or_unchanged(result, words, options)
+    let parsed = parse(words);
+    let is_illegal = parsed.as_ref().is_ok_and(|parsed| parsed.0.legality == Legality::Illegal);
+    let result = parsed.and_then(|parsed| guarded(parsed.0.nesting, || run(words, parsed, options)));
+    or_unchanged(result, words, is_illegal, options)
 }
 
 /// How deep a module nests shows only as it is read, so a first try on the caller's stack may have to give up.
@@ -84,7 +87,9 @@ fn parse(words: &[u32]) -> Result<(Module, Vec<String>), Error> {
 }
 
 fn run(words: &[u32], (module, warnings): (Module, Vec<String>), options: &Options) -> Result<Optimized, Error> {
-    let may_stand = options.level == Level::Size && !options.asks_for_edits() && !module.needs_legalizing();
+    // Shaders with an Invariant output must all be treated alike.
+    let is_an_answer = module.legality == Legality::Legal && !module.has_invariant && !options.asks_for_edits();
+    let may_stand = options.level == Level::Size && is_an_answer;
     let mut optimized = pipeline::run(module, warnings, options)?;
     if may_stand && instructions(&optimized.words) > instructions(words) {
         let message = "the module is left as it is: it is smaller than its optimized form".into();
@@ -94,10 +99,16 @@ fn run(words: &[u32], (module, warnings): (Module, Vec<String>), options: &Optio
     Ok(optimized)
 }
 
-fn or_unchanged(result: Result<Optimized, Error>, words: &[u32], options: &Options) -> Result<Optimized, Error> {
-    // Passing the input on would ignore values that the caller has fixed, and so compute something else.
+fn or_unchanged(
+    result: Result<Optimized, Error>,
+    words: &[u32],
+    is_illegal: bool,
+    options: &Options,
+) -> Result<Optimized, Error> {
+    // The input is no answer if it is not yet valid, or ignores values that the caller has fixed.
+    let may_stand = !is_illegal && options.level != Level::Legalize && !options.sets_constants();
     match result {
-        Err(error @ (Error::Unsupported(_) | Error::Internal(_))) if !options.strict && !options.sets_constants() => {
+        Err(error @ (Error::Unsupported(_) | Error::Internal(_))) if may_stand && !options.strict => {
             let warnings = vec![format!("{error}; the module is unchanged")];
             Ok(Optimized { words: words.to_vec(), warnings, ..Optimized::default() })
         }

@@ -22,7 +22,8 @@ impl Aliasing {
         }
         let are_variables = m.op(x) == Op::Variable && m.op(y) == Op::Variable;
         if m.is_buffer(a) && m.is_buffer(b) {
-            let is_alone = |root| self.assume_none || m.memory_flags(root).contains(Flags::RESTRICT);
+            // The promise is about bindings, and a device address is none.
+            let is_alone = |root| (self.assume_none && are_variables) || m.memory_flags(root).contains(Flags::RESTRICT);
             let is_aliased = |root| m.memory_flags(root).contains(Flags::ALIASED);
             let binding =
                 |root| [Decoration::DescriptorSet, Decoration::Binding].map(|kind| m.decoration(root, None, kind));

@@ -31,6 +31,11 @@ impl Order {
         self.spans[region] = (start, self.count);
     }
 
+    /// Gives a new instruction the place of one that it stands for.
+    pub fn place_like(&mut self, new: Id, old: Id) {
+        self.spans[new] = self.spans[old];
+    }
+
     pub fn start(&self, id: Id) -> u32 {
         self.spans[id].0
     }

@@ -1,5 +1,9 @@
 //! The range of a scalar integer, and how many of its low bits are zero.
 
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
 use super::Counter;
 use crate::grammar::Op;
 use crate::ir::{Id, Module, Scalar, Table};
@@ -65,6 +69,8 @@ pub struct Ranges {
     /// For a value, its place in `noted`, from one.
     places: Table<u32>,
     noted: Vec<Range>,
+    /// For each parameter of the loops that were asked about, the counter that it is.
+    counters: RefCell<FxHashMap<Id, Option<Counter>>>,
 }
 
 /// What was noted of a value before.
@@ -73,7 +79,8 @@ pub struct Note(Id, u32);
 impl Ranges {
     /// With room to note any value of a module.
     pub fn for_notes(m: &Module) -> Ranges {
-        let mut ranges = Ranges { places: m.table(), noted: Vec::with_capacity(m.node_count() / 4) };
+        let mut ranges =
+            Ranges { places: m.table(), noted: Vec::with_capacity(m.node_count() / 4), ..Ranges::default() };
         for &global in m.globals.iter().filter(|&&global| m.uses(global) > 2) {
             m.int(global).into_iter().for_each(|bits| _ = ranges.note(global, Range::new(bits, bits)));
         }
@@ -135,6 +142,18 @@ impl Ranges {
         }
     }
 
+    /// Searches a loop once for all its parameters.
+    fn counter(&self, m: &Module, construct: Id, param: Id) -> Option<Counter> {
+        let mut counters = self.counters.borrow_mut();
+        if !counters.contains_key(&param) {
+            counters.extend(m.params(m.body(construct)).iter().map(|&param| (param, None)));
+            for counter in Counter::all(m, construct) {
+                counters.entry(counter.param).or_default().get_or_insert(counter);
+            }
+        }
+        *counters.get(&param)?
+    }
+
     #[inline(never)]
     fn param(&self, m: &Module, param: Id, depth: u32) -> Option<Range> {
         let label = m.parent(param);
@@ -143,9 +162,9 @@ impl Ranges {
             return few.then(|| m.sources(param).map(|source| self.within(m, source, depth)).reduce(Range::join))?;
         }
         let construct = Some(m.parent(label)).filter(|&owner| m.op(owner) == Op::Loop)?;
-        let counter = Counter::all(m, construct).find(|counter| counter.param == param)?;
+        let counter = self.counter(m, construct, param)?;
         let first = self.within(m, counter.first(m), depth);
-        let span = counter.span(first, self.within(m, counter.bound, depth));
+        let span = counter.span(first, self.within(m, m.resolve(counter.bound), depth));
         let range = span.map_or(Range::full(counter.scalar), |(low, high)| Range::wrapped(counter.scalar, low, high));
         Some(range.with_zeros(first.zeros.min(counter.step.trailing_zeros())))
     }

@@ -98,6 +98,13 @@ sets! {
     is_commutative:
         IAdd IMul FAdd FMul BitwiseAnd BitwiseOr BitwiseXor IEqual INotEqual
         LogicalAnd LogicalOr LogicalEqual LogicalNotEqual UMin UMax SMin SMax;
+    /// Whether this is an image instruction whose offset must be a constant.
+    takes_offset:
+        ImageSampleImplicitLod ImageSampleExplicitLod ImageSampleDrefImplicitLod ImageSampleDrefExplicitLod
+        ImageSampleProjImplicitLod ImageSampleProjExplicitLod ImageSampleProjDrefImplicitLod
+        ImageSampleProjDrefExplicitLod ImageFetch ImageSparseSampleImplicitLod ImageSparseSampleExplicitLod
+        ImageSparseSampleDrefImplicitLod ImageSparseSampleDrefExplicitLod ImageSparseFetch;
+    is_interpolation: InterpolateAtCentroid InterpolateAtSample InterpolateAtOffset;
     /// Whether this is one of the common instructions that never take a boolean.
     takes_no_condition:
         Load AccessChain CompositeExtract VectorShuffle Bitcast ConvertSToF ConvertUToF UConvert SConvert FConvert
@@ -175,6 +182,7 @@ ops! {
             TypeAccelerationStructureKHR TypeCooperativeMatrixKHR TypeCooperativeMatrixNV
             ConstantTrue ConstantFalse Constant ConstantComposite ConstantNull ConstantCompositeReplicateEXT
             SpecConstantTrue SpecConstantFalse SpecConstant SpecConstantComposite SpecConstantOp
+            SpecConstantCompositeReplicateEXT
             UntypedVariableKHR Function FunctionParameter FunctionEnd FunctionCall
             Label Phi LoopMerge SelectionMerge Branch BranchConditional;
     }

@@ -88,9 +88,14 @@ bitflags::bitflags! {
     }
 }
 
+impl Flags {
+    /// Memory that others may change or watch between two accesses.
+    pub const SHARED: Flags = Flags::VOLATILE.union(Flags::COHERENT);
+}
+
 /// A set of decorations. Equal sets have equal handles; the default is the empty set.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub struct Attrs(u32);
+pub(super) struct Attrs(u32);
 
 impl Attrs {
     pub(super) fn number(self) -> u32 {
@@ -123,7 +128,7 @@ impl Module {
         Decoration { op, member, number, flags: Flags::of(number), ids, lits: lits.skip(at + 1) }
     }
 
-    pub fn new_decoration(&mut self, op: Op, lits: &[u32]) -> Decoration {
+    fn new_decoration(&mut self, op: Op, lits: &[u32]) -> Decoration {
         let lits = self.words.add(lits);
         self.read_decoration(op, Span::default(), lits)
     }
@@ -133,7 +138,7 @@ impl Module {
         (found.op, found.member, found.number, &self.ids[found.ids], &self.words[found.lits])
     }
 
-    pub fn intern_attrs(&mut self, set: impl IntoIterator<Item = Decoration>) -> Attrs {
+    fn intern_attrs(&mut self, set: impl IntoIterator<Item = Decoration>) -> Attrs {
         let (start, handle) = (self.attrs.pool.len(), Attrs(self.attrs.sets.len() as u32));
         self.attrs.pool.extend(set);
         if self.attrs.pool.len() == start {
@@ -154,6 +159,7 @@ impl Module {
         let (AttrTable { pool, sets, .. }, mut own) = (&mut self.attrs, Flags::empty());
         for decoration in &pool[start..] {
             self.decorated |= decoration.flags;
+            self.has_invariant |= decoration.number == Kind::Invariant as u32;
             own |= if decoration.member.is_none() { decoration.flags } else { Flags::empty() };
         }
         sets.push((start..pool.len(), own));
@@ -170,8 +176,12 @@ impl Module {
         self[id].attrs != Attrs::default()
     }
 
+    fn set(&self, attrs: Attrs) -> &[Decoration] {
+        &self.attrs.pool[self.attrs.sets[attrs.0 as usize].0.clone()]
+    }
+
     pub fn decorations(&self, id: Id) -> &[Decoration] {
-        &self.attrs.pool[self.attrs.sets[self[id].attrs.0 as usize].0.clone()]
+        self.set(self[id].attrs)
     }
 
     /// The flags of a node's own decorations.
@@ -191,25 +201,45 @@ impl Module {
         self.words[found.lits].first().copied()
     }
 
-    /// Those of a node's decorations that have any of these flags.
-    pub fn attrs_with(&mut self, id: Id, flags: Flags) -> Attrs {
-        if flags.contains(self.decoration_flags(id)) {
+    /// Those of a node's decorations that `keep` accepts.
+    pub(super) fn attrs_where(&mut self, id: Id, keep: impl Fn(&Decoration) -> bool) -> Attrs {
+        if self.decorations(id).iter().all(&keep) {
             return self[id].attrs;
         }
-        let set = self.decorations(id).iter().filter(|decoration| flags.intersects(decoration.flags)).copied();
-        self.intern_attrs(set.collect::<Vec<_>>())
+        let set: Vec<_> = self.decorations(id).iter().filter(|decoration| keep(decoration)).copied().collect();
+        self.intern_attrs(set)
+    }
+
+    /// One set, with the kinds that only the other has.
+    pub(super) fn joined_attrs(&mut self, own: Attrs, other: Attrs) -> Attrs {
+        if own == Attrs::default() || own == other {
+            return other;
+        }
+        let is_new =
+            |new: &&Decoration| !self.set(own).iter().any(|old| (old.member, old.number) == (new.member, new.number));
+        let set: Vec<_> = self.set(own).iter().chain(self.set(other).iter().filter(is_new)).copied().collect();
+        self.intern_attrs(set)
     }
 
     /// Drops those of a node's decorations that `keep` rejects.
     pub fn retain_decorations(&mut self, id: Id, keep: impl Fn(&Decoration) -> bool) {
-        if !self.decorations(id).iter().all(&keep) {
-            let set: Vec<_> = self.decorations(id).iter().filter(|decoration| keep(decoration)).copied().collect();
-            self[id].attrs = self.intern_attrs(set);
-        }
+        self[id].attrs = self.attrs_where(id, keep);
     }
 
-    /// Prepares an instruction to run where it might not have run.
-    pub fn drop_assertions(&mut self, inst: Id) {
-        self[inst].attrs = self.attrs_with(inst, !Flags::ASSERTS);
+    /// Adds a decoration whose literals start with its member, if it has one, and its kind.
+    pub fn decorate(&mut self, id: Id, op: Op, lits: &[u32]) {
+        let decoration = self.new_decoration(op, lits);
+        let added = self.intern_attrs([decoration]);
+        self[id].attrs = self.joined_attrs(self[id].attrs, added);
+    }
+
+    /// For declarations, and for the reader. What a pass makes from an instruction inherits its decorations.
+    pub fn set_decorations(&mut self, id: Id, set: impl IntoIterator<Item = Decoration>) {
+        debug_assert!(self.is_global(id));
+        self[id].attrs = self.intern_attrs(set);
+    }
+
+    pub fn same_decorations(&self, a: Id, b: Id) -> bool {
+        self[a].attrs == self[b].attrs
     }
 }

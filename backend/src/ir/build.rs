@@ -2,7 +2,7 @@
 
 use spirv::StorageClass;
 
-use super::{Id, Ids, Loc, Module};
+use super::{Edit, Id, Ids, Loc, Module};
 use crate::grammar::Op;
 
 /// Inserts instructions before one, with that one's source location.
@@ -26,8 +26,8 @@ impl Module {
         let mut values = Ids::new();
         for (index, result) in self.param_list(construct).into_iter().enumerate() {
             let [yes, no] = ends.map(|end| self.edge_arg(end, index));
-            let select = self.before(construct).select(condition, yes, no);
-            (self[select].attrs, self[select].name) = (self[result].attrs, self[result].name);
+            let select = self.before(construct).select_for(result, condition, yes, no);
+            self[select].name = self[result].name;
             values.push(select);
         }
         self.bind_params(construct, &values);
@@ -89,6 +89,13 @@ impl Builder<'_> {
         self.op(Op::Select, ty, &[condition, yes, no])
     }
 
+    /// A select that passes on what `model` did.
+    pub fn select_for(&mut self, model: Id, condition: Id, yes: Id, no: Id) -> Id {
+        let select = self.select(condition, yes, no);
+        self.m.inherit(select, model, Edit::Copy);
+        select
+    }
+
     /// The same bits as another type of the same shape, such as with the other signedness.
     pub fn cast(&mut self, ty: Id, value: Id) -> Id {
         if self.m.ty(value) == ty { value } else { self.op(Op::Bitcast, ty, &[value]) }
@@ -97,6 +104,24 @@ impl Builder<'_> {
     pub fn extract(&mut self, composite: Id, index: u32) -> Id {
         let ty = self.m.element(self.m.ty(composite), u64::from(index));
         self.with_lits(Op::CompositeExtract, ty, &[composite], &[index])
+    }
+
+    /// A pointer to the part that these indices select.
+    pub fn chain(&mut self, pointer: Id, indices: &[Id]) -> Id {
+        let (Some(class), false) = (self.m.class_of(pointer), indices.is_empty()) else { return pointer };
+        let step = |ty, &index: &Id| self.m.element(ty, self.m.int(index).unwrap_or(0));
+        let part = indices.iter().fold(self.m.pointee(pointer), step);
+        let args: Ids = std::iter::once(pointer).chain(indices.iter().copied()).collect();
+        let ty = self.m.pointer_type(class, part);
+        let chain = self.op(Op::AccessChain, ty, &args);
+        self.m.inherit(chain, pointer, Edit::Copy);
+        chain
+    }
+
+    /// The same for literal indices.
+    pub fn part_pointer(&mut self, pointer: Id, path: &[u32]) -> Id {
+        let indices: Ids = path.iter().map(|&index| self.m.uint(index)).collect();
+        self.chain(pointer, &indices)
     }
 
     pub fn load(&mut self, pointer: Id) -> Id {

@@ -1,7 +1,7 @@
 //! The call graph.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spirv::Decoration;
+use spirv::{Decoration, LinkageType};
 
 use super::{Id, Module};
 use crate::grammar::{Effect, Op};
@@ -23,8 +23,24 @@ impl Module {
         self.functions.iter().any(|&function| self.uses(function) > 0)
     }
 
-    pub fn is_exported(&self, function: Id) -> bool {
-        self.decorations(function).iter().any(|decoration| decoration.kind() == Some(Decoration::LinkageAttributes))
+    pub fn is_function_param(&self, id: Id) -> bool {
+        let label = self.parent(id);
+        self.op(id) == Op::Param && self.op(label) == Op::Region && self.op(self.parent(label)) == Op::Function
+    }
+
+    fn linkage(&self, id: Id) -> Option<LinkageType> {
+        let found = self.decorations(id).iter().find(|found| found.kind() == Some(Decoration::LinkageAttributes))?;
+        LinkageType::from_u32(*self.words[found.lits].last()?)
+    }
+
+    /// Whether a function or a variable is exported or imported, so that code outside the module may use it.
+    pub fn is_linked(&self, id: Id) -> bool {
+        self.is_decorated(id) && self.linkage(id).is_some()
+    }
+
+    /// Whether a function is another module's. Its region then holds only a placeholder.
+    pub fn is_imported(&self, function: Id) -> bool {
+        self.linkage(function) == Some(LinkageType::Import)
     }
 
     /// Removes the functions that no entry point and no exported function reaches. Returns whether there were any.
@@ -38,7 +54,7 @@ impl Module {
             if self.op(function) == Op::Function
                 && self.uses(function) == 0
                 && !entries.contains(&function)
-                && !self.is_exported(function)
+                && !self.is_linked(function)
             {
                 self.erase(function, &mut |unused| work.push(unused));
             }

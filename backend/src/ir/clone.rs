@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Id, Ids, Module, Table};
+use super::{Edit, Id, Ids, Module, Table};
 use crate::grammar::Op;
 
 /// Copies instructions, sending their operands and jumps to the copies made before.
@@ -54,6 +54,7 @@ impl BulkCloner {
 
 impl<C: Copies> Cloner<C> {
     /// Makes copies use `to` where the originals use the value or the label `from`.
+    /// A global is not to be mapped, as some operands must be constants.
     pub fn map(&mut self, from: Id, to: Id) {
         self.copies.note(from, to);
     }
@@ -91,7 +92,7 @@ impl<C: Copies> Cloner<C> {
         if self.copies.find(value).is_none() && m.contains(region, value) {
             m.arg_list(value).into_iter().for_each(|arg| _ = self.copy_expression(m, at, region, arg));
             let copy = self.copy_before(m, at, value);
-            m.drop_assertions(copy);
+            m.note_move(copy);
         }
         self.get(value)
     }
@@ -137,7 +138,7 @@ impl<C: Copies> Cloner<C> {
     /// Gives the label `to` a parameter for each one of `from`.
     pub fn copy_params(&mut self, m: &mut Module, to: Id, from: Id) {
         for param in m.param_list(from) {
-            let copy = m.add_param_like(to, param);
+            let copy = m.add_param_for(to, param, Edit::Replace);
             self.map(param, copy);
         }
     }

@@ -1,7 +1,7 @@
 //! Reading and making constants. A specialization constant is never one of them.
 
 use smallvec::{SmallVec, smallvec};
-use spirv::ExecutionMode;
+use spirv::{Capability, ExecutionMode};
 
 use super::{Id, Ids, Module, Scalar};
 use crate::grammar::Op;
@@ -103,8 +103,11 @@ impl Module {
         self.intern(Op::Undef, ty, &[], &[])
     }
 
-    /// The size of a workgroup, if the module has one entry point and specialization cannot change it.
+    /// The size of a workgroup, if the module has one entry point, is no library, and specialization cannot change it.
     pub fn workgroup_size(&self) -> Option<[u64; 3]> {
+        if self.has_capability(Capability::Linkage) {
+            return None;
+        }
         if self.size_constant.is_some() {
             return self.lanes(self.size_constant)?[..].try_into().ok();
         }
@@ -120,12 +123,12 @@ impl Module {
         sizes.collect::<Option<Lanes>>()?[..].try_into().ok()
     }
 
-    /// A part of a constant or undefined composite.
+    /// A part of a constant or undefined composite, or of one that is made of specialization constants.
     pub fn constant_part(&mut self, composite: Id, index: u32) -> Option<Id> {
         let ty = self.element(self.ty(composite), u64::from(index)).get()?;
         match self.op(composite) {
-            Op::ConstantComposite => self.arg(composite, index as usize).get(),
-            Op::ConstantCompositeReplicateEXT => Some(self.arg(composite, 0)),
+            Op::ConstantComposite | Op::SpecConstantComposite => self.arg(composite, index as usize).get(),
+            Op::ConstantCompositeReplicateEXT | Op::SpecConstantCompositeReplicateEXT => Some(self.arg(composite, 0)),
             _ if !self.can_merge(ty) => None,
             Op::ConstantNull if self.shape(ty).is_some() => Some(self.constant(ty, 0)),
             Op::ConstantNull | Op::Undef => Some(self.intern(self.op(composite), ty, &[], &[])),

@@ -2,7 +2,7 @@
 
 use cranelift_entity::EntityRef;
 
-use super::{Flags, Id, Module, Span};
+use super::{Edit, Id, Module, Span};
 use crate::grammar::Op;
 
 impl Module {
@@ -52,10 +52,10 @@ impl Module {
     /// Makes an instruction another operation, and removes what only its old operands kept alive.
     pub fn rewrite(&mut self, inst: Id, op: Op, args: &[Id], lits: &[u32]) {
         let old = self.arg_list(inst);
+        self.note_edit(inst, self.fold_to(inst, op, args));
         self.set_args(inst, args);
         self.set_op(inst, op);
         self.set_lits(inst, lits);
-        self.drop_assertions(inst);
         self.remove_unused(old);
     }
 
@@ -103,12 +103,8 @@ impl Module {
         self[new].uses += std::mem::take(&mut self[old].uses);
     }
 
-    /// Whether using `new` for `old` would drop a NonUniform mark that a resource access may rely on.
-    pub fn loses_non_uniform(&self, old: Id, new: Id) -> bool {
-        self.has(old, Flags::NON_UNIFORM) && !self.has(new, Flags::NON_UNIFORM) && !self.is_constant(new)
-    }
-
-    pub(super) fn turn_into_copy(&mut self, id: Id, value: Id) {
+    pub fn turn_into_copy(&mut self, id: Id, value: Id) {
+        self.note_edit(id, Edit::Copy);
         self.set_op(id, Op::CopyObject);
         self.set_lits(id, &[]);
         self.set_args(id, &[value]);
@@ -122,5 +118,15 @@ impl Module {
         }
         self.replace_uses(inst, value);
         self.remove_with_operands(inst)
+    }
+
+    /// The same, but its operands stay though they may now be unused.
+    #[inline]
+    pub fn replace_alone(&mut self, inst: Id, value: Id) {
+        if self.loses_non_uniform(inst, self.resolve(value)) {
+            return self.turn_into_copy(inst, value);
+        }
+        self.replace_uses(inst, value);
+        self.remove(inst);
     }
 }

@@ -1,89 +1,11 @@
 //! The effect of an instruction, given its operands.
 
-use spirv::{ImageOperands, MemoryAccess, StorageClass};
+use spirv::{Capability, ImageOperands, MemoryAccess, StorageClass};
 
-use super::{Flags, Id, Ids, Module};
+use super::{Flags, Id, Module};
 use crate::grammar::{Effect, Op};
 
 impl Module {
-    /// The variable, parameter or other value that a pointer was derived from by access chains.
-    #[inline]
-    pub fn root(&self, mut pointer: Id) -> Id {
-        while self.op(pointer).is_access_chain() || self.op(pointer) == Op::CopyObject {
-            pointer = self.arg(pointer, 0);
-        }
-        pointer
-    }
-
-    /// The indices that lead from a pointer's root to it.
-    pub fn path(&self, mut pointer: Id) -> Ids {
-        let mut path = Ids::new();
-        while self.op(pointer).is_access_chain() || self.op(pointer) == Op::CopyObject {
-            path.extend(self.args(pointer).skip(1).rev());
-            pointer = self.arg(pointer, 0);
-        }
-        path.reverse();
-        path
-    }
-
-    /// Whether a pointer goes into memory that the application binds.
-    pub fn is_buffer(&self, pointer: Id) -> bool {
-        use StorageClass::{Image, PhysicalStorageBuffer, StorageBuffer, Uniform};
-        matches!(self.class_of(pointer), Some(Uniform | StorageBuffer | PhysicalStorageBuffer | Image))
-    }
-
-    /// Whether a pointer goes into memory that only this invocation sees.
-    pub fn is_own(&self, pointer: Id) -> bool {
-        matches!(self.class_of(pointer), Some(StorageClass::Function | StorageClass::Private))
-    }
-
-    /// Whether a variable is an array of buffers, images or samplers.
-    pub fn is_descriptor_array(&self, root: Id) -> bool {
-        let is_bound = self.is_buffer(root) || self.class_of(root) == Some(StorageClass::UniformConstant);
-        is_bound
-            && self.op(root) == Op::Variable
-            && matches!(self.op(self.pointee(root)), Op::TypeArray | Op::TypeRuntimeArray)
-    }
-
-    /// What is known of the memory behind the root of a pointer.
-    pub fn memory_flags(&self, root: Id) -> Flags {
-        match self.op(root) {
-            Op::Variable => self[root].flags,
-            _ => self.decorated & (Flags::VOLATILE | Flags::COHERENT),
-        }
-    }
-
-    /// The memory or image operands of an access.
-    #[inline]
-    fn mask(&self, access: Id) -> u32 {
-        if self[access].lits.is_empty() { 0 } else { self.lits(access)[0] }
-    }
-
-    /// Whether a load or a store may be merged with others, moved or dropped by the usual rules of aliasing.
-    #[inline]
-    pub fn is_plain_access(&self, access: Id) -> bool {
-        let harmless = MemoryAccess::ALIGNED | MemoryAccess::NONTEMPORAL | MemoryAccess::NON_PRIVATE_POINTER;
-        let special = Flags::VOLATILE | Flags::COHERENT;
-        let has_special = self.has_volatile || self.decorated.intersects(special);
-        self.mask(access) & !harmless.bits() == 0
-            && !(has_special && self.memory_flags(self.root(self.arg(access, 0))).intersects(special))
-    }
-
-    /// Whether every index from a variable down to `pointer` is a constant within its array's declared length.
-    pub fn is_static_pointer(&self, mut pointer: Id) -> bool {
-        while self.op(pointer).is_access_chain() {
-            let mut ty = self.pointee(self.arg(pointer, 0));
-            for index in self.args(pointer).skip(1) {
-                match self.int(index) {
-                    Some(index) if self.length(ty).is_some_and(|length| index < length) => ty = self.element(ty, index),
-                    _ => return false,
-                }
-            }
-            pointer = self.arg(pointer, 0);
-        }
-        self.op(pointer) == Op::Variable
-    }
-
     #[inline]
     pub fn effect(&self, inst: Id) -> Effect {
         match self.rough_effect(inst) {
@@ -113,15 +35,31 @@ impl Module {
         match op {
             Op::Load => self.load_effect(inst),
             Op::Store if !self.is_plain_access(inst) => Effect::Synchronizes,
-            Op::CopyMemory if !self.lits(inst).is_empty() || !self.is_plain_access(inst) => Effect::Synchronizes,
-            Op::ImageRead | Op::ImageSparseRead | Op::ImageFetch | Op::ImageSparseFetch => {
-                let ordered = ImageOperands::VOLATILE_TEXEL | ImageOperands::MAKE_TEXEL_VISIBLE;
-                let volatile = op.effect() == Effect::Reads && self.decorated.contains(Flags::VOLATILE);
-                let marked = self.mask(inst) & ordered.bits() != 0;
-                if volatile || marked { Effect::Synchronizes } else { op.effect() }
+            Op::CopyMemory if !self.lits(inst).is_empty() || self.args(inst).any(|pointer| self.is_shared(pointer)) => {
+                Effect::Synchronizes
             }
+            Op::ImageRead | Op::ImageSparseRead | Op::ImageFetch | Op::ImageSparseFetch => self.texel_effect(inst),
+            Op::ImageGather | Op::ImageSparseGather if self.has_implicit_level(inst) => Effect::Derivative,
             _ => op.effect(),
         }
+    }
+
+    fn texel_effect(&self, read: Id) -> Effect {
+        let (effect, operands) = (self.op(read).effect(), ImageOperands::from_bits_retain(self.mask(read)));
+        let is_volatile = effect == Effect::Reads && self.image_flags(self.arg(read, 0)).contains(Flags::VOLATILE);
+        match () {
+            () if is_volatile => Effect::Synchronizes,
+            () if operands.intersects(ImageOperands::VOLATILE_TEXEL | ImageOperands::MAKE_TEXEL_VISIBLE) => {
+                Effect::Synchronizes
+            }
+            () if operands.contains(ImageOperands::NON_PRIVATE_TEXEL) => Effect::Reads,
+            () => effect,
+        }
+    }
+
+    /// With AMD's extension, a gather that names no level takes it from derivatives, as a sample does.
+    fn has_implicit_level(&self, gather: Id) -> bool {
+        self.mask(gather) & ImageOperands::LOD.bits() == 0 && self.has_capability(Capability::ImageGatherBiasLodAMD)
     }
 
     fn is_safe_anywhere(&self, inst: Id) -> bool {
@@ -166,7 +104,11 @@ impl Module {
         }
         match class {
             Some(StorageClass::Input | StorageClass::PushConstant) => Effect::Partial,
-            _ if flags.contains(Flags::NON_WRITABLE) && !flags.contains(Flags::COHERENT) => Effect::ReadOnly,
+            // These see, after a barrier, what others have written.
+            _ if flags.contains(Flags::COHERENT) || self.mask(load) & MemoryAccess::NON_PRIVATE_POINTER.bits() != 0 => {
+                Effect::Reads
+            }
+            _ if flags.contains(Flags::NON_WRITABLE) => Effect::ReadOnly,
             _ => Effect::Reads,
         }
     }

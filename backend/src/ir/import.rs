@@ -47,7 +47,7 @@ impl Module {
     /// [`Module::without_functions`], which left `kept` nodes; those after them are its own.
     pub fn import_functions(&mut self, source: &Module, kept: usize) {
         let mut importer = Importer { m: self, source, kept, copies: FxHashMap::default(), work: Vec::new() };
-        let exported = source.functions.iter().copied().filter(|&function| source.is_exported(function));
+        let exported = source.functions.iter().copied().filter(|&function| source.is_linked(function));
         source.entry_points().chain(exported).for_each(|function| _ = importer.value(function));
         while let Some(function) = importer.work.pop() {
             importer.regions(function);

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Id, Ids, Module, Span};
+use super::{Edit, Id, Ids, Module, Span};
 use crate::grammar::Op;
 
 /// A place that edges go to: the start of a region, or the end of a construct.
@@ -189,11 +189,17 @@ impl Module {
         param
     }
 
-    /// Gives a label a parameter with the type and the decorations of another.
-    pub fn add_param_like(&mut self, label: Id, model: Id) -> Id {
+    /// Gives a label a parameter that an edit makes from another value.
+    pub fn add_param_for(&mut self, label: Id, model: Id, edit: Edit) -> Id {
         let param = self.add_param(label, self.ty(model));
-        (self[param].attrs, self[param].name) = (self[model].attrs, self[model].name);
+        self.inherit(param, model, edit);
+        self[param].name = self[model].name;
         param
+    }
+
+    /// Gives a label a parameter that passes on another's value.
+    pub fn add_param_like(&mut self, label: Id, model: Id) -> Id {
+        self.add_param_for(label, model, Edit::Copy)
     }
 
     /// Gives the uses of a parameter to `value`, and returns a new parameter that takes its place.
@@ -290,7 +296,7 @@ impl Module {
     /// Gives a construct results like those of another, and the uses of those.
     pub fn take_over_results(&mut self, construct: Id, from: Id) {
         for old in self.param_list(from) {
-            let new = self.add_param_like(construct, old);
+            let new = self.add_param_for(construct, old, Edit::Replace);
             self.replace_uses(old, new);
         }
     }

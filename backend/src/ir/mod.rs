@@ -15,8 +15,10 @@ mod equality;
 mod import;
 mod index;
 mod labels;
+mod legality;
 mod list;
 mod location;
+mod memory;
 mod module;
 mod names;
 mod nest;
@@ -25,17 +27,20 @@ mod pool;
 mod print;
 mod repack;
 mod signature;
+mod survival;
 #[cfg(test)]
 mod tests;
 mod types;
 mod verify;
 mod walk;
 
-pub use attrs::{Attrs, Decoration, Flags};
+use attrs::Attrs;
+pub use attrs::{Decoration, Flags};
 pub use build::Builder;
 pub use clone::{BulkCloner, Cloner};
 pub use constants::Lanes;
 use index::HashIndex;
+pub use legality::{Flaw, Legality};
 pub use location::{DebugOp, Loc, Location};
 pub use module::{Directive, Id, Ids, Lits, Module};
 pub use names::{Name, decode_string, encode_string};
@@ -43,7 +48,8 @@ pub use nest::MAX_GUARD_DEPTH;
 pub use numbering::Numbering;
 pub use pool::{Pool, Span};
 pub use print::print;
-pub use types::{Scalar, Shape};
+pub use survival::Edit;
+pub use types::{Holds, Scalar, Shape};
 pub use verify::{MAX_NESTING, verify};
 
 /// A table with a default entry for every node.

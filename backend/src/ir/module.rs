@@ -4,12 +4,13 @@ use std::ops::{Index, IndexMut};
 
 use cranelift_entity::entity_impl;
 use smallvec::SmallVec;
+use spirv::{Capability, StorageClass};
 
 use super::attrs::AttrTable;
 use super::labels::Label;
 use super::location::Debug;
 use super::types::TypeFacts;
-use super::{Attrs, Flags, HashIndex, Loc, Name, Pool, Span};
+use super::{Attrs, Flags, HashIndex, Legality, Loc, Name, Pool, Span};
 use crate::grammar::{Effect, Op};
 
 /// How many operations of an expression are looked at before it is taken to vary.
@@ -49,7 +50,7 @@ pub type Lits = SmallVec<[u32; 4]>;
 pub struct Node {
     op: Op,
     pub ty: Id,
-    pub attrs: Attrs,
+    pub(super) attrs: Attrs,
     pub loc: Loc,
     pub name: Name,
     /// What is known of the memory behind a variable, or of the shape of a loop.
@@ -110,8 +111,19 @@ pub struct Module {
     pub special_floats: u32,
     /// At most how deep the regions that were read nest, once all calls are inlined.
     pub nesting: usize,
-    /// Whether any variable is volatile, decorated or not.
-    pub has_volatile: bool,
+    /// Sorted.
+    pub capabilities: Lits,
+    /// The [`Flags::SHARED`] of all declarations in each storage class, and under none those of the whole module.
+    /// Empty if there are none.
+    pub shared_by_class: Vec<(Option<StorageClass>, Flags)>,
+    /// Whether the code may run in a fragment shader.
+    pub may_have_helpers: bool,
+    /// As it was read.
+    pub legality: Legality,
+    /// Whether anything is decorated Invariant.
+    pub has_invariant: bool,
+    /// See [`Module::is_fixed`].
+    pub fixed: super::Table<bool>,
     /// Whether the module has a cooperative matrix type.
     pub has_cooperative: bool,
     /// The import of GLSL.std.450, if there is one.
@@ -170,7 +182,12 @@ impl Module {
             storage_only: [0; 2],
             special_floats: 0,
             nesting: 0,
-            has_volatile: false,
+            capabilities: Lits::new(),
+            shared_by_class: Vec::new(),
+            may_have_helpers: false,
+            legality: Legality::Legal,
+            has_invariant: false,
+            fixed: super::Table::new(),
             has_cooperative: false,
             glsl: Id::NONE,
             size_constant: Id::NONE,
@@ -363,6 +380,18 @@ impl Module {
             }
         }
         false
+    }
+
+    /// Whether the module declares a capability in so many words.
+    pub fn has_capability(&self, capability: Capability) -> bool {
+        self.capabilities.binary_search(&(capability as u32)).is_ok()
+    }
+
+    /// Whether an Invariant output depends on an instruction or a construct. Another shader that computes the same
+    /// must get the same code, so no choice that weighs the code around it may change it, and no inexact rule.
+    #[inline]
+    pub fn is_fixed(&self, id: Id) -> bool {
+        self.has_invariant && self.fixed[id]
     }
 
     /// The region of each function.

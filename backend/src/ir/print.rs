@@ -31,6 +31,10 @@ pub fn print(m: &Module) -> String {
     for &function in &m.functions {
         let (name, params) = (printer.name(function), printer.declare(m.params(m.body(function))));
         let returns = printer.operand(m.ty(function), 0);
+        if m.is_imported(function) {
+            printer.line(0, format!("\nfn {name}({params}) -> {returns};"));
+            continue;
+        }
         printer.line(0, format!("\nfn {name}({params}) -> {returns} {{"));
         printer.region(m.body(function), 1, &[]);
         printer.line(0, "}".into());

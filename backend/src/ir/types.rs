@@ -1,9 +1,9 @@
 //! Questions about types, and making new ones.
 
-use spirv::{Capability, StorageClass};
+use spirv::StorageClass;
 
 use super::equality::hash_value;
-use super::{Attrs, Id, Module};
+use super::{Attrs, Flags, Id, Module};
 use crate::grammar::Op;
 
 /// A scalar type that the optimizer can compute with. Floats are IEEE 754 binary ones.
@@ -57,6 +57,22 @@ pub(super) struct TypeFacts {
     /// For a pointer.
     pub class: Option<StorageClass>,
     pub pointee: Id,
+    /// For an array or a struct, the [`Flags::SHARED`] of the members at any depth.
+    shared: Flags,
+    pub holds: Holds,
+}
+
+bitflags::bitflags! {
+    /// What a type is or has in it, not looking through pointers.
+    #[derive(Clone, Copy, Default)]
+    pub struct Holds: u8 {
+        /// An image, a sampler or the like.
+        const HANDLE = 1;
+        const LOGICAL_POINTER = 2;
+        const ADDRESS = 4;
+        const ARRAY = 8;
+        const RUNTIME_ARRAY = 16;
+    }
 }
 
 impl Module {
@@ -95,14 +111,43 @@ impl Module {
                 TypeFacts { lanes: lanes as u8, lane: self.arg(id, 0), ..self.facts[self.arg(id, 0)] }
             }
             (Op::TypePointer | Op::TypeUntypedPointerKHR, &[class]) => {
-                TypeFacts { class: StorageClass::from_u32(class), pointee: self.arg(id, 0), ..TypeFacts::default() }
+                let class = StorageClass::from_u32(class);
+                let is_address = class == Some(StorageClass::PhysicalStorageBuffer);
+                let holds = if is_address { Holds::ADDRESS } else { Holds::LOGICAL_POINTER };
+                TypeFacts { class, pointee: self.arg(id, 0), holds, ..TypeFacts::default() }
             }
+            (Op::TypeStruct | Op::TypeArray | Op::TypeRuntimeArray, _) => self.aggregate_facts(id),
+            _ if self.is_handle_type(id) => TypeFacts { holds: Holds::HANDLE, ..TypeFacts::default() },
             _ => TypeFacts::default(),
         };
-        if facts.lanes > 0 || facts.class.is_some() {
+        if facts.lanes > 0 || !facts.holds.is_empty() || !facts.shared.is_empty() {
             self.facts[id] = facts;
         }
         self.has_cooperative |= self.is_cooperative_type(id);
+    }
+
+    fn aggregate_facts(&self, ty: Id) -> TypeFacts {
+        let mut facts = TypeFacts::default();
+        facts.holds.set(Holds::ARRAY, self.op(ty) == Op::TypeArray);
+        facts.holds.set(Holds::RUNTIME_ARRAY, self.op(ty) == Op::TypeRuntimeArray);
+        for part in self.args(ty) {
+            // Only an address may be named before it is declared.
+            facts.holds |= if self.is_removed(part) { Holds::ADDRESS } else { self.holds(part) };
+            facts.shared |= self.member_flags(part);
+        }
+        if self.decorated.intersects(Flags::SHARED) {
+            self.decorations(ty).iter().for_each(|member| facts.shared |= member.flags & Flags::SHARED);
+        }
+        facts
+    }
+
+    pub fn holds(&self, ty: Id) -> Holds {
+        self.facts[ty].holds
+    }
+
+    /// Whether any member of a type, at any depth, is volatile or coherent.
+    pub fn member_flags(&self, ty: Id) -> Flags {
+        self.facts[ty].shared
     }
 
     pub fn is_cooperative_type(&self, ty: Id) -> bool {
@@ -266,33 +311,6 @@ impl Module {
     /// Whether OpSelect may choose between values of this type in every version of SPIR-V.
     pub fn can_select(&self, ty: Id) -> bool {
         self.shape(ty).is_some() && !self.is_storage_only(ty)
-    }
-
-    /// Whether a variable or a parameter keeps an image, a sampler or a buffer where Vulkan allows none, as front ends
-    /// leave them for HLSL.
-    pub fn needs_legalizing(&self) -> bool {
-        // The reader puts a function's variables first.
-        let locals = |&function: &Id| {
-            let variables = self.insts(self.body(function)).take_while(|&inst| self.op(inst) == Op::Variable);
-            self.params(self.body(function)).iter().copied().chain(variables)
-        };
-        let variables = self.globals.iter().copied().filter(|&global| self.op(global) == Op::Variable);
-        variables.chain(self.functions.iter().flat_map(locals)).any(|id| self.holds_resource(id))
-    }
-
-    fn holds_resource(&self, id: Id) -> bool {
-        let is_own = self.is_own(id);
-        let is_aggregate = matches!(self.op(self.ty(id)), Op::TypeStruct | Op::TypeArray);
-        if !(is_own || is_aggregate) || self.shape(self.pointee(id)).is_some() {
-            return false;
-        }
-        let capabilities = [Capability::VariablePointers, Capability::VariablePointersStorageBuffer].map(|c| c as u32);
-        let allows_pointers =
-            || self.directives.iter().any(|d| d.op == Op::Capability && capabilities.contains(&self.words[d.lits][0]));
-        self.type_has(if is_own { self.pointee(id) } else { self.ty(id) }, |ty| match self.op(ty) {
-            Op::TypePointer => !self.can_merge(ty) && !allows_pointers(),
-            op => op == Op::TypeRuntimeArray || self.is_handle_type(ty),
-        })
     }
 
     /// Whether a type is an image, a sampler or the like.

@@ -135,6 +135,13 @@ impl Module {
         loops.iter().map(|&(_, construct)| construct).collect()
     }
 
+    /// Those of them that may be reshaped for speed.
+    pub fn free_loops(&self) -> Vec<Id> {
+        let mut loops = self.loops();
+        loops.retain(|&construct| !self.is_fixed(construct));
+        loops
+    }
+
     /// How many instructions a construct or a function holds, or `None` if more than `limit`.
     pub fn size_within(&self, construct: Id, limit: usize) -> Option<usize> {
         let mut size = 0;

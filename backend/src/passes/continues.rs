@@ -13,7 +13,7 @@ use crate::ir::{Id, MAX_GUARD_DEPTH, Module};
 
 pub fn remove_continues(m: &mut Module, cx: &mut Context) -> bool {
     let (cap, mut changed) = (cx.target.continues as usize, false);
-    for construct in m.loops() {
+    for construct in m.free_loops() {
         let blocks: Vec<Id> = m.insts(m.body(construct)).filter(|&inst| m.op(inst) == Op::Block).collect();
         for block in blocks {
             let count = m.edges(block).filter(|&edge| edge != m.terminator(m.body(block))).count();

@@ -94,7 +94,7 @@ impl Marker<'_> {
         let (m, effect) = (self.m, self.m.rough_effect(inst));
         if effect == Effect::Writes {
             let root = m.root(m.arg(inst, 0));
-            if m.op(root) == Op::Variable && m.is_own(root) && self.states[root] != LIVE {
+            if m.op(root) == Op::Variable && m.is_own(root) && self.states[root] != LIVE && !m.is_linked(root) {
                 self.stores.entry(root).or_default().push(inst);
                 self.states[root] |= WATCHED;
                 return false;

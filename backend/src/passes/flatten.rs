@@ -40,8 +40,8 @@ impl Flattener<'_, '_> {
                 self.m.region_list(inst).into_iter().for_each(|inner| self.region(inner));
             }
             self.changed |= match self.m.op(inst) {
-                Op::If => self.branch(inst),
-                Op::JumpIf | Op::JumpUnless => self.join_jumps(inst),
+                Op::If if !self.m.is_fixed(inst) => self.branch(inst),
+                Op::JumpIf | Op::JumpUnless if !self.m.is_fixed(self.m.target(inst)) => self.join_jumps(inst),
                 _ => false,
             };
             inst = next;
@@ -70,7 +70,7 @@ impl Flattener<'_, '_> {
 
     fn speculate(&mut self, mut from: Id, until: Id) {
         while from != until {
-            self.m.drop_assertions(from);
+            self.m.note_move(from);
             from = self.m.next(from);
         }
     }
@@ -122,9 +122,10 @@ impl Flattener<'_, '_> {
         let (condition, when, decided) =
             (m.arg(first, 0), m.op(first) == Op::JumpIf, m.boolean(m.op(second) == Op::JumpIf));
         let taken: Ids = std::iter::once(decided).chain(m.edge_args(first)).collect();
+        let models: Ids = std::iter::once(Id::NONE).chain(m.param_list(m.target(first))).collect();
         for (index, (early, late)) in taken.into_iter().zip(m.arg_list(second)).enumerate() {
             let (yes, no) = if when { (early, late) } else { (late, early) };
-            let chosen = m.before(second).select(condition, yes, no);
+            let chosen = m.before(second).select_for(models[index], condition, yes, no);
             m.set_arg(second, index, chosen);
         }
         m.remove(first);

@@ -5,7 +5,7 @@ use spirv::FunctionControl;
 
 use super::Context;
 use crate::grammar::Op;
-use crate::ir::{BulkCloner, Flags, Id, Ids, Loc, Module};
+use crate::ir::{BulkCloner, Edit, Flags, Id, Ids, Loc, Module};
 
 /// Everything is inlined if that leaves at most this many times the instructions, or at most `ALWAYS_FITS`.
 const GROWTH: usize = 10;
@@ -29,7 +29,8 @@ pub fn inline(m: &mut Module, cx: &mut Context) -> bool {
     let graph = m.callees_first().unwrap_or_default().into_iter();
     let size = |id| m.size_within(id, usize::MAX).unwrap_or_default();
     let functions: Vec<Function> = graph.map(|(id, callees)| Function { id, callees, size: size(id) }).collect();
-    let (chosen, mut cloner) = (choose(m, &functions, cx), BulkCloner::new());
+    let pinned = pass_on_memory_marks(m, &functions);
+    let (chosen, mut cloner) = (choose(m, &functions, &pinned, cx), BulkCloner::new());
     // How many more times each chosen function is to be put somewhere. The last time, it can be moved.
     let mut pending: FxHashMap<Id, usize> = FxHashMap::default();
     for function in functions.iter().rev() {
@@ -53,16 +54,33 @@ pub fn inline(m: &mut Module, cx: &mut Context) -> bool {
     changed | m.remove_uncalled()
 }
 
+/// What a parameter says of its memory would go with the parameter, so the declaration of each argument says it too.
+/// Returns the functions for which that cannot be done.
+fn pass_on_memory_marks(m: &mut Module, functions: &[Function]) -> FxHashSet<Id> {
+    let (marks, mut pinned) = (Flags::SHARED | Flags::ALIASED, FxHashSet::default());
+    for function in functions.iter().take(if m.decorated.intersects(marks) { usize::MAX } else { 0 }) {
+        for call in m.find_inside(function.id, |inst| m.op(inst) == Op::FunctionCall) {
+            let callee = m.arg(call, 0);
+            for (place, param) in (1..).zip(m.param_list(m.body(callee))) {
+                if m.has(param, marks) && !m.mark_memory_like(m.root(m.arg(call, place)), param) {
+                    pinned.insert(callee);
+                }
+            }
+        }
+    }
+    pinned
+}
+
 /// The functions to inline at all their calls.
-fn choose(m: &Module, functions: &[Function], cx: &mut Context) -> FxHashSet<Id> {
+fn choose(m: &Module, functions: &[Function], pinned: &FxHashSet<Id>, cx: &mut Context) -> FxHashSet<Id> {
     let hint = |function: Id, hint: FunctionControl| m.lits(function)[0] & hint.bits() != 0;
     let is_legalizing = cx.is_legalizing;
     let mut can_inline: FxHashSet<Id> = m.functions.iter().copied().filter(|&function| m.uses(function) > 0).collect();
-    m.entry_points().for_each(|entry| _ = can_inline.remove(&entry));
+    m.entry_points().chain(pinned.iter().copied()).for_each(|kept| _ = can_inline.remove(&kept));
     can_inline.retain(|&function| {
         let returns = || m.find_inside(function, |inst| m.op(inst) == Op::ReturnValue).len();
         let can_return = m.can_merge(m.ty(function)) || is_legalizing || returns() <= 1;
-        can_return && !m.is_exported(function) && (is_legalizing || !hint(function, FunctionControl::DONT_INLINE))
+        can_return && !m.is_linked(function) && (is_legalizing || !hint(function, FunctionControl::DONT_INLINE))
     });
     // Functions that an instruction names without calling them stay.
     let mut calls = FxHashMap::<Id, u32>::default();
@@ -87,7 +105,8 @@ fn choose(m: &Module, functions: &[Function], cx: &mut Context) -> FxHashSet<Id>
     };
     let input: usize = functions.iter().map(|function| function.size).sum();
     let (largest, budget) = (cx.target.inline_size as usize, (GROWTH * input).max(ALWAYS_FITS));
-    let (largest, budget) = if is_legalizing { (usize::MAX, 100 * budget) } else { (largest, budget) };
+    let largest = if is_legalizing || m.has_invariant { usize::MAX } else { largest };
+    let budget = if is_legalizing { 100 * budget } else { budget };
     let limited = [4096, 1024, 256, 64, 16].map(|size| (size.min(largest), 4096, LIMITED_GROWTH * input));
     let tries = [(largest, usize::MAX, budget)].into_iter().chain(limited);
     let fitting = tries
@@ -125,7 +144,7 @@ fn move_into_call(m: &mut Module, function: Id, call: Id, calls: &mut Vec<Id>) {
     m.move_rest(body, m.first(m.body(function)));
     if m.op(m.ty(call)) != Op::TypeVoid {
         let result = m.add_param(block, m.ty(call));
-        m[result].attrs = m.attrs_with(call, Flags::NON_UNIFORM | Flags::RELAXED);
+        m.inherit(result, call, Edit::Copy);
         m.replace_uses(call, result);
     }
     let may_change = |op| matches!(op, Op::FunctionCall | Op::Return | Op::ReturnValue | Op::Variable);

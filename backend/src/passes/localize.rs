@@ -5,16 +5,20 @@ use spirv::StorageClass;
 
 use super::Context;
 use crate::grammar::Op;
-use crate::ir::{Id, Module};
+use crate::ir::{Edit, Id, Module};
 
 pub fn localize(m: &mut Module, _: &mut Context) -> bool {
     let is_private = |m: &Module, pointer| m.class_of(pointer) == Some(StorageClass::Private);
-    let mut chosen: FxHashSet<Id> =
-        m.globals.iter().copied().filter(|&id| m.op(id) == Op::Variable && is_private(m, id)).collect();
+    let mut chosen: FxHashSet<Id> = m
+        .globals
+        .iter()
+        .copied()
+        .filter(|&id| m.op(id) == Op::Variable && is_private(m, id) && !m.is_linked(id))
+        .collect();
     if chosen.is_empty() {
         return false;
     }
-    let entries: FxHashSet<Id> = m.entry_points().filter(|&entry| m.uses(entry) == 0).collect();
+    let entries: FxHashSet<Id> = m.entry_points().filter(|&entry| m.uses(entry) == 0 && !m.is_linked(entry)).collect();
     let mut users = Vec::new();
     for &function in &m.functions {
         for inst in m.find_inside(function, |inst| m.args(inst).any(|arg| is_private(m, arg))) {
@@ -49,6 +53,7 @@ pub fn localize(m: &mut Module, _: &mut Context) -> bool {
 fn local_copy(m: &mut Module, function: Id, variable: Id) -> Id {
     let local = m.local_variable(m.first(m.body(function)), m.pointee(variable));
     m.set_args(local, &m.arg_list(variable));
-    (m[local].attrs, m[local].name, m[local].flags) = (m[variable].attrs, m[variable].name, m[variable].flags);
+    m.inherit(local, variable, Edit::Replace);
+    (m[local].name, m[local].flags) = (m[variable].name, m[variable].flags);
     local
 }

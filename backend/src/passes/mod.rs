@@ -6,7 +6,9 @@ pub mod divide;
 pub mod flatten;
 pub mod gcm;
 pub mod hoist;
+pub mod in_place;
 pub mod inline;
+pub mod legalize;
 pub mod localize;
 pub mod lower;
 pub mod memory;
@@ -36,13 +38,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::analysis::Aliasing;
 use crate::ir::{Id, Module};
 use crate::target::Target;
-use crate::{Level, Options, Remark};
+use crate::{Options, Remark};
 
 /// What a pass gets beside the module.
 pub struct Context<'a> {
     pub options: &'a Options,
     pub target: Target,
-    /// Whether the module is not valid until its images, samplers and buffers are out of locals and parameters.
+    /// Whether the module may be invalid until calls, variables and loops are gone that hide what Vulkan needs to see.
     pub is_legalizing: bool,
     /// The pass that is running.
     pub pass: &'static str,
@@ -55,8 +57,7 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(m: &Module, options: &'a Options, target: Target) -> Self {
-        let is_legalizing = options.level == Level::Legalize || m.needs_legalizing();
+    pub fn new(options: &'a Options, target: Target, is_legalizing: bool) -> Self {
         Context {
             options,
             target,

@@ -6,7 +6,7 @@ use super::Context;
 use crate::Level;
 use crate::analysis::{Locals, Order};
 use crate::grammar::Op;
-use crate::ir::{Flags, Id, Ids, Lits, Module, Table};
+use crate::ir::{Edit, Id, Ids, Lits, Module, Table};
 
 /// A variable that a construct stores to, and whether its value is needed after that.
 type Stored = (Id, bool);
@@ -73,6 +73,10 @@ fn chain_path(m: &Module, pointer: Id) -> Option<(Lits, Id)> {
     Some((literals, Id::NONE))
 }
 
+fn is_one_resource(m: &Module, ty: Id) -> bool {
+    m.is_resource_type(ty) && !m.is_aggregate(ty)
+}
+
 impl Promoter<'_> {
     /// Decides whether a variable is promoted, and notes it with the constructs that must carry it.
     fn plan(&mut self, variable: Id, accesses: &[Id], order: &Order, is_legalizing: bool) -> bool {
@@ -92,8 +96,8 @@ impl Promoter<'_> {
         if !m.can_merge(m.pointee(variable)) {
             let needs_no_phi =
                 (starts_defined || first.is_none()) && stores.clone().all(|store| m.parent(store) == scope);
-            // Code that is being legalized relies on its phis of handles folding away.
-            if !(needs_no_phi || (is_legalizing && m.is_handle_type(m.pointee(variable)))) {
+            // Code that is being legalized relies on its phis of handles and pointers folding away.
+            if !(needs_no_phi || (is_legalizing && is_one_resource(m, m.pointee(variable)))) {
                 return false;
             }
         }
@@ -189,7 +193,7 @@ impl Promoter<'_> {
     fn add_param(&mut self, label: Id, variable: Id) {
         let m = &mut *self.m;
         let param = m.add_param(label, m.pointee(variable));
-        m[param].attrs = m.attrs_with(variable, Flags::RELAXED);
+        m.inherit(param, variable, Edit::Copy);
         if self.keeps_names {
             m[param].name = m[variable].name;
         }
@@ -232,12 +236,7 @@ impl Promoter<'_> {
             let ty = m.ty(load);
             value = m.before(load).op(Op::VectorExtractDynamic, ty, &[value, lane]);
         }
-        if m.loses_non_uniform(load, value) {
-            m.replace(load, value);
-        } else {
-            m.replace_uses(load, value);
-            m.remove(load);
-        }
+        m.replace_alone(load, value);
     }
 
     fn store(&mut self, store: Id, variable: Id) {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::Context;
 use crate::analysis::{Note, Range, Ranges, implied};
 use crate::grammar::Op;
-use crate::ir::{Flags, Id, Module, Scalar};
+use crate::ir::{Edit, Flags, Id, Module, Scalar};
 
 /// What compares integers, or bounds one, or may be decided by the bounds of one.
 #[rustfmt::skip]
@@ -153,7 +153,7 @@ impl Walker<'_> {
             Op::UMax | Op::SMax => [(a, b), (b, a)].into_iter().find(|&(x, y)| at_most(x, y)).map(|(_, most)| most),
             Op::UClamp | Op::SClamp => match (at_most(b, a), at_most(a, c)) {
                 (true, true) => Some(a),
-                (true, false) => Some(self.m.before(inst).binary(if signed { Op::SMin } else { Op::UMin }, a, c)),
+                (true, false) => Some(self.fold(inst, if signed { Op::SMin } else { Op::UMin }, a, c)),
                 _ => None,
             },
             Op::SAbs => self.range(a).is_non_negative(scalar).then_some(a),
@@ -167,10 +167,17 @@ impl Walker<'_> {
                 let unsigned = self.m.intern(Op::TypeInt, Id::NONE, &[], &[scalar.width(), 0]);
                 let mut build = self.m.before(inst);
                 let (x, y) = (build.cast(unsigned, a), build.cast(unsigned, b));
-                Some(build.binary(if op == Op::SDiv { Op::UDiv } else { Op::UMod }, x, y))
+                Some(self.fold(inst, if op == Op::SDiv { Op::UDiv } else { Op::UMod }, x, y))
             }
             _ => None,
         }
+    }
+
+    /// Another operation on operands that an instruction has.
+    fn fold(&mut self, inst: Id, op: Op, a: Id, b: Id) -> Id {
+        let folded = self.m.before(inst).binary(op, a, b);
+        self.m.inherit(folded, inst, Edit::Fold);
+        folded
     }
 }
 

@@ -14,7 +14,7 @@ use spirv::LoopControl;
 
 pub fn rotate(m: &mut Module, cx: &mut Context) -> bool {
     let mut changed = false;
-    for construct in m.loops() {
+    for construct in m.free_loops() {
         let is_pure = |inst: &Id| m.effect(*inst) == Effect::Speculatable;
         let first = m.insts(m.body(construct)).take(cx.target.rotate_size as usize).find(|inst| !is_pure(inst));
         let Some((exit, back)) = first.zip(m.back_edge(construct)) else { continue };

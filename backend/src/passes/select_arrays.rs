@@ -50,10 +50,10 @@ fn expand(m: &mut Module, access: Id, variable: Id, candidates: std::ops::RangeI
         let (element, is_it) = (build.op(Op::AccessChain, ty, &args), build.compare(Op::IEqual, index, args[1]));
         let old = build.load(element);
         if stored.is_some() {
-            let new = build.select(is_it, stored, old);
+            let new = build.select_for(variable, is_it, stored, old);
             build.store(element, new);
         } else {
-            chosen = if chosen.is_some() { build.select(is_it, old, chosen) } else { old };
+            chosen = if chosen.is_some() { build.select_for(access, is_it, old, chosen) } else { old };
         }
     }
     if stored.is_some() {

@@ -6,7 +6,7 @@ use spirv::StorageClass;
 use super::Context;
 use crate::analysis::Locals;
 use crate::grammar::Op;
-use crate::ir::{Flags, Id, Ids, Module};
+use crate::ir::{Edit, Flags, Id, Ids, Module};
 
 /// An aggregate with more parts is split only if it is never read or written whole.
 const MAX_PARTS: u64 = 256;
@@ -93,6 +93,7 @@ impl Splitter<'_> {
                         values.push(self.m.before(user).load(part));
                         self.locals.add_user(part, self.m.prev(user));
                     }
+                    self.m.note_edit(user, Edit::Copy);
                     self.m.set_args(user, &values);
                     self.m.set_op(user, Op::CompositeConstruct);
                 }
@@ -118,9 +119,7 @@ impl Splitter<'_> {
     fn part(&mut self, variable: Id, index: u64) -> Id {
         let m = &mut *self.m;
         let part = m.local_variable(variable, m.element(m.pointee(variable), index));
-        let holds_pointer = m.type_has(m.pointee(part), |ty| m.is_pointer_type(ty));
-        m[part].attrs =
-            m.attrs_with(variable, if holds_pointer { Flags::RELAXED | Flags::NOTE } else { Flags::RELAXED });
+        m.inherit_part(part, variable, index);
         m[part].name = m[variable].name;
         let initializer = m.arg(variable, 0).get().and_then(|whole| m.constant_part(whole, index.try_into().ok()?));
         m.set_args(part, initializer.as_slice());

@@ -16,7 +16,7 @@ pub fn reduce_strength(m: &mut Module, cx: &mut Context) -> bool {
         return false;
     }
     let (mut uniformity, mut pressure, mut changed) = (Uniformity::default(), Pressure::default(), false);
-    for construct in m.loops() {
+    for construct in m.free_loops() {
         let Some(counter) = Counter::all(m, construct).find(|counter| counter.scalar == Scalar::Int(32)) else {
             continue;
         };

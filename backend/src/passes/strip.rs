@@ -55,8 +55,12 @@ fn remove_sets(m: &mut Module, sets: &[Id]) {
 }
 
 fn remove_unused_bindings(m: &mut Module) {
-    let mut unused: FxHashSet<Id> =
-        m.globals.iter().copied().filter(|&id| m.decoration(id, None, Decoration::Binding).is_some()).collect();
+    let mut unused: FxHashSet<Id> = m
+        .globals
+        .iter()
+        .copied()
+        .filter(|&id| m.decoration(id, None, Decoration::Binding).is_some() && !m.is_linked(id))
+        .collect();
     let declarations = m.globals.iter().copied().filter(|&global| m.debug_op(global).is_none());
     for user in m.find(|_| true).into_iter().chain(declarations) {
         let decorations = m.decorations(user).iter().flat_map(|decoration| m.ids[decoration.ids].iter().copied());

@@ -15,7 +15,7 @@ pub fn tables(m: &mut Module, _: &mut Context) -> bool {
         return false;
     }
     let locals = Locals::aggregates(m);
-    let mut known: FxHashMap<(Id, Id), Id> = FxHashMap::default();
+    let mut known: FxHashMap<(Id, Id, bool), Id> = FxHashMap::default();
     let mut changed = false;
     for &variable in &locals.variables {
         let Some(accesses) = locals.accesses(m, variable) else { continue };
@@ -30,7 +30,8 @@ pub fn tables(m: &mut Module, _: &mut Context) -> bool {
             continue;
         }
         let function = m.ancestors(variable).last().unwrap_or_default();
-        let table = *known.entry((function, contents)).or_insert(variable);
+        // Every read of a relaxed variable may be cut.
+        let table = *known.entry((function, contents, m.has(variable, Flags::RELAXED))).or_insert(variable);
         if table == variable
             && m[variable].flags.contains(Flags::NON_WRITABLE)
             && m.parent(variable) == m.body(function)
@@ -62,7 +63,8 @@ fn may_have_work(m: &Module) -> bool {
     let is_open = |variable: Id| {
         let is_done =
             m[variable].flags.contains(Flags::NON_WRITABLE) && m.op(m.parent(m.parent(variable))) == Op::Function;
-        is_table(m.arg(variable, 0)) && !(is_done && contents.insert(m.arg(variable, 0)))
+        is_table(m.arg(variable, 0))
+            && !(is_done && contents.insert((m.arg(variable, 0), m.has(variable, Flags::RELAXED))))
     };
     let fills_local = |store| is_table(m.arg(store, 1)) && m.op(m.arg(store, 0)) == Op::Variable;
     m.local_variables().any(is_open) || m.with_op(Op::Store).any(fills_local)

@@ -32,7 +32,7 @@ pub fn trim_blocks(m: &mut Module, _: &mut Context) -> bool {
         // The type changes in place, so nothing else may have it or be made of it.
         let owns_type = (m.uses(block), typed[block], m.uses(pointer), typed[pointer]) == (1, 0, 0, 1);
         let chains = chains.remove(&variable).unwrap_or_default();
-        let is_only_indexed = m.uses(variable) == chains.len() as u32 + described[variable] && !m.is_exported(variable);
+        let is_only_indexed = m.uses(variable) == chains.len() as u32 + described[variable] && !m.is_linked(variable);
         if is_block && owns_type && is_only_indexed {
             trimmed.extend(trim(m, block, &chains).map(|kept| (block, kept)));
         }
@@ -64,6 +64,6 @@ fn trim(m: &mut Module, block: Id, chains: &[Id]) -> Option<Vec<u32>> {
     m.set_args(block, &types);
     let mut decorations: Vec<Decoration> = m.decorations(block).to_vec();
     decorations.retain_mut(|decoration| decoration.member.as_mut().is_none_or(|member| renumber(&kept, member)));
-    m[block].attrs = m.intern_attrs(decorations);
+    m.set_decorations(block, decorations);
     Some(kept)
 }

@@ -10,9 +10,9 @@ use rustc_hash::FxHashSet;
 use spirv::LoopControl;
 
 use super::Context;
-use crate::analysis::{Trips, diamonds_fit, loaded_registers, trips};
+use crate::analysis::{Trips, diamonds_fit, loaded_registers, slice, trips};
 use crate::grammar::{Effect, Op};
-use crate::ir::{BulkCloner, Flags, Id, Ids, Module};
+use crate::ir::{BulkCloner, Flags, Id, Ids, Module, Table};
 
 /// The most iterations, and the most instructions in all, that Unroll hints are honoured for.
 const HINTED_TRIPS: u32 = 1 << 16;
@@ -27,14 +27,19 @@ pub fn unroll(m: &mut Module, cx: &mut Context) -> bool {
     let mut budget = GROWTH * m.size() + 4 * cx.target.forced_unroll_size as usize;
     let mut hinted_budget = HINTED_SIZE.saturating_sub(m.size());
     let (mut cloner, mut changed) = (BulkCloner::new(), false);
+    let required = if cx.is_legalizing { hiding_flaws(m) } else { Table::new() };
     for construct in m.loops() {
         let hint = LoopControl::from_bits_truncate(m.lits(construct)[0]);
         let is_hinted = hint.contains(LoopControl::UNROLL) && !hint.contains(LoopControl::DONT_UNROLL);
         if m[construct].flags.contains(Flags::UNROLLED) {
             continue;
         }
-        let budget = if is_hinted { &mut hinted_budget } else { &mut budget };
-        match decide(m, construct, hint, cx, budget) {
+        let decision = match () {
+            () if required[construct] => require(m, construct, &mut hinted_budget),
+            () if m.is_fixed(construct) => Err("an Invariant output depends on it".into()),
+            () => decide(m, construct, hint, cx, if is_hinted { &mut hinted_budget } else { &mut budget }),
+        };
+        match decision {
             Ok((trips, reason)) => {
                 let (count, bound) = (iterations(m, construct, &trips), if trips.is_exact { "" } else { "at most " });
                 cx.did(m, construct, format_args!("loop of {bound}{count} iterations unrolled{reason}"));
@@ -48,6 +53,22 @@ pub fn unroll(m: &mut Module, cx: &mut Context) -> bool {
         }
     }
     changed
+}
+
+/// Marks, among other things, the loops that keep an offset from being a constant or a resource from being known.
+fn hiding_flaws(m: &Module) -> Table<bool> {
+    let mut seeds: Vec<Id> = m.flawed().into_iter().filter_map(|id| Some(m.flaw(id)?.1)).collect();
+    seeds.extend(m.find(|inst| m.op(inst).is_access_chain() && m.flaw(m.root(inst)).is_some()));
+    slice(m, seeds)
+}
+
+/// For a loop without whose unrolling the module stays invalid, no cost counts and no hint.
+fn require(m: &Module, construct: Id, budget: &mut usize) -> Result<(Trips, &'static str), String> {
+    let trips =
+        trips(m, construct, HINTED_TRIPS).filter(|trips| trips.is_stated).ok_or("its count is not a constant")?;
+    let total = m.size_within(construct, *budget).map(|size| size.saturating_mul(trips.repeats as usize));
+    *budget = total.and_then(|total| budget.checked_sub(total)).ok_or("the module has grown as much as it may")?;
+    Ok((trips, ", to make the module valid"))
 }
 
 /// How many times the bulk of the body runs: once more than the loop repeats if the exit stands late.

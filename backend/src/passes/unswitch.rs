@@ -15,7 +15,7 @@ use crate::ir::{BulkCloner, Cloner, Id, Module};
 
 pub fn unswitch(m: &mut Module, cx: &mut Context) -> bool {
     let (mut uniformity, mut cloner, mut changed) = (Uniformity::default(), BulkCloner::new(), false);
-    for construct in m.loops() {
+    for construct in m.free_loops() {
         let is_small = m.size_within(construct, cx.target.unswitch_size as usize).is_some();
         if !is_small || !m.can_merge_params(construct) {
             continue;

@@ -5,7 +5,7 @@ use spirv::StorageClass;
 
 use super::{Result, invalid};
 use crate::grammar::{Effect, Op};
-use crate::ir::{Cloner, Id, Ids, Module, Table};
+use crate::ir::{Cloner, Edit, Id, Ids, Module, Table};
 
 struct Closer<'m> {
     m: &'m mut Module,
@@ -72,7 +72,7 @@ impl Closer<'_> {
         }
         let edges: Ids = m.edge_list(construct);
         let result = m.add_param(construct, m.ty(value));
-        m[result].attrs = m.attrs_with(value, crate::ir::Flags::NON_UNIFORM | crate::ir::Flags::RELAXED);
+        m.inherit(result, value, Edit::Copy);
         self.results.insert((construct, value), result);
         for edge in edges {
             let passed = self.bring(value, edge, depth + 1)?;

@@ -2,7 +2,6 @@
 
 use super::cfg::{Block, Cfg, Exit, Merge};
 use super::{Inst, Reader, Result, Set, invalid, structure};
-use crate::Error;
 use crate::grammar::{Effect, Op};
 use crate::ir::{DebugOp, Flags, Id, Ids, Loc, Location, Span};
 
@@ -22,16 +21,27 @@ impl Reader<'_> {
                     self.m.adopt_param(body, param);
                 }
                 Op::Label => self.block(function, inst, &mut cfg)?,
-                Op::FunctionEnd if cfg.blocks.is_empty() => {
-                    return Err(Error::Unsupported("it declares a function without a body".into()));
-                }
                 Op::FunctionEnd => break,
+                // DXC closes a scope after the terminator of its last block.
+                Op::ExtInst if self.set(self.first_id(inst)) == Some(Set::Debug) => {
+                    let loc = self.current_loc();
+                    self.debug_instruction(function, inst, loc)?
+                }
                 op => return invalid(format!("an Op{} stands in a function but outside its blocks", op.name())),
             }
         }
         let signature = std::iter::once(function).chain(self.m.params(body).iter().copied()).map(|id| self.m.ty(id));
         if !signature.eq(self.m.args(self.m.arg(function, 0))) {
             return invalid("a function's result and parameters do not match its type");
+        }
+        if cfg.blocks.is_empty() != self.m.is_imported(function) {
+            return invalid("a function must have either a body or the linkage type Import");
+        }
+        // A scope that was opened after the last block ends with the function.
+        *self.relocate() = Location { line: self.location.line, ..Location::default() };
+        if cfg.blocks.is_empty() {
+            self.m.append_unreachable(body);
+            return Ok(Vec::new());
         }
         if let [Block { exit: Exit::Leave, merge: Merge::None, ref phis, label, .. }] = cfg.blocks[..]
             && phis.is_empty()

@@ -1,13 +1,12 @@
 //! Everything outside functions.
 
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
-use spirv::{BuiltIn, Capability, Decoration as Kind, ExecutionMode, StorageClass};
+use spirv::{BuiltIn, Capability, Decoration as Kind, ExecutionMode, ExecutionModel};
 
 use super::{Inst, Reader, Result, Set, invalid};
 use crate::Error;
 use crate::grammar::{Family, Op};
-use crate::ir::{Decoration, Directive, Flags, Id, Ids, Lits, Name, Span, decode_string};
+use crate::ir::{Decoration, Directive, Flags, Id, Ids, Name, Span, decode_string};
 
 fn name(string: Span) -> Name {
     Name(string.start() as u32)
@@ -98,7 +97,7 @@ impl Reader<'_> {
         order.dedup_by(|a, b| *a >> 32 == *b >> 32 && m.decoration_key(&entry(*a).1) == m.decoration_key(&entry(*b).1));
         m.reserve_attrs(order.len());
         for set in order.chunk_by(|a, b| a >> 32 == b >> 32) {
-            m[entry(set[0]).0].attrs = m.intern_attrs(set.iter().map(|&key| entry(key).1));
+            m.set_decorations(entry(set[0]).0, set.iter().map(|&key| entry(key).1));
         }
     }
 
@@ -186,54 +185,11 @@ impl Reader<'_> {
             && !matches!(op, Op::Removed | Op::Nop | Op::DecorationGroup | Op::Function)
     }
 
-    /// What the decorations of a variable and of its type say of the memory behind it.
-    #[inline(never)]
-    pub(super) fn variable_flags(&self, variable: Id) -> Flags {
-        let m = &self.m;
-        let mut flags = m.decoration_flags(variable);
-        let mut block = m.pointee(variable);
-        for flag in (m.decorated & (Flags::VOLATILE | Flags::COHERENT)).iter() {
-            if m.type_has(block, |ty| m.decorations(ty).iter().any(|member| member.flags == flag)) {
-                flags |= flag;
-            }
-        }
-        let class = m.class_of(variable);
-        if matches!(class, Some(StorageClass::Uniform | StorageClass::StorageBuffer)) {
-            while matches!(m.op(block), Op::TypeArray | Op::TypeRuntimeArray) {
-                block = m.arg(block, 0);
-            }
-            let marked = |flag| m.decorations(block).iter().filter(move |member| member.flags == flag);
-            for flag in (m.decorated & (Flags::NON_WRITABLE | Flags::RESTRICT)).iter() {
-                let mut members: Lits = marked(flag).filter_map(|found| found.member).collect();
-                members.sort_unstable();
-                members.dedup();
-                if Some(members.len() as u64) == m.length(block) {
-                    flags |= flag;
-                }
-            }
-            if m.decorated.contains(Flags::ALIASED) && marked(Flags::ALIASED).next().is_some() {
-                flags |= Flags::ALIASED;
-            }
-            if class == Some(StorageClass::Uniform) && !m.has(block, Flags::BUFFER_BLOCK) {
-                flags |= Flags::NON_WRITABLE;
-            }
-        }
-        if flags.contains(Flags::ALIASED) {
-            flags -= Flags::NON_WRITABLE | Flags::RESTRICT;
-        }
-        let changing = [BuiltIn::HelperInvocation, BuiltIn::RayTmaxKHR].map(|built_in| Some(built_in as u32));
-        if changing.contains(&m.decoration(variable, None, Kind::BuiltIn)) {
-            flags |= Flags::VOLATILE;
-        }
-        flags
-    }
-
     /// Checks and derives what needs the whole module.
     pub(super) fn finish(&mut self) -> Result<()> {
         if !self.m.directives.iter().any(|directive| directive.op == Op::MemoryModel) {
             return invalid("the module has no OpMemoryModel");
         }
-        let mut capabilities = Lits::new();
         let special = [ExecutionMode::DenormFlushToZero, ExecutionMode::RoundingModeRTZ].map(|mode| mode as u32);
         for directive in &self.m.directives {
             let names_function = matches!(directive.op, Op::EntryPoint | Op::ExecutionMode | Op::ExecutionModeId);
@@ -245,12 +201,15 @@ impl Reader<'_> {
                 return invalid(format!("an Op{} names an id of the wrong kind", directive.op.name()));
             }
             match (directive.op, &self.m.words[directive.lits]) {
-                (Op::Capability, &[capability]) => capabilities.push(capability),
+                (Op::Capability, &[capability]) => self.m.capabilities.push(capability),
+                (Op::EntryPoint, &[model, ..]) => self.m.may_have_helpers |= model == ExecutionModel::Fragment as u32,
                 (Op::ExecutionMode, &[mode, width]) if special.contains(&mode) => self.m.special_floats |= width / 8,
                 _ => {}
             }
         }
-        let has = |capability: Capability| capabilities.contains(&(capability as u32));
+        self.m.capabilities.sort_unstable();
+        self.m.may_have_helpers |= self.m.has_capability(Capability::Linkage);
+        let has = |capability| self.m.has_capability(capability);
         if has(Capability::Kernel) {
             return Err(Error::Unsupported("it is an OpenCL kernel".into()));
         }
@@ -270,23 +229,8 @@ impl Reader<'_> {
             self.m.nesting = (self.m.nesting + 1) * levels.into_values().max().unwrap_or(1);
         }
         self.distrust_shared_bindings();
+        self.note_shared_memory();
         self.m.member_names.sort_by_key(|&(ty, ..)| ty);
         Ok(())
-    }
-
-    /// Variables on one binding are one buffer: if any of them is written, none is read-only or alone.
-    fn distrust_shared_bindings(&mut self) {
-        let m = &mut self.m;
-        let bound = |&id: &Id| {
-            let binding = (m.op(id) != Op::TypeStruct).then(|| m.decoration(id, None, Kind::Binding))??;
-            Some(((m.decoration(id, None, Kind::DescriptorSet), binding), id))
-        };
-        let mut bindings: SmallVec<[_; 16]> = m.globals.iter().filter_map(bound).collect();
-        bindings.sort_unstable();
-        for shared in bindings.chunk_by(|a, b| a.0 == b.0).filter(|variables| variables.len() > 1) {
-            if shared.iter().any(|&(_, variable)| !m[variable].flags.contains(Flags::NON_WRITABLE)) {
-                shared.iter().for_each(|&(_, variable)| m[variable].flags -= Flags::NON_WRITABLE | Flags::RESTRICT);
-            }
-        }
     }
 }

@@ -5,6 +5,7 @@ mod close;
 mod decode;
 mod function;
 mod globals;
+mod memory;
 mod structure;
 #[cfg(test)]
 mod tests;
@@ -118,6 +119,7 @@ pub fn read(words: &[u32], max_depth: usize) -> Result<(Module, Vec<String>)> {
         close::close_regions(&mut m, max_depth)?;
         ir::verify(&m).map_err(Error::Invalid)?;
     }
+    m.legality = m.find_legality();
     Ok((m, warnings))
 }
 
@@ -154,7 +156,6 @@ impl Reader<'_> {
         self.m.define(id, inst.op, inst.ty, inst.ids, inst.lits);
         if inst.op == Op::Variable {
             self.m[id].flags = self.variable_flags(id);
-            self.m.has_volatile |= self.m[id].flags.contains(ir::Flags::VOLATILE);
         }
         id
     }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::cfg::{Cfg, Exit, Merge};
 use super::{Result, invalid};
 use crate::grammar::Op;
-use crate::ir::{Id, Ids, Lits, Loc, Module};
+use crate::ir::{Edit, Id, Ids, Lits, Loc, Module};
 
 /// A basic block that is yet to be placed, with the values of its phis.
 type Next = Option<(usize, Ids)>;
@@ -81,7 +81,7 @@ impl Structurer<'_> {
             return invalid("a block is the merge block or the continue target of two constructs");
         }
         self.labels[index] = label;
-        Ok(self.phis(index).into_iter().map(|phi| self.m.add_param_like(label, phi)).collect())
+        Ok(self.phis(index).into_iter().map(|phi| self.m.add_param_for(label, phi, Edit::Replace)).collect())
     }
 
     /// Ends the construct that [`Self::open`] named; the basic block comes next if anything reaches it.
@@ -137,8 +137,7 @@ impl Structurer<'_> {
                 return invalid("an OpPhi has a value of the wrong type, or one that does not dominate it");
             }
             if self.m.loses_non_uniform(phi, value) {
-                self.m.set_op(phi, Op::CopyObject);
-                self.m.set_args(phi, &[value]);
+                self.m.turn_into_copy(phi, value);
                 self.m.append(region, phi);
             } else {
                 self.m.replace_uses(phi, value);
@@ -239,7 +238,10 @@ impl Structurer<'_> {
             // A branch that goes straight to a label passes its values on the way out of an empty case.
             let is_label = self.labels[target].is_some();
             let args = if is_label { Ids::new() } else { self.phi_values(header, target)? };
-            self.phis(target).into_iter().take(args.len()).for_each(|phi| _ = self.m.add_param_like(region, phi));
+            self.phis(target)
+                .into_iter()
+                .take(args.len())
+                .for_each(|phi| _ = self.m.add_param_for(region, phi, Edit::Replace));
             let edge = self.m.create_edge(if target == targets[0] { Op::Jump } else { Op::Case }, region, &args);
             if target == targets[0] {
                 default = edge;

@@ -26,7 +26,7 @@ pub(super) fn apply(s: &mut Site) -> Option<Id> {
 }
 
 /// The operand of a vector's shuffle or construction that holds a lane, and the lane in that if it is a vector.
-fn lane_source(m: &Module, vector: Id, lane: u32) -> Option<(Id, Option<u32>)> {
+pub(super) fn lane_source(m: &Module, vector: Id, lane: u32) -> Option<(Id, Option<u32>)> {
     let mut lane = if m.op(vector) == Op::VectorShuffle { *m.lits(vector).get(lane as usize)? } else { lane };
     for part in m.args(vector) {
         match m.length(m.ty(part)) {
@@ -46,7 +46,7 @@ fn extract(s: &mut Site) -> Option<Id> {
     for _ in 0..MAX_CHAIN {
         let Some(&index) = path.last() else { return Some(whole) };
         let m = &mut *s.m;
-        if m.length(m.ty(whole)).is_none() || m.has(whole, Flags::OTHER | Flags::NON_UNIFORM) {
+        if m.length(m.ty(whole)).is_none() || (m.has(whole, Flags::OTHER | Flags::NON_UNIFORM) && !m.is_global(whole)) {
             break;
         }
         let (inner, used, lane) = match m.op(whole) {

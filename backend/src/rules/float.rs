@@ -3,7 +3,7 @@
 use super::Site;
 use super::eval::{decode, encode};
 use crate::grammar::Op;
-use crate::ir::{Flags, Id, Scalar};
+use crate::ir::{Edit, Flags, Id, Scalar};
 
 pub(super) fn apply(s: &mut Site, fast_math: bool) -> Option<Id> {
     let scalar @ Scalar::Float(width) = s.m.shape(s.ty)?.scalar else { return None };
@@ -12,7 +12,7 @@ pub(super) fn apply(s: &mut Site, fast_math: bool) -> Option<Id> {
         return None;
     }
     let k = s.m.splat(s.b).and_then(|bits| decode(scalar, bits));
-    let is_loose = fast_math && !s.m.has(s.inst, Flags::FLOAT_MODE);
+    let is_loose = fast_math && !s.m.has(s.inst, Flags::FLOAT_MODE) && !s.m.is_fixed(s.inst);
     exact(s, scalar, k).or_else(|| if is_loose { loose(s, scalar, k?) } else { None })
 }
 
@@ -21,7 +21,9 @@ fn exact(s: &mut Site, scalar: Scalar, k: Option<f64>) -> Option<Id> {
     // Without its decoration, what an identity stands between could be fused.
     let may_drop = !s.m.has(s.inst, Flags::FLOAT_MODE);
     match (s.op, k) {
-        (Op::FNegate, _) => s.operands_of(a, Op::FNegate).map(|(inner, _)| inner),
+        (Op::FNegate, _) if may_drop && !s.m.has(a, Flags::FLOAT_MODE) => {
+            s.operands_of(a, Op::FNegate).map(|(inner, _)| inner)
+        }
         (Op::FAbs, _) if s.m.op(a) == Op::FNegate => s.turn_into(Op::FAbs, &[s.m.arg(a, 0)]),
         (Op::FAbs | Op::Floor | Op::Ceil | Op::Trunc | Op::RoundEven, _) => s.operands_of(a, s.op).map(|_| a),
         (Op::FMul | Op::FDiv | Op::VectorTimesScalar, Some(1.0)) if may_drop => Some(a),
@@ -55,9 +57,14 @@ fn loose(s: &mut Site, scalar: Scalar, k: f64) -> Option<Id> {
 
 /// The first operand to a whole power, by squaring.
 fn power(s: &mut Site, exponent: u32) -> Id {
-    let (base, mut build) = (s.a, s.m.before(s.inst));
+    let (base, inst) = (s.a, s.inst);
+    let mut times = |a, b| {
+        let product = s.m.before(inst).binary(Op::FMul, a, b);
+        s.m.inherit(product, inst, Edit::Fold);
+        product
+    };
     (0..exponent.ilog2()).rev().fold(base, |so_far, bit| {
-        let square = build.binary(Op::FMul, so_far, so_far);
-        if exponent >> bit & 1 == 1 { build.binary(Op::FMul, square, base) } else { square }
+        let square = times(so_far, so_far);
+        if exponent >> bit & 1 == 1 { times(square, base) } else { square }
     })
 }

@@ -4,6 +4,7 @@ mod composite;
 pub mod eval;
 mod float;
 mod int;
+mod legal;
 mod logic;
 mod pointer;
 #[cfg(test)]
@@ -101,8 +102,8 @@ fn may_apply(m: &Module, inst: Id) -> bool {
         | Op::Normalize
         | Op::VectorTimesScalar
         | Op::MatrixTimesVector
-        | Op::VectorTimesMatrix
-        | Op::ImageSampleImplicitLod => maker(0).is_constant() | maker(1).is_constant(),
+        | Op::VectorTimesMatrix => maker(0).is_constant() | maker(1).is_constant(),
+        op if op.takes_offset() => legal::has_constant_offset(m, inst),
         _ => true,
     }
 }
@@ -132,6 +133,8 @@ fn search(m: &mut Module, inst: Id, fast_math: bool) -> Option<Id> {
         | Op::VectorInsertDynamic => composite::apply(site),
         Op::Select => logic::apply(site),
         Op::Bitcast => int::apply(site),
+        _ if op.takes_offset() => legal::offset(site),
+        _ if op.is_interpolation() => legal::interpolant(site),
         _ => match site.m.shape(ty)?.scalar {
             Scalar::Bool => logic::apply(site),
             Scalar::Int(_) => int::apply(site),

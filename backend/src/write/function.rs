@@ -44,6 +44,9 @@ pub(super) fn write_function(w: &mut Writer, function: Id, has_variables: bool) 
         e.w.raw(Op::FunctionParameter, &words);
         e.w.annotate(param, words[1]);
     }
+    if m.is_imported(function) {
+        return e.w.raw(Op::FunctionEnd, &[]);
+    }
     let entry = e.w.fresh();
     e.start(entry);
     // A line holds until the end of a block.
@@ -220,8 +223,8 @@ impl Emitter<'_, '_> {
 
     fn phi(&mut self, param: Id, pairs: impl Iterator<Item = u32>) {
         let ty = self.m.ty(param);
-        if self.m.is_storage_only(ty) || self.m.is_handle_type(ty) {
-            self.w.fail(Error::Unsupported("it needs a phi of an image, a sampler or a storage-only type".into()));
+        if self.m.is_storage_only(ty) || self.m.is_resource_type(ty) {
+            self.w.fail(Error::Unsupported("it needs a phi of a resource or of a storage-only type".into()));
         }
         let mut words = Words::from_slice(&[self.w.id(ty), self.w.id(param)]);
         words.extend(pairs);

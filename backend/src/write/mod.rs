@@ -1,5 +1,6 @@
 //! IR to SPIR-V words. Jumps must have been lowered. Ids are numbered afresh, and unused globals are left out.
 
+mod capabilities;
 mod debug;
 mod function;
 
@@ -9,6 +10,7 @@ use spirv::{Decoration as Kind, StorageClass};
 use crate::Error;
 use crate::grammar::{Grammar, Op, Operands, walk_operands};
 use crate::ir::{DebugOp, Directive, Id, Module, Name, Table};
+pub use capabilities::trim_capabilities;
 
 const MAX_BOUND: u32 = 4_194_303;
 
@@ -262,7 +264,7 @@ impl Writer<'_> {
         let m = self.m;
         let is_interface = |kind| matches!(kind, Some(Kind::SpecId | Kind::BuiltIn | Kind::LinkageAttributes));
         match m.op(id) {
-            Op::Variable | Op::UntypedVariableKHR => m.class_of(id) != Some(StorageClass::Private),
+            Op::Variable | Op::UntypedVariableKHR => m.class_of(id) != Some(StorageClass::Private) || m.is_linked(id),
             Op::ExtInst | Op::ExtInstWithForwardRefsKHR => m.debug_op(id) != Some(DebugOp::DebugInlinedAt),
             Op::TypeStruct => false,
             _ => m.is_decorated(id) && m.decorations(id).iter().any(|decoration| is_interface(decoration.kind())),

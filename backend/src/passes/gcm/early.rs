@@ -69,7 +69,11 @@ impl Scheduler<'_, '_> {
             self.pin(inst);
             if self.m.op(inst).is_construct() {
                 self.construct(inst);
-            } else if self.m.effect(inst) == Effect::Speculatable && !self.merge(inst) && !self.loops.is_empty() {
+            } else if self.m.effect(inst) == Effect::Speculatable
+                && !self.m.is_fixed(inst)
+                && !self.merge(inst)
+                && !self.loops.is_empty()
+            {
                 self.consider(inst);
             }
             inst = next;
@@ -109,8 +113,7 @@ impl Scheduler<'_, '_> {
         };
         let Some(earlier) = self.values.equal(m, inst, is_usable) else { return false };
         if above.is_some() {
-            m.move_before(above, earlier);
-            m.drop_assertions(earlier);
+            m.hoist_before(above, earlier);
             self.places[earlier].depth = self.places[above].depth;
         }
         m.replace_uses(inst, earlier);
@@ -172,8 +175,7 @@ impl Scheduler<'_, '_> {
         }
         let around = &mut self.loops[usize::from(level)];
         around.hoisted += u32::from(cost(self.m, inst) > 0);
-        self.m.move_before(around.construct, inst);
-        self.m.drop_assertions(inst);
+        self.m.hoist_before(around.construct, inst);
         let place = &mut self.places[inst];
         (place.depth, place.was_hoisted, self.changed) = (level, true, true);
     }

@@ -43,7 +43,11 @@ impl Scheduler<'_> {
                 self.m.remove(inst);
                 self.changed = true;
             } else {
-                if effect <= Effect::Partial && self.m.op(inst) != Op::Load && !self.shared[inst] {
+                if effect <= Effect::Partial
+                    && self.m.op(inst) != Op::Load
+                    && !self.shared[inst]
+                    && !self.m.is_fixed(inst)
+                {
                     self.sink(inst);
                 }
                 self.note_uses(inst, effect);

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::{Bounds, bounds};
 use crate::grammar::{Effect, Op};
-use crate::ir::{Cloner, Flags, Id, Ids, Lits, Module};
+use crate::ir::{Cloner, Edit, Id, Ids, Lits, Module};
 
 /// How many instructions may stand before the tests that are copied in front of a loop.
 const MAX_PREFIX: usize = 32;
@@ -131,7 +131,7 @@ impl Entry {
             m.push_arg(yes, value);
             m.push_arg(no, otherwise);
             value = m.add_param(branch, ty);
-            m[value].attrs = m.attrs_with(inst, Flags::RELAXED | Flags::NON_UNIFORM);
+            m.inherit(value, inst, Edit::Copy);
         }
         value
     }

@@ -8,7 +8,7 @@ use std::cell::OnceCell;
 use super::Context;
 use crate::analysis::{Pressure, Writes, cost, trips};
 use crate::grammar::{Effect, Op};
-use crate::ir::{Flags, Id, Ids, Module, Table};
+use crate::ir::{Id, Ids, Module, Table};
 use guard::{Certainty, Entry};
 
 /// How many instructions of a loop may go into one that is hoisted.
@@ -28,7 +28,7 @@ struct Hoister<'a, 'c> {
 pub fn hoist(m: &mut Module, cx: &mut Context) -> bool {
     let (writes, pressure, mut changed) = (&OnceCell::new(), &mut Pressure::default(), false);
     let mut is_idle = Table::new();
-    for construct in m.loops() {
+    for construct in m.free_loops() {
         let mut candidates = Vec::new();
         find_candidates(m, construct, &is_idle, &mut candidates);
         let first = candidates.iter().position(|&inst| has_invariant_operands(m, construct, inst));
@@ -131,8 +131,7 @@ impl Hoister<'_, '_> {
         let check = if let Certainty::InBounds(_) = certainty { ", behind a check of the buffer's length" } else { "" };
         self.cx.did(self.m, inst, format_args!("invariant {} hoisted out of its loop{check}", noun(self.m, inst)));
         let value = self.entry.run_before(self.m, inst, certainty);
-        self.m.replace_uses(inst, value);
-        self.m.remove(inst);
+        self.m.replace_alone(inst, value);
         true
     }
 
@@ -147,8 +146,8 @@ impl Hoister<'_, '_> {
             m.effect(write) == Effect::Writes
                 && m.op(write) == Op::Store
                 && m.arg(write, 0) == pointer
-                && m.ty(m.arg(write, 1)) == m.ty(load)
-                && !m.has(m.arg(write, 1), Flags::OTHER)
+                && m.value_left_by(write, load).is_some()
+                && m.is_ordered_like(load, write)
         };
         if !writes.iter().all(stores_here) {
             self.cx.missed(m, load, "invariant load not hoisted: the loop may write the same memory");
@@ -158,6 +157,9 @@ impl Hoister<'_, '_> {
             m.op(inst) == Op::Load && m.arg(inst, 0) == pointer && m.is_plain_access(inst) && m.ty(inst) == m.ty(load)
         };
         let loads = m.find_inside(self.construct, is_own_load);
+        if !loads.iter().all(|&other| m.value_left_by(load, other).is_some()) {
+            return false;
+        }
         // Every load must stand behind the exits that guard the first value.
         match self.entry.certainty(m, load, false).filter(|&certainty| self.entry.is_behind(m, loads[0], certainty)) {
             Some(certainty) if self.has_room(load) => self.carry(load, &loads, &writes, certainty),
@@ -198,8 +200,7 @@ impl Hoister<'_, '_> {
         }
         for &load in loads {
             let value = m.before(load).load(local);
-            m.replace_uses(load, value);
-            m.remove(load);
+            m.replace_alone(load, value);
         }
     }
 }

@@ -1,5 +1,7 @@
 //! What both arms of an if are sure to read, or to compute on the way to that, is done once before it.
 
+use spirv::StorageClass;
+
 use crate::analysis::Uniformity;
 use crate::grammar::{Effect, Op};
 use crate::ir::{Flags, Id, Ids, Module};
@@ -9,7 +11,8 @@ const MAX_SEARCH: usize = 64;
 
 pub fn share(m: &mut Module) -> bool {
     let (mut uniformity, mut changed) = (Uniformity::default(), false);
-    let has_two_arms = |inst| m.op(inst) == Op::If && m.arms(inst).iter().all(|&arm| !m.is_bare(arm));
+    let has_two_arms =
+        |inst| m.op(inst) == Op::If && m.arms(inst).iter().all(|&arm| !m.is_bare(arm)) && !m.is_fixed(inst);
     let branches = if m.constructs().any(has_two_arms) { m.find(has_two_arms) } else { Vec::new() };
     for construct in branches.into_iter().rev() {
         let [yes, no] = m.arms(construct).map(|arm| sure_reads(m, arm));
@@ -17,7 +20,7 @@ pub fn share(m: &mut Module) -> bool {
             // Equal operands are defined before the if, or have just been moved there.
             let twin = no.iter().copied().rfind(|&twin| m.op(twin) == m.op(inst) && m.same_value(inst, twin));
             if let Some(twin) = twin.filter(|_| !may_diverge(m, inst, &mut uniformity, 4)) {
-                m.move_before(construct, inst);
+                m.hoist_before(construct, inst);
                 m.replace_uses(twin, inst);
                 m.remove(twin);
                 changed = true;
@@ -50,7 +53,16 @@ fn may_diverge(m: &Module, value: Id, uniformity: &mut Uniformity, depth: u32) -
         return !m.has(value, Flags::NON_UNIFORM)
             && m.path(value).first().is_some_and(|&index| !uniformity.holds(m, index));
     }
-    m.args(value)
-        .filter(is_resource)
-        .any(|arg| depth == 0 || m.op(arg) == Op::Param || may_diverge(m, arg, uniformity, depth - 1))
+    // Any other way to a descriptor, such as an untyped chain or a heap, may choose it by any operand.
+    let is_typed = m.op(value).is_access_chain() && m.op(m.root(value)) == Op::Variable;
+    let chooses = match m.class_of(value) {
+        Some(StorageClass::PhysicalStorageBuffer) => false,
+        // Vulkan asks the same of indices into these.
+        Some(StorageClass::PushConstant | StorageClass::ShaderRecordBufferKHR) => true,
+        _ => is_resource(&value) && !is_typed,
+    };
+    m.args(value).any(|arg| match is_resource(&arg) {
+        true => depth == 0 || m.op(arg) == Op::Param || may_diverge(m, arg, uniformity, depth - 1),
+        false => chooses && !m.has(value, Flags::NON_UNIFORM) && !uniformity.holds(m, arg),
+    })
 }

@@ -6,7 +6,7 @@
 
 use crate::analysis::Writes;
 use crate::grammar::{Effect, Op};
-use crate::ir::{Flags, Id, Module};
+use crate::ir::{Edit, Id, Module};
 
 /// How many instructions are searched, on all paths together.
 const MAX_SEARCH: u32 = 128;
@@ -25,7 +25,7 @@ struct Search<'a> {
 
 pub fn forward(m: &mut Module, writes: &Writes, load: Id) -> Option<Id> {
     let source = Search { m, writes, load, steps: 0 }.before(load)?;
-    (matches!(source, Source::Join(..)) && m.can_merge(m.ty(load))).then(|| build(m, source))
+    (matches!(source, Source::Join(..)) && m.can_merge(m.ty(load))).then(|| build(m, load, source))
 }
 
 impl Search<'_> {
@@ -38,10 +38,7 @@ impl Search<'_> {
             }
             inst = Some(m.prev(inst)).filter(|&earlier| earlier != pointer && self.steps <= MAX_SEARCH)?;
             if matches!(m.op(inst), Op::Load | Op::Store) && m.arg(inst, 0) == pointer && m.is_plain_access(inst) {
-                let value = if m.op(inst) == Op::Store { m.arg(inst, 1) } else { inst };
-                let fits =
-                    m.ty(value) == m.ty(self.load) && !m.has(value, Flags::OTHER) && !m.has(inst, Flags::RELAXED);
-                return fits.then_some(Source::Value(value));
+                return m.value_left_by(inst, self.load).map(Source::Value);
             }
             let order = &self.writes.order;
             if m.op(inst).effect() < Effect::Reads
@@ -58,13 +55,15 @@ impl Search<'_> {
     }
 }
 
-fn build(m: &mut Module, source: Source) -> Id {
+fn build(m: &mut Module, load: Id, source: Source) -> Id {
     match source {
         Source::Value(value) => value,
         Source::Join(construct, sources) => {
-            let values = sources.map(|source| build(m, source));
+            let values = sources.map(|source| build(m, load, source));
             m.arms(construct).into_iter().zip(values).for_each(|(arm, value)| m.push_arg(m.terminator(arm), value));
-            m.add_param(construct, m.ty(values[0]))
+            let joined = m.add_param(construct, m.ty(load));
+            m.inherit(joined, load, Edit::Copy);
+            joined
         }
     }
 }

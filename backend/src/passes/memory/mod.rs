@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::Context;
 use crate::analysis::Writes;
 use crate::grammar::{Effect, Op};
-use crate::ir::{Flags, Id, Ids, Module};
+use crate::ir::{Id, Ids, Module};
 
 /// How many unread stores are kept in mind.
 const MAX_UNREAD: usize = 16;
@@ -71,8 +71,8 @@ impl Forwarder<'_> {
         }
     }
 
-    /// The value that memory is known to hold at an access.
-    fn known(&mut self, access: Id) -> Option<Id> {
+    /// The latest access to the same address before an access, if nothing may have written there since.
+    fn earlier(&mut self, access: Id) -> Option<Id> {
         let (m, order) = (&*self.m, &self.writes.order);
         let pointer = m.arg(access, 0);
         let candidates = self.latest.get_mut(&pointer)?;
@@ -84,7 +84,7 @@ impl Forwarder<'_> {
         let entered = self.loops.get(self.loops.partition_point(|&outer| order.start(outer) < order.start(earlier)));
         let end = entered.map_or(order.start(access) - 1, |&outermost| order.end(outermost));
         self.writes.between(m, pointer, order.start(earlier), end).filter(|writes| writes.is_empty())?;
-        Some(if m.op(earlier) == Op::Store { m.arg(earlier, 1) } else { earlier })
+        Some(earlier)
     }
 
     fn remember(&mut self, access: Id) {
@@ -93,15 +93,10 @@ impl Forwarder<'_> {
 
     /// Returns whether the load went.
     fn load(&mut self, load: Id) -> bool {
-        // A conversion with a rounding mode may feed only stores, and a relaxed value is no stand-in for a precise one.
-        let known = self.known(load).or_else(|| joins::forward(self.m, &self.writes, load));
-        let m = &mut *self.m;
-        let loses_precision =
-            |value| m.op(value) == Op::Load && m.has(value, Flags::RELAXED) && !m.has(load, Flags::RELAXED);
-        match known.filter(|&value| m.ty(value) == m.ty(load) && !m.has(value, Flags::OTHER) && !loses_precision(value))
-        {
+        let known = self.earlier(load).and_then(|earlier| self.m.value_left_by(earlier, load));
+        match known.or_else(|| joins::forward(self.m, &self.writes, load)) {
             Some(value) => {
-                m.replace(load, value);
+                self.m.replace(load, value);
                 self.changed = true;
                 true
             }
@@ -113,14 +108,17 @@ impl Forwarder<'_> {
     }
 
     fn store(&mut self, store: Id, unread: &mut Ids) {
-        let pointer = self.m.arg(store, 0);
-        if self.known(store) == Some(self.m.arg(store, 1)) {
+        let (pointer, value, earlier) = (self.m.arg(store, 0), self.m.arg(store, 1), self.earlier(store));
+        let leaves_same = |earlier: Id| earlier == value || self.m.arg(earlier, 1) == value;
+        if earlier.is_some_and(|earlier| leaves_same(earlier) && self.m.is_ordered_like(earlier, store)) {
             self.m.remove_with_operands(store);
             self.changed = true;
             return;
         }
         let is_overwritten = |earlier: Id| {
-            self.m.arg(earlier, 0) == pointer && self.m.ty(self.m.arg(earlier, 1)) == self.m.ty(self.m.arg(store, 1))
+            self.m.arg(earlier, 0) == pointer
+                && self.m.ty(self.m.arg(earlier, 1)) == self.m.ty(value)
+                && self.m.is_ordered_like(store, earlier)
         };
         if let Some(index) = unread.iter().position(|&earlier| is_overwritten(earlier)) {
             self.m.remove_with_operands(unread.remove(index));

@@ -25,13 +25,15 @@ pub fn unroll(m: &mut Module, construct: Id, factor: u32, aligns: bool, uniformi
         return false;
     }
     m.lift_variables(construct);
+    // The second loop brings together invocations that are in different iterations.
+    m.note_move(construct);
     let (body, mut cloner) = (m.body(construct), Cloner::default());
     let (params, back, first) = (m.param_list(body), m.terminator(body), counter.first(m));
     // How far the counter is from its value at the start of a trip when that trip's last test reads it.
     let reach = counter.step.unsigned_abs() * u64::from(factor - u32::from(!counter.tests_next));
-    let (test, mut limit) = stricter_test(m, construct, &counter, reach);
+    let ((test, mut limit), mut aligned) = (stricter_test(m, construct, &counter, reach), Cloner::default());
     if aligns && factor.is_multiple_of(4) && counter.step == 1 {
-        limit = require_alignment(m, construct, &counter, limit, &mut cloner, uniformity);
+        limit = require_alignment(m, construct, &counter, limit, &mut aligned, uniformity);
     }
 
     let (main, region) = super::loop_like(m, construct);
@@ -49,6 +51,11 @@ pub fn unroll(m: &mut Module, construct: Id, factor: u32, aligns: bool, uniformi
         values = cloner.get_all(&m.edge_args(back));
     }
     m.set_args(end, &values);
+    // Only where indices are made: another instruction may need a specialization constant to stay a constant.
+    let arithmetic = [Op::IAdd, Op::ISub, Op::IMul, Op::ShiftLeftLogical, Op::Bitcast];
+    for inst in m.find_inside(main, |inst| m.op(inst).is_among(&arithmetic)) {
+        m.set_args(inst, &aligned.get_all(&m.arg_list(inst)));
+    }
     m.set_args(construct, &results);
     match constant_end(m, &counter, first, limit, factor) {
         Some(constant) => m.set_arg(construct, place, constant),
@@ -91,7 +98,10 @@ fn constant_end(m: &mut Module, counter: &Counter, first: Id, limit: Id, factor:
         |value| m.int(value).map(|bits| if counter.is_signed() { counter.scalar.signed(bits) } else { bits as i64 });
     let (start, stride) = (read(first)?, counter.step * i64::from(factor));
     let trips = ((read(limit)? - start) * stride.signum()).max(0).unsigned_abs().div_ceil(stride.unsigned_abs());
-    Some(m.constant(m.ty(first), (start + trips as i64 * stride) as u64))
+    let end = start + trips as i64 * stride;
+    // A counter that wraps round passes the test again.
+    let fits = if counter.is_signed() { i32::try_from(end).is_ok() } else { u32::try_from(end).is_ok() };
+    fits.then(|| m.constant(m.ty(first), end as u64))
 }
 
 /// Makes the first loop run only if the arrays that it walks through start at a multiple of four elements, so that
@@ -101,7 +111,7 @@ fn require_alignment(
     construct: Id,
     counter: &Counter,
     limit: Id,
-    cloner: &mut Cloner,
+    aligned: &mut Cloner,
     uniformity: &mut Uniformity,
 ) -> Id {
     let (body, ranges) = (m.body(construct), Ranges::default());
@@ -129,7 +139,7 @@ fn require_alignment(
             let low = build.with_constant(Op::BitwiseAnd, witness, 3);
             let is_aligned = build.compare(Op::IEqual, low, zero);
             limit = build.select(is_aligned, limit, first);
-            cloner.map(term, build.with_constant(Op::BitwiseAnd, term, !3));
+            aligned.map(term, build.with_constant(Op::BitwiseAnd, term, !3));
         }
     }
     limit

@@ -24,14 +24,14 @@ pub fn unroll(m: &mut Module, construct: Id, factor: u32) -> bool {
     let end = m.append_jump(region, region, &[]);
     m[end].loc = m[construct].loc;
     let (mut cloner, mut outcome, never) = (Cloner::default(), Ids::new(), m.boolean(false));
-    let mut goes_on = m.boolean(true);
+    let (mut goes_on, results) = (m.boolean(true), m.param_list(construct));
     let (last_exit, mut kept) = (insts.iter().rfind(|&&inst| is_exit(m, inst)).copied(), None);
     for copies in 1..=factor {
         cloner.map_all(&params, &values);
         for &inst in &insts {
             if !is_exit(m, inst) {
                 let copy = cloner.copy_before(m, end, inst);
-                m.drop_assertions(copy);
+                m.note_move(copy);
                 continue;
             }
             let (condition, passed) = (cloner.get(m.arg(inst, 0)), cloner.get_all(&m.edge_args(inst)));
@@ -41,7 +41,9 @@ pub fn unroll(m: &mut Module, construct: Id, factor: u32) -> bool {
                 continue;
             }
             let earlier = if outcome.is_empty() { &passed } else { &outcome };
-            outcome = passed.iter().zip(earlier).map(|(&now, &earlier)| build.select(goes_on, now, earlier)).collect();
+            let choices = results.iter().zip(passed.iter().zip(earlier));
+            outcome =
+                choices.map(|(&result, (&now, &earlier))| build.select_for(result, goes_on, now, earlier)).collect();
             let stays = if when { build.not(condition) } else { condition };
             goes_on = build.select(goes_on, stays, never);
         }

@@ -19,9 +19,11 @@ pub fn remove_first_iteration_flag(m: &mut Module, construct: Id) -> bool {
     for inst in prefix {
         if !m.op(inst).is_conditional_jump() {
             copies.push(after.copy_before(m, back, inst));
-            m.drop_assertions(after.get(inst));
+            m.note_move(after.get(inst));
         }
     }
+    // The step now runs before the exits that stood ahead of it.
+    m.note_move(branch);
     after.copy_range(m, back, m.first(later), m.terminator(later));
     let mut carried = Ids::new();
     for (index, result) in m.param_list(branch).into_iter().enumerate() {

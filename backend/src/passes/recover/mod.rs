@@ -81,6 +81,7 @@ fn merge_steps(m: &mut Module, back: Id, index: usize) -> bool {
         return false;
     }
     let merged = Cloner::default().copy_before(m, back, step);
+    m.note_move(merged);
     m.set_arg(back, index, merged);
     true
 }

@@ -127,7 +127,7 @@ impl Simplifier<'_> {
         let next = self.finish(construct);
         let m = &mut *self.m;
         let is_hinted = m.lits(construct)[0] & SelectionControl::DONT_FLATTEN.bits() != 0;
-        let keeps = is_hinted && !m.params(construct).is_empty();
+        let keeps = (is_hinted || m.is_fixed(construct)) && !m.params(construct).is_empty();
         if keeps || !m.arms(construct).iter().all(|&arm| m.is_bare(arm)) || !m.can_select_params(construct) {
             return next;
         }

@@ -75,7 +75,7 @@ impl Simplifier<'_> {
         let is_sibling =
             twin != param && m.op(twin) == Op::Param && m.parent(twin) == m.parent(param) && m.uses(twin) > 0;
         let steps = |of: Id| m.sources(of).map(move |source| step_of(m, of, source));
-        (is_sibling && m.ty(twin) == m.ty(param) && m[twin].attrs == m[param].attrs && steps(twin).eq(steps(param)))
+        (is_sibling && m.ty(twin) == m.ty(param) && m.same_decorations(twin, param) && steps(twin).eq(steps(param)))
             .then_some(twin)
     }
 }

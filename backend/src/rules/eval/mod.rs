@@ -36,19 +36,23 @@ impl Value {
 
 /// The value of an instruction if its operands had these values.
 pub fn evaluate_instruction(m: &Module, inst: Id, operands: &[Value]) -> Option<Value> {
-    let (op, result) = (m.op(inst), m.shape_of(inst)?);
+    evaluate_in(m, m.op(inst), m.shape_of(inst).filter(|_| !m.has(inst, Flags::OTHER))?, operands, m.lits(inst))
+}
+
+/// What an operation gives under a module's rounding and denormal modes.
+pub fn evaluate_in(m: &Module, op: Op, result: Shape, operands: &[Value], lits: &[u32]) -> Option<Value> {
     let is_special = |scalar| matches!(scalar, Scalar::Float(width) if m.special_floats & (width / 8) != 0);
     let computes = !matches!(op, Op::Select | Op::Bitcast | Op::CompositeConstruct | Op::CompositeExtract);
     if op.effect() > Effect::Partial
-        || m.has(inst, Flags::OTHER)
         || (computes && (is_special(result.scalar) || operands.iter().any(|operand| is_special(operand.scalar))))
     {
         return None;
     }
-    evaluate(op, result, operands, m.lits(inst))
+    evaluate(op, result, operands, lits)
 }
 
-pub fn evaluate(op: Op, result: Shape, operands: &[Value], lits: &[u32]) -> Option<Value> {
+/// The same under the default modes.
+pub(super) fn evaluate(op: Op, result: Shape, operands: &[Value], lits: &[u32]) -> Option<Value> {
     let first = operands.first()?;
     let all = || operands.iter().flat_map(|operand| operand.lanes.iter().copied());
     let replaced = |mut lanes: Lanes, index: u64, lane: u64| {

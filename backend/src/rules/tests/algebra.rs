@@ -199,9 +199,8 @@ fn fast_math_rules_are_close_and_spare_precise_instructions() {
             assert!((old - new).abs() <= 1e-6 * old, "{text} gives {old} for {x}, and then {new}");
         }
         let m = &mut before.m;
-        let precise = m.new_decoration(Op::Decorate, &[spirv::Decoration::NoContraction as u32]);
-        let precise = m.intern_attrs([precise]);
-        m.find(|_| true).into_iter().for_each(|inst| m[inst].attrs = precise);
+        let precise = [spirv::Decoration::NoContraction as u32];
+        m.find(|_| true).into_iter().for_each(|inst| m.decorate(inst, Op::Decorate, &precise));
         assert!(before.after(simplify, &options).is_none(), "{text} changes although it is precise");
     }
 }

@@ -204,7 +204,7 @@ impl Program {
     /// The program after a pass, if that changes it.
     pub fn after(&self, pass: Pass, options: &Options) -> Option<Program> {
         let mut after = self.clone();
-        let mut cx = Context::new(&after.m, options, Target::new(options).unwrap());
+        let mut cx = Context::new(options, Target::new(options).unwrap(), false);
         let changed = pass(&mut after.m, &mut cx);
         ir::verify(&after.m).unwrap_or_else(|fault| panic!("{} of {}: {fault}", self.text, self.ty));
         changed.then_some(after)

@@ -2,30 +2,41 @@
 //! binding that sees the buffer as vectors. The words must start at a multiple of 16 bytes, and all must be read anyway.
 //! AMD's drivers do this themselves; NVIDIA's and the software drivers do not.
 
+mod view;
+
 use rustc_hash::FxHashMap;
-use spirv::{Decoration as Kind, StorageClass};
+use spirv::{Decoration as Kind, ExecutionMode};
 
 use super::Context;
 use crate::analysis::{Bounds, Linear, Ranges, bounds};
 use crate::grammar::{Effect, Op};
-use crate::ir::{Flags, Id, Lits, Module};
+use crate::ir::{Id, Module};
+use view::Views;
 
 /// A load of some of the four words, and which of them it starts at.
 type Member = (Id, u32);
 
 struct Merger<'m> {
     m: &'m mut Module,
-    /// The vector view of each buffer.
-    views: FxHashMap<Id, Id>,
+    views: Views,
+    ranges: Ranges,
+    /// The region of the function in hand.
+    body: Id,
     changed: bool,
 }
 
 pub fn merge_loads(m: &mut Module, cx: &mut Context) -> bool {
-    if cx.target.vector_loads == 0 {
+    // Offsets may not wrap at 32 bits, so a word's index fits them, unless the shader asks for wider ones.
+    let wide = [ExecutionMode::Shader64BitIndexingEXT as u32];
+    if cx.target.vector_loads == 0 || m.directives.iter().any(|d| d.op == Op::ExecutionMode && m.words[d.lits] == wide)
+    {
         return false;
     }
-    let mut merger = Merger { m, views: FxHashMap::default(), changed: false };
-    merger.m.bodies().into_iter().for_each(|body| merger.region(body));
+    let mut merger = Merger { m, views: Views::default(), ranges: Ranges::default(), body: Id::NONE, changed: false };
+    for body in merger.m.bodies() {
+        merger.body = body;
+        merger.region(body);
+    }
     merger.changed
 }
 
@@ -82,15 +93,21 @@ impl Merger<'_> {
 
     /// The buffer and the word that a load starts at, if all but the constant part of that is a multiple of four.
     fn address(&self, load: Id) -> Option<(Id, Linear)> {
-        let (m, ranges) = (&*self.m, Ranges::default());
-        if m.op(load) != Op::Load || m.rough_effect(load) != Effect::ReadOnly || !m.lits(load).is_empty() {
+        let (m, ranges) = (&*self.m, &self.ranges);
+        if m.op(load) != Op::Load
+            || m.rough_effect(load) != Effect::ReadOnly
+            || !m.lits(load).is_empty()
+            || m.is_fixed(load)
+        {
             return None;
         }
         let (pointer, shape) = (m.arg(load, 0), m.shape_of(load)?);
         let root = m.root(pointer);
-        let is_storage =
-            m.class_of(root) == Some(StorageClass::StorageBuffer) || m.has(m.pointee(root), Flags::BUFFER_BLOCK);
-        if !is_storage || bounds(m, root) == Bounds::Unknown || shape.scalar.width() != 32 || shape.lanes > 4 {
+        if !m.is_storage_buffer(root)
+            || bounds(m, root) == Bounds::Unknown
+            || shape.scalar.width() != 32
+            || shape.lanes > 4
+        {
             return None;
         }
         let index = word_index(m, pointer)?;
@@ -100,70 +117,29 @@ impl Merger<'_> {
     }
 
     fn merge(&mut self, root: Id, index: &Linear, members: &[Member]) {
-        let first = members[0].0;
-        let whole = if self.m.registers(self.m.ty(first)) == 4 { first } else { self.load_vector(first, root, index) };
-        let m = &mut *self.m;
-        for &(load, lane) in members.iter().filter(|&&(load, _)| load != whole) {
-            let (ty, lanes) = (m.ty(load), (lane..lane + m.registers(m.ty(load))).collect::<Vec<_>>());
-            let part = m.vector_type(m.lane_type(m.ty(whole)), lanes.len());
+        let (m, first) = (&mut *self.m, members[0].0);
+        let element = vector_index(m, first, index);
+        let words = self.views.read(m, self.body, first, root, element);
+        for &(load, lane) in members {
+            let (ty, parts) = (m.ty(load), &words[lane as usize..][..m.registers(m.ty(load)) as usize]);
+            let vector = m.vector_type(m.ty(parts[0]), parts.len());
             let mut build = m.before(load);
-            let value = if lanes.len() == 1 {
-                build.extract(whole, lane)
-            } else {
-                build.with_lits(Op::VectorShuffle, part, &[whole, whole], &lanes)
-            };
+            let value = if let &[word] = parts { word } else { build.op(Op::CompositeConstruct, vector, parts) };
             let value = build.cast(ty, value);
-            m.replace_uses(load, value);
-            m.remove(load);
+            m.replace_alone(load, value);
         }
         self.changed = true;
     }
-
-    fn load_vector(&mut self, at: Id, root: Id, index: &Linear) -> Id {
-        let m = &mut *self.m;
-        let view = *self.views.entry(root).or_insert_with(|| vector_view(m, root));
-        let (uint, zero, mut sum) = (m.uint_type(), m.uint(0), m.uint(index.constant));
-        let vector = m.vector_type(uint, 4);
-        let pointer = m.intern(Op::TypePointer, Id::NONE, &[vector], &Lits::from_slice(m.lits(root)));
-        let mut build = m.before(at);
-        for &(term, factor) in &index.terms {
-            let term = build.cast(uint, term);
-            let multiple = build.with_constant(Op::IMul, term, factor.into());
-            sum = build.binary(Op::IAdd, multiple, sum);
-        }
-        let element = build.with_constant(Op::ShiftRightLogical, sum, 2);
-        let chain = build.op(Op::AccessChain, pointer, &[view, zero, element]);
-        build.load(chain)
-    }
 }
 
-/// Declares `readonly buffer { uvec4 v[]; }` on the binding of another buffer.
-fn vector_view(m: &mut Module, buffer: Id) -> Id {
-    let declare = |m: &mut Module, op, ty, args: &[Id], lits: &[u32], decorations: &[(Op, &[u32])]| {
-        let id = m.create(op, ty, args, lits);
-        let set: Vec<_> = decorations.iter().map(|&(op, lits)| m.new_decoration(op, lits)).collect();
-        m[id].attrs = m.intern_attrs(set);
-        m.add_global(id);
-        id
-    };
-    let (uint, class) = (m.uint_type(), Lits::from_slice(m.lits(buffer)));
-    let vector = m.vector_type(uint, 4);
-    let array =
-        declare(m, Op::TypeRuntimeArray, Id::NONE, &[vector], &[], &[(Op::Decorate, &[Kind::ArrayStride as u32, 16])]);
-    let kind = if m.has(m.pointee(buffer), Flags::BUFFER_BLOCK) { Kind::BufferBlock } else { Kind::Block };
-    let layout: [(Op, &[u32]); 3] = [
-        (Op::Decorate, &[kind as u32]),
-        (Op::MemberDecorate, &[0, Kind::Offset as u32, 0]),
-        (Op::MemberDecorate, &[0, Kind::NonWritable as u32]),
-    ];
-    let block = declare(m, Op::TypeStruct, Id::NONE, &[array], &[], &layout);
-    let pointer = m.intern(Op::TypePointer, Id::NONE, &[block], &class);
-    let view = declare(m, Op::Variable, pointer, &[], &class, &[]);
-    (m[view].attrs, m[view].flags) = (m[buffer].attrs, m[buffer].flags);
-    for directive in
-        m.directives.iter_mut().filter(|directive| directive.op == Op::EntryPoint && directive.ids.contains(&buffer))
-    {
-        directive.ids.push(view);
+/// The index of the vector that starts at a word, made before `at`.
+fn vector_index(m: &mut Module, at: Id, word: &Linear) -> Id {
+    let (uint, mut sum) = (m.uint_type(), m.uint(word.constant));
+    let mut build = m.before(at);
+    for &(term, factor) in &word.terms {
+        let term = build.cast(uint, term);
+        let multiple = build.with_constant(Op::IMul, term, factor.into());
+        sum = build.binary(Op::IAdd, multiple, sum);
     }
-    view
+    build.with_constant(Op::ShiftRightLogical, sum, 2)
 }

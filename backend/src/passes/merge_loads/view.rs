@@ -1,0 +1,94 @@
+//! Reads a buffer as vectors of four words, and gives for each word what a load of it alone would.
+//!
+//! An application with `robustBufferAccess2` may read past the end of a buffer, and counts on the words before the end.
+//! A vector that lies across the end may come back as zeros. So each function first reads the words after the last
+//! whole vector, of which there are usually none, and a read of that vector takes those.
+
+use rustc_hash::FxHashMap;
+use spirv::Decoration as Kind;
+
+use crate::grammar::Op;
+use crate::ir::{Builder, Edit, Flags, Id, Lits, Module};
+
+/// How many whole vectors a buffer has, and the words after them, or zeros.
+type Tail = (Id, [Id; 3]);
+
+#[derive(Default)]
+pub struct Views {
+    /// For each buffer, the variables that see it as words and as vectors.
+    variables: FxHashMap<Id, [Id; 2]>,
+    /// By function and buffer.
+    tails: FxHashMap<(Id, Id), Tail>,
+}
+
+impl Views {
+    /// The words of one vector of a buffer, read before `at` in the function with this body.
+    pub fn read(&mut self, m: &mut Module, body: Id, at: Id, buffer: Id, index: Id) -> [Id; 4] {
+        let [words, vectors] = *self.variables.entry(buffer).or_insert_with(|| [1, 4].map(|n| declare(m, buffer, n)));
+        let (whole, tail) = *self.tails.entry((body, buffer)).or_insert_with(|| read_tail(m, m.first(body), words));
+        let mut build = m.before(at);
+        let (vector, is_tail) = (element(&mut build, vectors, index), build.compare(Op::IEqual, index, whole));
+        [0, 1, 2, 3].map(|lane| {
+            let word = build.extract(vector, lane);
+            tail.get(lane as usize).map_or(word, |&bound| build.select(is_tail, bound, word))
+        })
+    }
+}
+
+fn element(build: &mut Builder, view: Id, index: Id) -> Id {
+    let m = &mut *build.m;
+    let (ty, class) = (m.element(m.element(m.pointee(view), 0), 0), Lits::from_slice(m.lits(view)));
+    let (pointer, member) = (m.intern(Op::TypePointer, Id::NONE, &[ty], &class), m.uint(0));
+    let chain = build.op(Op::AccessChain, pointer, &[view, member, index]);
+    build.load(chain)
+}
+
+/// Reads only what is bound.
+fn read_tail(m: &mut Module, at: Id, words: Id) -> Tail {
+    let (uint, zero) = (m.uint_type(), m.uint(0));
+    let mut build = m.before(at);
+    let count = build.with_lits(Op::ArrayLength, uint, &[words], &[0]);
+    let whole = build.with_constant(Op::ShiftRightLogical, count, 2);
+    let start = build.with_constant(Op::BitwiseAnd, count, !3);
+    let is_ragged = build.compare(Op::INotEqual, start, count);
+    let (branch, [ragged, even]) = build.empty_branch(is_ragged);
+    let last = m.before(ragged).with_constant(Op::ISub, count, 1);
+    let tail = [0, 1, 2].map(|lane| {
+        let mut build = m.before(ragged);
+        let index = build.with_constant(Op::IAdd, start, lane);
+        let (nearest, is_bound) = (build.binary(Op::UMin, index, last), build.compare(Op::ULessThan, index, count));
+        let word = element(&mut build, words, nearest);
+        let word = build.select(is_bound, word, zero);
+        m.push_arg(ragged, word);
+        m.push_arg(even, zero);
+        m.add_param(branch, uint)
+    });
+    (whole, tail)
+}
+
+/// Declares `readonly buffer { uvecN v[]; }` on the binding of another buffer.
+fn declare(m: &mut Module, buffer: Id, lanes: u32) -> Id {
+    let global = |m: &mut Module, op, ty, args: &[Id], lits: &[u32]| {
+        let id = m.create(op, ty, args, lits);
+        m.add_global(id);
+        id
+    };
+    let (uint, class) = (m.uint_type(), Lits::from_slice(m.lits(buffer)));
+    let vector = m.vector_type(uint, lanes as usize);
+    let array = global(m, Op::TypeRuntimeArray, Id::NONE, &[vector], &[]);
+    m.decorate(array, Op::Decorate, &[Kind::ArrayStride as u32, 4 * lanes]);
+    let block = global(m, Op::TypeStruct, Id::NONE, &[array], &[]);
+    let kind = if m.has(m.pointee(buffer), Flags::BUFFER_BLOCK) { Kind::BufferBlock } else { Kind::Block };
+    m.decorate(block, Op::Decorate, &[kind as u32]);
+    m.decorate(block, Op::MemberDecorate, &[0, Kind::Offset as u32, 0]);
+    m.decorate(block, Op::MemberDecorate, &[0, Kind::NonWritable as u32]);
+    let pointer = m.intern(Op::TypePointer, Id::NONE, &[block], &class);
+    let view = global(m, Op::Variable, pointer, &[], &class);
+    m.inherit(view, buffer, Edit::Replace);
+    m.retain_decorations(view, |decoration| decoration.kind() != Some(Kind::LinkageAttributes));
+    m[view].flags = m[buffer].flags;
+    let lists_buffer =
+        m.directives.iter_mut().filter(|found| found.op == Op::EntryPoint && found.ids.contains(&buffer));
+    lists_buffer.for_each(|entry_point| entry_point.ids.push(view));
+    view
+}
