@@ -1,17 +1,17 @@
 //! What `run` and `compare` share: each file on each device, the reports and the exit code.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use spvhone_backend::frontend;
 use spvhone_hwtests::report::{self, Case, Report};
-use spvhone_hwtests::{Error, Executor, Setup, is_script};
+use spvhone_hwtests::{Error, Executor, Setup};
 use spvhone_runtime::DeviceInfo;
 
 use crate::exit::{Outcome, Status};
-use crate::files;
-use crate::suite::{SuiteFlags, each, find, json_and_paths};
+use crate::guard::{self, Kind};
+use crate::search::Wanted;
+use crate::suite::{SuiteFlags, each, json_and_paths};
+use crate::{console, files};
 
 /// What the commands that check files on devices take.
 #[derive(Clone, Debug, clap::Args)]
@@ -31,17 +31,11 @@ pub struct CaseFlags {
     #[arg(long, value_name = "FILE.json", num_args = 0..=1, require_equals = true, default_missing_value = "-")]
     json: Option<PathBuf>,
     /// Write the results as JUnit XML
-    #[arg(long, value_name = "FILE", value_parser = report_path)]
+    #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
     /// Write the results as one self-contained web page
-    #[arg(long, value_name = "FILE", value_parser = report_path)]
+    #[arg(long, value_name = "FILE")]
     pub html: Option<PathBuf>,
-}
-
-fn report_path(text: &str) -> Result<PathBuf, String> {
-    let path = PathBuf::from(text);
-    let is_input = path.is_dir() || is_script(&path) || frontend::is_shader_file(&path);
-    if is_input { Err("expected the name of the report to write, not an input".into()) } else { Ok(path) }
 }
 
 /// One file on one device.
@@ -61,17 +55,20 @@ impl CaseFlags {
         }
     }
 
-    /// Checks each file on each device, and reports. A folder gives the files whose names are `wanted`. `describe`
-    /// gives what is printed of a case.
+    /// Checks each file on each device, and reports. A folder gives the files that are `wanted`, and `others` are
+    /// read too. `describe` gives what is printed of a case.
     pub fn run(
         &self,
         command: &str,
-        wanted: impl Fn(&Path) -> bool,
+        wanted: &Wanted,
+        others: &[&Path],
         mut check: impl FnMut(&Item) -> Case,
         describe: impl Fn(&Item, &Case) -> String,
     ) -> Outcome {
         let (json, paths) = json_and_paths(self.json.as_deref(), &self.paths);
-        let found = find(&paths, wanted, command)?;
+        let (found, reports) = (wanted.among(&paths, command)?, [json, self.junit.as_deref(), self.html.as_deref()]);
+        let inputs = found.iter().map(PathBuf::as_path).chain(others.iter().copied());
+        guard::check(reports.map(|path| (path, Kind::Report)), inputs)?;
         let mut setup = self.suite.setup(self.device.clone())?;
         setup.validation_layer = self.validation_layer;
         let devices = self.devices(&setup)?;
@@ -84,12 +81,8 @@ impl CaseFlags {
         });
         let items: Vec<_> = items.collect();
 
-        let reports = [json, self.junit.as_deref(), self.html.as_deref()];
         let to_error = reports.contains(&Some(Path::new("-")));
-        // A closed pipe must not keep the reports from being written.
-        let say = |text: &str| {
-            drop(if to_error { writeln!(std::io::stderr(), "{text}") } else { writeln!(std::io::stdout(), "{text}") })
-        };
+        let say = |text: &str| if to_error { console::tell(text) } else { console::print(format!("{text}\n")) };
         let work = |item: &Item| {
             let start = Instant::now();
             let mut case = check(item);

@@ -46,7 +46,7 @@ const PASSES: [(&str, &[&str]); 14] = [
         ],
     ),
     ("simplify,dce", &["vector-dce"]),
-    ("split,promote", &["copy-propagate-arrays"]),
+    ("split,promote,simplify,read-in-place", &["copy-propagate-arrays"]),
     ("hoist", &["loop-invariant-code-motion"]),
     ("unroll", &["loop-unroll"]),
     ("partial-unroll", &["loop-unroll-partial"]),
@@ -59,7 +59,7 @@ const PASSES: [(&str, &[&str]); 14] = [
 const SYNONYMS: [(&str, &str); 3] =
     [("print-all", "--print-after=all"), ("time-report", "--time-passes"), ("validate-after-all", "--validate")];
 
-const NOT_IMPLEMENTED: [&str; 37] = [
+const NOT_IMPLEMENTED: [&str; 36] = [
     "amd-ext-to-khr",
     "canonicalize-ids",
     "convert-relaxed-to-half",
@@ -92,7 +92,6 @@ const NOT_IMPLEMENTED: [&str; 37] = [
     "spread-volatile-semantics",
     "struct-packing",
     "switch-descriptorset",
-    "trim-capabilities",
     "upgrade-memory-model",
     "workaround-1209",
     "workgroup-scalar-block-layout",

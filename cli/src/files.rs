@@ -1,33 +1,13 @@
-//! Finding inputs, writing outputs, and showing progress over them.
+//! Writing files.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use indicatif::{ProgressBar, ProgressStyle};
-
+use crate::console;
 use crate::exit::Failure;
-
-/// The files under a folder whose names are `wanted`, sorted. Hidden files and folders are passed over.
-pub fn find(folder: &Path, wanted: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>, Failure> {
-    let walk = walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
-    let mut found = Vec::new();
-    for entry in walk.filter_entry(|entry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.'))
-    {
-        let entry = entry.map_err(Failure::bad_input)?;
-        if entry.file_type().is_file() && wanted(entry.path()) {
-            found.push(entry.into_path());
-        }
-    }
-    Ok(found)
-}
 
 pub fn has_extension(path: &Path, wanted: &str) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
-}
-
-/// Writes to standard output.
-pub fn print(text: &str) -> Result<(), Failure> {
-    write(Path::new("-"), text.as_bytes())
 }
 
 /// The contents of a `.spv` file.
@@ -37,13 +17,11 @@ pub fn module_bytes(words: &[u32]) -> Vec<u8> {
 
 /// Writes a file whole or not at all, making its folder. `-` is standard output.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
-    let written = if path == Path::new("-") {
-        let mut out = std::io::stdout().lock();
-        out.write_all(bytes).and_then(|()| out.flush())
-    } else {
-        replace(path, bytes)
-    };
-    match written {
+    if path == Path::new("-") {
+        console::print(bytes);
+        return Ok(());
+    }
+    match replace(path, bytes) {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
             Err(Failure::bad_input(format!("cannot write {}: {error}", path.display())))
         }
@@ -69,10 +47,4 @@ fn replace(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
         file.as_file().set_permissions(existing.permissions())?;
     }
     file.persist(&path).map(drop).map_err(|error| error.error)
-}
-
-/// A progress bar on standard error, shown only on a terminal.
-pub fn progress(length: usize) -> ProgressBar {
-    let style = ProgressStyle::with_template("{bar:40} {pos}/{len} ({eta}) {wide_msg}");
-    ProgressBar::new(length as u64).with_style(style.expect("the template is valid"))
 }

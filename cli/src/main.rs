@@ -1,17 +1,25 @@
 //! The command line: arguments and presentation only.
 
+// Those macros panic on a closed stream; `console` does not.
+#![deny(clippy::print_stdout, clippy::print_stderr)]
+
 mod cases;
 mod commands;
+mod console;
 mod drop_in;
 mod exit;
 mod files;
 mod flags;
+mod guard;
+mod search;
 mod suite;
 mod worker;
 
 use std::process::ExitCode;
 
 use clap::Parser;
+
+use exit::{Failure, Status};
 
 /// Optimizes shaders, and proves on a device that the result is the same and faster.
 #[derive(Parser)]
@@ -31,19 +39,31 @@ struct SpirvOpt {
 
 fn run() -> exit::Outcome {
     let arguments = drop_in::arguments()?;
-    if drop_in::is_spirv_opt() {
-        commands::opt::run(&SpirvOpt::parse_from(arguments).opt)
-    } else {
-        Cli::parse_from(arguments).command.run()
+    worker::isolate_front_ends();
+    let parsed = match drop_in::is_spirv_opt() {
+        true => SpirvOpt::try_parse_from(arguments).map(|parsed| commands::Command::Opt(Box::new(parsed.opt))),
+        false => Cli::try_parse_from(arguments).map(|parsed| parsed.command),
+    };
+    match parsed {
+        Ok(command) => command.run(),
+        Err(usage) if usage.use_stderr() => {
+            _ = usage.print();
+            Ok(Status::BadInput)
+        }
+        Err(help) => {
+            console::note_loss(help.print());
+            Ok(Status::Fine)
+        }
     }
 }
 
 fn main() -> ExitCode {
     env_logger::Builder::from_env(env_logger::Env::new().filter_or("SPVHONE_LOG", "warn,naga=off")).init();
     worker::serve_if_worker();
-    let status = run().unwrap_or_else(|failure| {
-        eprintln!("error: {failure}");
+    let report = |failure: Failure| {
+        console::tell(format!("error: {failure}"));
         failure.status
-    });
-    ExitCode::from(status as u8)
+    };
+    let status = run().unwrap_or_else(report);
+    ExitCode::from(console::check().map_or_else(|failure| status.and(report(failure)), |()| status) as u8)
 }

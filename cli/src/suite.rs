@@ -1,4 +1,4 @@
-//! Runs many jobs: finding them, sharding, progress and Ctrl-C.
+//! Runs many jobs: sharding, progress and Ctrl-C.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -7,7 +7,7 @@ use spvhone_hwtests::{Setup, isolate};
 
 use crate::exit::Failure;
 use crate::flags::seconds;
-use crate::{files, worker};
+use crate::{console, files, worker};
 
 /// What every command with many jobs takes.
 #[derive(Clone, Debug, clap::Args)]
@@ -47,7 +47,7 @@ pub fn each<T, R>(
     mut work: impl FnMut(&T) -> R,
     mut show: impl FnMut(&T, &R),
 ) -> Vec<R> {
-    let bar = files::progress(items.len());
+    let bar = console::progress(items.len());
     bar.enable_steady_tick(Duration::from_secs(1));
     let mut results = Vec::new();
     for item in items {
@@ -72,17 +72,4 @@ pub fn json_and_paths<'a>(json: Option<&'a Path>, paths: &'a [PathBuf]) -> (Opti
         (Some(json), Some(index)) if json == Path::new("-") => (Some(paths.remove(index)), paths),
         (json, _) => (json, paths),
     }
-}
-
-/// The files, and those in the folders whose names are `wanted`.
-pub fn find(paths: &[&Path], wanted: impl Fn(&Path) -> bool, command: &str) -> Result<Vec<PathBuf>, Failure> {
-    let mut found = Vec::new();
-    for &path in paths {
-        let is_folder = path.metadata().map_err(|error| Failure::bad_input(error).in_file(path))?.is_dir();
-        found.extend(if is_folder { files::find(path, &wanted)? } else { vec![path.to_owned()] });
-    }
-    if found.is_empty() {
-        return Err(Failure::bad_input(format!("found nothing to {command}")));
-    }
-    Ok(found)
 }

@@ -1,9 +1,10 @@
-//! Drivers run in child processes of this program: the parent's set-up, and the child's entry.
+//! Drivers and front ends run in child processes of this program: the parent's set-up, and the child's entry.
 
 use std::time::Duration;
 
 use spvhone_hwtests::isolate::{self, Isolation, Service};
 use spvhone_hwtests::script::ScriptService;
+use spvhone_hwtests::sources::{self, SourceService};
 use spvhone_hwtests::stats::StatsService;
 use spvhone_hwtests::{DeviceService, Setup};
 
@@ -13,6 +14,7 @@ use crate::exit::Failure;
 const SERVICES: &[(&str, fn() -> !)] = &[
     (DeviceService::NAME, isolate::serve::<DeviceService>),
     (ScriptService::NAME, isolate::serve::<ScriptService>),
+    (SourceService::NAME, isolate::serve::<SourceService>),
     (StatsService::NAME, isolate::serve::<StatsService>),
 ];
 
@@ -24,6 +26,11 @@ pub fn serve_if_worker() {
     {
         serve();
     }
+}
+
+/// From here on, no source can end this process. A child is started only when one is compiled.
+pub fn isolate_front_ends() {
+    sources::isolate(std::env::current_exe().unwrap_or_else(|_| std::env::args_os().next().unwrap_or_default().into()));
 }
 
 /// A device in child processes with a timeout. From here on, Ctrl-C ends the job in hand and keeps the results so far.

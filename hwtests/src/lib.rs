@@ -21,6 +21,7 @@ mod layout;
 pub mod reduce;
 pub mod report;
 pub mod script;
+pub mod sources;
 pub mod stats;
 mod target;
 mod timing;

@@ -55,6 +55,18 @@ pub struct Limits {
     pub uniform_range: u32,
     /// Bytes of push constants.
     pub push_constants: u32,
+    /// Texels along a side of an image of one, two and three dimensions, and of a cube.
+    #[serde(default)]
+    pub image_sides: [u32; 4],
+    /// Layers of an image.
+    #[serde(default)]
+    pub image_layers: u32,
+    /// Texels of a texel buffer.
+    #[serde(default)]
+    pub texels: u32,
+    /// The width and the height of a frame.
+    #[serde(default)]
+    pub frame: [u32; 2],
 }
 
 /// What a device is.
@@ -208,6 +220,10 @@ mod tests {
             storage_range: 0,
             uniform_range: 0,
             push_constants: 0,
+            image_sides: [0; 4],
+            image_layers: 0,
+            texels: 0,
+            frame: [0; 2],
         };
         let kinds =
             [("llvmpipe", DeviceKind::Cpu), ("Intel UHD", DeviceKind::Integrated), ("RTX 4090", DeviceKind::Discrete)];

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::tokens::tokens;
 use super::{Error, Language, SourceOptions, Stage};
 
 /// The dot-separated parts of a file name after the first, last first, in lower case.
@@ -12,24 +13,40 @@ fn extensions(name: &Path) -> Vec<String> {
     parts
 }
 
-/// Whether a file in a folder is a shader: its name ends in a language or in one of glslang's stage names, and it is
-/// no header, as `common.glsl` is unless it has a `#version` and `common.hlsl` unless it has an entry point.
+/// As [`is_shader_file_for`], with no entry point named.
 pub fn is_shader_file(path: &Path) -> bool {
+    is_shader_file_for(path, &SourceOptions::default())
+}
+
+/// Whether a file in a folder is a shader: its name ends in a language or in one of glslang's stage names, and it is
+/// no header, as `common.glsl` and `common.hlsl` are unless they have an entry point or a `#version`. One that cannot
+/// be read counts as a shader, so that compiling it says why.
+pub fn is_shader_file_for(path: &Path, options: &SourceOptions) -> bool {
     let extensions = extensions(path);
     let Some(last) = extensions.first() else { return false };
-    let has = |words: &[&str]| {
-        extensions.iter().any(|part| part.parse::<Stage>().is_ok())
-            || super::read_file(path).map_or(true, |bytes| {
-                let text = String::from_utf8_lossy(&bytes);
-                words.iter().any(|word| text.contains(word))
-            })
-    };
     match last.as_str() {
         "spv" | "spvasm" | "wgsl" => true,
-        "glsl" => has(&["#version"]),
-        "hlsl" => has(&["numthreads", "main(", "Main("]),
+        "glsl" | "hlsl" => {
+            let text = || super::read_file(path).and_then(|bytes| super::decode(path, &bytes));
+            extensions.iter().any(|part| part.parse::<Stage>().is_ok())
+                || text().map_or(true, |text| has_entry(&text, last == "hlsl", options))
+        }
         _ => last.parse::<Stage>().is_ok_and(|stage| stage.to_string() == *last),
     }
+}
+
+fn has_entry(text: &str, is_hlsl: bool, options: &SourceOptions) -> bool {
+    let words: Vec<&str> = tokens(text).map(|(token, _)| token).collect();
+    let is_entry = |name: &str| options.entry.as_deref() == Some(name) || name.to_ascii_lowercase().ends_with("main");
+    words.windows(3).any(|words| match *words {
+        ["#", "version", _] | ["void", "main", "("] => true,
+        [ty, name, "("] if is_hlsl => {
+            (is_entry(name) && ty.starts_with(|c: char| c.is_alphabetic() || "_>".contains(c)))
+                || (ty == "[" && ["numthreads", "shader"].iter().any(|word| name.eq_ignore_ascii_case(word)))
+        }
+        [")", ":", semantic] => is_hlsl && semantic.to_ascii_uppercase().starts_with("SV_"),
+        _ => false,
+    })
 }
 
 /// How to read a word, if the bytes start with SPIR-V's magic number.
@@ -56,7 +73,7 @@ pub fn language(name: &Path, bytes: &[u8], options: &SourceOptions) -> Result<La
     }
     let text = super::decode(name, bytes)?;
     let has_line = |start| text.lines().any(|line| line.trim_start().starts_with(start));
-    if has_line("#version") {
+    if text.lines().any(|line| super::directive(line, "version")) {
         Ok(Language::Glsl)
     } else if has_line("OpMemoryModel") {
         Ok(Language::Assembly)

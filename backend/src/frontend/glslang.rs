@@ -1,15 +1,14 @@
 //! GLSL and HLSL, through glslang.
 
 use std::ffi::CString;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use spvhone_glslang::{self as native, SpirvVersion, VulkanVersion};
 
+use super::includes::{Files, line_name, without_pragma_once};
 use super::{
-    Compiled, DebugInfo, Error, Language, MAX_SOURCE_SIZE, SourceOptions, Stage, TargetEnv, detect, nesting, registers,
+    Compiled, DebugInfo, Error, Language, SourceOptions, Stage, TargetEnv, detect, directive, nesting, registers,
 };
-
-const MAX_INCLUDE_DEPTH: usize = 64;
 
 pub fn compile(name: &Path, text: &str, language: Language, options: &SourceOptions) -> Result<Compiled, Error> {
     nesting::check(name, text)?;
@@ -18,7 +17,8 @@ pub fn compile(name: &Path, text: &str, language: Language, options: &SourceOpti
     let (vulkan, spirv) = versions(options.target_env.unwrap_or(TargetEnv::default_for(stage)));
     let c_string = |text: &str| CString::new(text).map_err(|_| Error::input(name, "an option has a NUL character"));
     let has_includes = text.lines().any(|line| directive(line, "include"));
-    let prepared = if has_includes { enable_includes(name, text, hlsl) } else { text.to_owned() };
+    let prepared = without_pragma_once(text);
+    let prepared = if has_includes { enable_includes(name, &prepared, hlsl) } else { prepared };
     let preamble: String = options.defines.iter().map(|(name, value)| format!("#define {name} {value}\n")).collect();
     let request = native::Request {
         name: &c_string(&line_name(name))?,
@@ -34,7 +34,7 @@ pub fn compile(name: &Path, text: &str, language: Language, options: &SourceOpti
         lines: options.debug == DebugInfo::Lines,
         non_semantic: options.debug == DebugInfo::NonSemantic,
     };
-    let mut files = Files { main: name, dirs: &options.include_dirs, read: Vec::new(), size: 0, failure: None };
+    let mut files = Files::new(name, &options.include_dirs);
     let result = native::compile(&request, has_includes.then_some(&mut files));
     if let Some(failure) = files.failure {
         return Err(failure);
@@ -47,21 +47,10 @@ pub fn compile(name: &Path, text: &str, language: Language, options: &SourceOpti
         Compiled { includes: files.read, warnings: messages(name, &log), ..Compiled::new(words, language) };
     if hlsl {
         registers::lay_out_counters(&mut compiled.words);
-    }
-    if hlsl && !text.contains("vk::binding") {
-        let moves = registers::separate(&mut compiled.words);
+        let moves = registers::separate(&mut compiled.words, files.chooses_bindings || text.contains("vk::binding"));
         compiled.warnings.extend(moves.iter().map(|message| format!("{}: {message}", name.display())));
     }
     Ok(compiled)
-}
-
-fn directive(line: &str, name: &str) -> bool {
-    line.trim_start().strip_prefix('#').is_some_and(|rest| rest.trim_start().starts_with(name))
-}
-
-/// A path as a `#line` directive can quote it.
-fn line_name(path: &Path) -> String {
-    path.to_string_lossy().replace('\\', "/").replace(['"', '\n'], "_")
 }
 
 /// Lets GLSL use `#include` without asking for the extension, as glslc does, and names the main file.
@@ -92,56 +81,6 @@ fn messages(name: &Path, log: &str) -> Vec<String> {
             }
         })
         .collect()
-}
-
-/// Resolves includes on the file system. The first failure ends the compilation.
-struct Files<'a> {
-    main: &'a Path,
-    dirs: &'a [PathBuf],
-    read: Vec<PathBuf>,
-    size: usize,
-    failure: Option<Error>,
-}
-
-impl Files<'_> {
-    fn load(&mut self, name: &str, from: &Path, quoted: bool, depth: usize) -> Result<(String, String), Error> {
-        if depth > MAX_INCLUDE_DEPTH {
-            let cause =
-                format!("includes nest deeper than {MAX_INCLUDE_DEPTH}; does \"{name}\" lack an include guard?");
-            return Err(Error::input(from, cause));
-        }
-        let beside = from.parent().filter(|_| quoted);
-        let mut candidates = beside.into_iter().chain(self.dirs.iter().map(PathBuf::as_path)).map(|dir| dir.join(name));
-        let Some(path) = candidates.find(|path| path.is_file()) else {
-            return Err(Error::input(from, format!("cannot find the include \"{name}\"; add its folder with -I")));
-        };
-        let text = super::decode(&path, &super::read_file(&path)?)?;
-        nesting::check(&path, &text)?;
-        // Counting a floor for each file bounds the number of includes too.
-        self.size += text.len().max(1024);
-        if self.size > 4 * MAX_SOURCE_SIZE {
-            return Err(Error::input(self.main, format!("the includes come to over {} MiB", MAX_SOURCE_SIZE >> 18)));
-        }
-        let name = line_name(&path);
-        if !self.read.contains(&path) {
-            self.read.push(path);
-        } else if text.lines().any(|line| directive(line, "pragma once")) {
-            return Ok((name, "\n".into()));
-        }
-        // glslang would warn that it does not implement the pragma.
-        Ok((name, text.replacen("#pragma once", "", 1)))
-    }
-}
-
-impl native::Includer for Files<'_> {
-    fn include(&mut self, name: &str, from: &str, quoted: bool, depth: usize) -> Option<(CString, CString)> {
-        if self.failure.is_some() {
-            return None;
-        }
-        let from = if from.is_empty() { self.main } else { Path::new(from) };
-        let (name, text) = self.load(name, from, quoted, depth).map_err(|error| self.failure = Some(error)).ok()?;
-        CString::new(name).ok().zip(CString::new(text).ok())
-    }
 }
 
 fn versions(env: TargetEnv) -> (VulkanVersion, SpirvVersion) {

@@ -3,14 +3,19 @@
 //! Binary input needs no feature. GLSL and HLSL need `glslang`, WGSL needs `wgsl`, and assembly, validation and the
 //! peer optimizer need `tools`, which runs the SPIRV-Tools programs on `PATH`.
 
+#[doc(hidden)]
+pub mod delegate;
 mod detect;
 #[cfg(feature = "glslang")]
 mod glslang;
+#[cfg(feature = "glslang")]
+mod includes;
 #[cfg(any(feature = "glslang", feature = "wgsl"))]
 mod nesting;
 mod options;
 #[cfg(feature = "glslang")]
 mod registers;
+mod tokens;
 #[cfg(feature = "tools")]
 mod tools;
 #[cfg(feature = "wgsl")]
@@ -21,7 +26,7 @@ mod wgsl;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-pub use detect::is_shader_file;
+pub use detect::{is_shader_file, is_shader_file_for};
 pub use options::{DebugInfo, Language, SourceOptions, Stage, TargetEnv};
 #[cfg(feature = "tools")]
 pub use tools::{Peer, Validation, disassemble, spirv_opt, validate};
@@ -103,6 +108,9 @@ pub fn compile_reader(name: &Path, reader: impl Read, options: &SourceOptions) -
 }
 
 /// Compiles a binary or a text. `name` stands in messages, hints at language and stage, and anchors `#include "..."`.
+///
+/// glslang and naga run in this process, and some sources crash them or take all memory. For sources that you do not
+/// trust, `spvhone_hwtests::sources::isolate` moves them to child processes.
 pub fn compile(name: &Path, bytes: &[u8], options: &SourceOptions) -> Result<Compiled, Error> {
     let language = detect::language(name, bytes, options)?;
     if language == Language::Spirv {
@@ -113,6 +121,11 @@ pub fn compile(name: &Path, bytes: &[u8], options: &SourceOptions) -> Result<Com
     }
     let text = decode(name, bytes)?;
     let compiled: Result<Compiled, Error> = match language {
+        _ if language != Language::Assembly
+            && let Some(result) = delegate::compile(name, &text, language, options) =>
+        {
+            result
+        }
         #[cfg(feature = "tools")]
         Language::Assembly => tools::assemble(name, &text, options.target_env),
         #[cfg(feature = "glslang")]
@@ -158,7 +171,14 @@ fn decode(name: &Path, bytes: &[u8]) -> Result<String, Error> {
     if bytes.contains(&0) {
         return Err(Error::input(name, "the text has NUL bytes; if it is UTF-16, save it as UTF-8"));
     }
+    delegate::count_text(bytes.len());
     Ok(String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// Whether a line is this preprocessor directive.
+fn directive(line: &str, words: &str) -> bool {
+    let rest = line.trim_start().strip_prefix('#');
+    rest.and_then(|rest| words.split(' ').try_fold(rest, |rest, word| rest.trim_start().strip_prefix(word))).is_some()
 }
 
 fn binary(name: &Path, bytes: &[u8]) -> Result<Vec<u32>, Error> {

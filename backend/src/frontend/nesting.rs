@@ -3,34 +3,31 @@
 use std::path::Path;
 
 use super::Error;
+use super::tokens::tokens;
 
 /// The deepest that a syntax tree may be. SPIR-V itself allows 1,023 levels of control flow.
 const MAX_DEPTH: usize = 4096;
-
-/// The text's words and other characters, without comments and white space, each with the text after it.
-fn tokens(mut rest: &str) -> impl Iterator<Item = (&str, &str)> {
-    std::iter::from_fn(move || {
-        loop {
-            rest = rest.trim_start();
-            let end = match rest.get(..2) {
-                Some("//") => "\n",
-                Some("/*") => "*/",
-                _ => break,
-            };
-            rest = rest[2..].split_once(end)?.1;
-        }
-        let word = rest.find(|letter: char| !letter.is_alphanumeric() && letter != '_').unwrap_or(rest.len());
-        let token;
-        (token, rest) = rest.split_at(word.max(rest.chars().next()?.len_utf8()));
-        Some((token, rest))
-    })
-}
+/// Commas nest too where they are operators. No instruction holds more operands, so no call has more either.
+const MAX_COMMAS: usize = 1 << 16;
 
 /// Bounds the depth from above: each open bracket is a level, and so is each operator and `else` of the statement or
 /// list item in hand.
 pub fn check(name: &Path, text: &str) -> Result<(), Error> {
     let (mut depth, mut brackets, mut has_ended) = (0, Vec::new(), false);
+    // The commas in each open bracket since its last statement; none in an initializer, where they are no operators.
+    let (mut commas, mut previous) = (vec![Some(0)], "");
     for (token, rest) in tokens(text) {
+        match token {
+            "{" if previous == "=" || commas.last() == Some(&None) => commas.push(None),
+            "(" | "[" | "{" => commas.push(Some(0)),
+            ")" | "]" | "}" if commas.len() > 1 => _ = commas.pop(),
+            "," | ";" => {
+                let count = commas.last_mut().and_then(Option::as_mut);
+                count.into_iter().for_each(|count| *count = if token == "," { *count + 1 } else { 0 });
+            }
+            _ => {}
+        }
+        previous = token;
         if has_ended && token != "else" {
             depth = brackets.last().copied().unwrap_or(0);
         }
@@ -47,13 +44,15 @@ pub fn check(name: &Path, text: &str) -> Result<(), Error> {
             "." if rest.starts_with(char::is_alphabetic) => depth += 1,
             _ => {}
         }
-        if depth > MAX_DEPTH {
-            let (name, line) = (name.display(), text[..text.len() - rest.len()].lines().count());
-            let cause = format!(
-                "brackets, operators and else-ifs nest too deeply (over {MAX_DEPTH} levels); split the statement"
-            );
-            return Err(Error::Input(format!("{name}:{line}: {cause}")));
-        }
+        let cause = match commas.last() {
+            _ if depth > MAX_DEPTH => {
+                format!("brackets, operators and else-ifs nest too deeply (over {MAX_DEPTH} levels)")
+            }
+            Some(&Some(MAX_COMMAS)) => format!("an expression or a list has too many commas ({MAX_COMMAS} or more)"),
+            _ => continue,
+        };
+        let line = text[..text.len() - rest.len()].lines().count();
+        return Err(Error::Input(format!("{}:{line}: {cause}; split the statement", name.display())));
     }
     Ok(())
 }

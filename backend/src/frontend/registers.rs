@@ -41,9 +41,10 @@ pub fn lay_out_counters(words: &mut Vec<u32>) {
 /// Moves each resource whose binding an earlier one has to the lowest free binding of its set, and says so.
 ///
 /// Resources in use come before unused ones. Samplers stay: one that shares a texture's number is combined with it.
-pub fn separate(words: &mut [u32]) -> Vec<String> {
+/// Where the source `chooses_bindings`, only the hidden counters that are in use move, for which it cannot choose.
+pub fn separate(words: &mut [u32], chooses_bindings: bool) -> Vec<String> {
     let (mut names, mut sets, mut binding_words) = (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
-    let (mut samplers, mut used, mut variables) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
+    let (mut samplers, mut variables, used) = (BTreeSet::new(), Vec::new(), used_pointers(words));
     for (at, op, operands) in instructions(words) {
         match (op, operands) {
             (Some(Op::Name), [id, name @ ..]) => _ = names.insert(*id, decode_string(name)),
@@ -67,32 +68,66 @@ pub fn separate(words: &mut [u32]) -> Vec<String> {
                 let name = [id, ty].iter().find_map(|id| names.get(id).filter(|name| !name.is_empty()));
                 variables.push((id, name.cloned().unwrap_or_default()));
             }
-            (Some(Op::Load | Op::AccessChain | Op::ArrayLength | Op::ImageTexelPointer), &[_, _, base, ..]) => {
-                used.insert(base);
+            _ => {}
+        }
+    }
+    // glslang declares a counter twice if its buffer is passed to a function.
+    let is_counter = |name: &str| name.ends_with(COUNTER);
+    let used_names: BTreeSet<_> =
+        variables.iter().filter(|(id, _)| used.contains(id)).map(|(_, name)| name.clone()).collect();
+    let is_used = |id: &u32, name: &String| used.contains(id) || (is_counter(name) && used_names.contains(name));
+    variables.sort_by_key(|(id, name)| (chooses_bindings && is_counter(name), !is_used(id, name), *id));
+    let set_of = |id: &u32| sets.get(id).copied().unwrap_or(0);
+    let mut taken: BTreeSet<_> = binding_words.iter().map(|(id, &at)| (set_of(id), words[at])).collect();
+    let (mut owned, mut counters, mut moves) = (BTreeSet::new(), BTreeMap::new(), Vec::new());
+    for (id, name) in variables {
+        let (set, binding) = (set_of(&id), &mut words[binding_words[&id]]);
+        if let Some(&known) = counters.get(&name) {
+            *binding = known;
+            continue;
+        }
+        let may_move = !chooses_bindings || (is_counter(&name) && is_used(&id, &name));
+        if !owned.insert((set, *binding)) && may_move {
+            let free = (0..u32::MAX).find(|&free| taken.insert((set, free))).unwrap_or(*binding);
+            let (other, advice) = match is_counter(&name) {
+                true => ("resource", ""),
+                false => ("register", "; [[vk::binding]] chooses one"),
+            };
+            moves.extend(is_used(&id, &name).then(|| {
+                format!("\"{name}\" shares binding {binding} of set {set} with another {other} and is moved to binding {free}{advice}")
+            }));
+            *binding = free;
+        }
+        counters.extend(is_counter(&name).then_some((name, *binding)));
+    }
+    moves
+}
+
+/// The variables and parameters that are accessed, in their function or in one that they are passed to.
+fn used_pointers(words: &[u32]) -> BTreeSet<u32> {
+    let (mut work, mut function, mut place) = (Vec::new(), 0, 0);
+    // Each parameter's function and place, and what calls pass there.
+    let (mut params, mut passed) = (BTreeMap::new(), BTreeMap::<_, Vec<u32>>::new());
+    for (_, op, operands) in instructions(words) {
+        match (op, operands) {
+            (Some(Op::Function), &[_, id, ..]) => (function, place) = (id, 0),
+            (Some(Op::FunctionParameter), &[_, id]) => {
+                params.insert(id, (function, place));
+                place += 1;
             }
-            (Some(Op::FunctionCall), [_, _, arguments @ ..]) => {
-                used.extend(arguments.iter().filter(|id| !names.get(id).is_some_and(|name| name.ends_with(COUNTER))));
+            (Some(Op::FunctionCall), &[_, _, callee, ref arguments @ ..]) => {
+                (0..).zip(arguments).for_each(|(place, &id)| passed.entry((callee, place)).or_default().push(id));
+            }
+            (Some(Op::Load | Op::AccessChain | Op::ArrayLength | Op::ImageTexelPointer), &[_, _, base, ..]) => {
+                work.push(base)
             }
             _ => {}
         }
     }
-    variables.sort_by_key(|(id, _)| (!used.contains(id), *id));
-    let set_of = |id: &u32| sets.get(id).copied().unwrap_or(0);
-    let mut taken: BTreeSet<_> = binding_words.iter().map(|(id, &at)| (set_of(id), words[at])).collect();
-    let mut owned = BTreeSet::new();
-    let mut moves = Vec::new();
-    for (id, name) in variables {
-        let (set, binding) = (set_of(&id), &mut words[binding_words[&id]]);
-        if !owned.insert((set, *binding)) {
-            let free = (0..u32::MAX).find(|&free| taken.insert((set, free))).unwrap_or(*binding);
-            if used.contains(&id) {
-                moves.push(format!(
-                    "\"{name}\" shares binding {binding} of set {set} with another register and is moved to binding \
-                     {free}; [[vk::binding]] chooses one"
-                ));
-            }
-            *binding = free;
-        }
+    let mut used = BTreeSet::new();
+    while let Some(pointer) = work.pop() {
+        used.insert(pointer);
+        work.extend(params.get(&pointer).and_then(|param| passed.remove(param)).into_iter().flatten());
     }
-    moves
+    used
 }

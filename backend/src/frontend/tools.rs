@@ -12,7 +12,8 @@ use super::{Compiled, Error, Language, TargetEnv};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Validation {
-    /// The environment; by default Vulkan 1.3, which takes every SPIR-V version.
+    /// The environment; by default Vulkan 1.3, which takes every SPIR-V version, or SPIR-V 1.6 for a module that is
+    /// yet to be linked.
     pub target_env: Option<TargetEnv>,
     /// spirv-val's `--relax-block-layout`.
     pub relax_block_layout: bool,
@@ -64,9 +65,16 @@ pub enum Peer {
 
 /// Checks a module with spirv-val. An invalid one is an [`Error::Input`].
 pub fn validate(words: &[u32], validation: &Validation) -> Result<(), Error> {
-    let env = tool_env(validation.target_env.unwrap_or(TargetEnv::Vulkan1_3));
+    let default = if is_library(words) { TargetEnv::Spirv1_6 } else { TargetEnv::Vulkan1_3 };
+    let env = tool_env(validation.target_env.unwrap_or(default));
     let checked = val::create(Some(env)).validate(words, Some(validation.options()));
     checked.map_err(|error| tool_error("spirv-val", error, |cause| format!("invalid SPIR-V: {cause}")))
+}
+
+fn is_library(words: &[u32]) -> bool {
+    let pairs = words.get(5..).unwrap_or_default().chunks_exact(2);
+    let mut capabilities = pairs.take_while(|pair| pair[0] == 2 << 16 | spirv::Op::Capability as u32);
+    capabilities.any(|pair| pair[1] == spirv::Capability::Linkage as u32)
 }
 
 /// Prints a module as assembly.

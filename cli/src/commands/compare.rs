@@ -3,16 +3,16 @@
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
-use spvhone_backend::frontend;
 use spvhone_hwtests::report::{Case, Status};
 use spvhone_hwtests::{
     Candidate, Clock, CompareOptions, Comparison, Error, Executor, Inputs, TimingOptions, Tolerance, Workload,
-    is_script,
 };
 
 use crate::cases::{CaseFlags, Item};
 use crate::exit::Outcome;
 use crate::flags::{self, OptimizerFlags, SourceFlags};
+use crate::guard::{self, Kind};
+use crate::search::Wanted;
 
 /// The most lines that are printed of the change that a guilty pass made.
 const DIFF_LINES: usize = 60;
@@ -77,8 +77,10 @@ impl TimingFlags {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let wanted = |path: &Path| is_script(path) || frontend::is_shader_file(path);
-    args.cases.run("compare", wanted, |item| check(args, item).unwrap_or_else(Case::from), describe)
+    guard::check([(args.dump.as_deref(), Kind::Folder)], [])?;
+    let wanted = Wanted { shaders: Some(args.source.options()), scripts: true };
+    let others: Vec<_> = args.against.iter().map(PathBuf::as_path).chain(args.optimizer.tuning_file()).collect();
+    args.cases.run("compare", &wanted, &others, |item| check(args, item).unwrap_or_else(Case::from), describe)
 }
 
 fn check(args: &Args, item: &Item) -> Result<Case, Error> {

@@ -2,8 +2,8 @@
 
 use clap::CommandFactory;
 
+use crate::console;
 use crate::exit::{Outcome, Status};
-use crate::files;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -15,5 +15,6 @@ pub struct Args {
 pub fn run(args: &Args) -> Outcome {
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut crate::Cli::command(), "spvhone", &mut script);
-    files::write("-".as_ref(), &script).map(|()| Status::Fine)
+    console::print(script);
+    Ok(Status::Fine)
 }

@@ -1,9 +1,8 @@
 //! `spvhone devices`.
 
-use std::io::Write;
-
 use spvhone_runtime::{Device, DeviceInfo};
 
+use crate::console;
 use crate::exit::{Failure, Outcome, Status};
 
 const JSON_VERSION: u32 = 1;
@@ -23,7 +22,7 @@ pub fn run(args: &Args) -> Outcome {
     } else {
         devices.iter().map(|device| describe(device, device.index == default)).collect()
     };
-    std::io::stdout().write_all(text.as_bytes()).map_err(Failure::could_not_run)?;
+    console::print(text);
     Ok(Status::Fine)
 }
 

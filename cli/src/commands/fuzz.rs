@@ -10,8 +10,9 @@ use spvhone_hwtests::{Error, Executor, Setup, isolate};
 
 use super::reduce;
 use crate::exit::{Failure, Outcome, Status};
+use crate::guard::{self, Kind};
 use crate::suite::SuiteFlags;
-use crate::{files, flags};
+use crate::{console, flags};
 
 #[derive(clap::Args)]
 #[command(mut_arg("timeout", |timeout| timeout.default_value("10")))]
@@ -39,6 +40,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
+    guard::check([(args.reduce.as_deref(), Kind::Folder)], [])?;
     let mut setup = args.suite.setup(args.device.clone())?;
     // Each program is compiled once: a disk cache would only fill up.
     setup.isolation.disable_shader_cache();
@@ -51,7 +53,7 @@ pub fn run(args: &Args) -> Outcome {
 
     let seeds = args.suite.select((0..args.count).map(|index| args.seed.wrapping_add(index.into())));
     let (start, mut tally) = (Instant::now(), Tally::default());
-    let bar = files::progress(seeds.len());
+    let bar = console::progress(seeds.len());
     for &seed in &seeds {
         bar.set_message(format!("seed {seed}"));
         let case = Case::new(seed, args.size);
@@ -79,7 +81,7 @@ pub fn run(args: &Args) -> Outcome {
 }
 
 fn say(line: &str) {
-    _ = files::print(&format!("{line}\n"));
+    console::print(format!("{line}\n"));
 }
 
 fn second_device(args: &Args, setup: &Setup, first: &Executor) -> Result<Option<Executor>, Failure> {

@@ -9,7 +9,8 @@ use spvhone_hwtests::{Executor, Inputs, Setup, Tolerance, Workload};
 
 use crate::exit::{Failure, Outcome, Status};
 use crate::flags::{self, OptimizerFlags, SourceFlags};
-use crate::{files, worker};
+use crate::guard::{self, Kind};
+use crate::{console, files, worker};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -39,6 +40,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
+    let inputs = [args.input.as_path()].into_iter().chain(args.optimizer.tuning_file());
+    guard::check([(Some(args.output.as_path()), Kind::Script)], inputs)?;
     let mut setup = worker::setup(args.device.clone(), args.timeout)?;
     setup.isolation.disable_shader_cache();
     let mut executor = Executor::open(&setup)?;
@@ -54,8 +57,8 @@ pub fn run(args: &Args) -> Outcome {
         );
         return Err(Failure::could_not_run(cause).in_file(&args.input));
     };
-    eprintln!("{}", describe(&fault));
-    eprintln!("{}", shrink_and_write(fault, &setup, args.budget, &args.output)?);
+    console::tell(describe(&fault));
+    console::tell(shrink_and_write(fault, &setup, args.budget, &args.output)?);
     Ok(Status::Fine)
 }
 

@@ -1,11 +1,12 @@
 //! `spvhone run`.
 
 use spvhone_hwtests::report::{Case, Status};
-use spvhone_hwtests::{Error, is_script, script};
+use spvhone_hwtests::{Error, script};
 
 use crate::cases::{CaseFlags, Item};
 use crate::exit::Outcome;
 use crate::flags::OptimizerFlags;
+use crate::search::Wanted;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,7 +20,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    args.cases.run("run", is_script, |item| check(args, item).unwrap_or_else(Case::from), describe)
+    let (wanted, tuning) = (Wanted { shaders: None, scripts: true }, args.optimizer.tuning_file());
+    args.cases.run("run", &wanted, tuning.as_slice(), |item| check(args, item).unwrap_or_else(Case::from), describe)
 }
 
 fn check(args: &Args, item: &Item) -> Result<Case, Error> {

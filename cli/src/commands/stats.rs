@@ -3,13 +3,14 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use spvhone_backend::frontend;
 use spvhone_hwtests::stats::{Before, Change, Compiler, Entry, Gate, Problem, Report};
 
 use crate::exit::{Failure, Outcome, Status};
-use crate::files;
 use crate::flags::{OptimizerFlags, SourceFlags};
+use crate::guard::{self, Kind};
+use crate::search::Wanted;
 use crate::suite::{self, SuiteFlags};
+use crate::{console, files};
 
 #[derive(clap::Args)]
 #[command(mut_arg("without", |without| without.help("Measure against the optimizer without these passes")))]
@@ -48,7 +49,10 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Outcome {
     let (json, paths) = suite::json_and_paths(args.json.as_deref(), &args.paths);
-    let found = args.suite.select(suite::find(&paths, frontend::is_shader_file, "measure")?);
+    let found = Wanted { shaders: Some(args.source.options()), scripts: false }.among(&paths, "measure")?;
+    // A baseline may be brought up to date in place.
+    guard::check([(json, Kind::Report)], found.iter().map(PathBuf::as_path).chain(args.optimizer.tuning_file()))?;
+    let found = args.suite.select(found);
     let setup = args.suite.setup(args.device.clone())?;
     let mut compiler = Compiler::open(&setup, args.gpu.as_deref())?;
     let device = compiler.info().clone();
@@ -84,9 +88,9 @@ pub fn run(args: &Args) -> Outcome {
         }
     }
     if json == Some(Path::new("-")) {
-        eprint!("{text}");
+        console::tell(text.trim_end());
     } else {
-        files::print(&text)?;
+        console::print(text);
     }
     if let Some(path) = json {
         files::write(path, (serde_json::to_string_pretty(&report).map_err(Failure::could_not_run)? + "\n").as_bytes())?;
@@ -102,7 +106,10 @@ fn baseline(path: &Path, device: &spvhone_runtime::DeviceInfo) -> Result<Report,
         return Err(bad(format!("it was measured on {}, and this is {}", report.device, device.name)));
     }
     if report.driver != device.driver {
-        eprintln!("warning: the baseline was measured with {}, and this is {}", report.driver, device.driver);
+        console::tell(format!(
+            "warning: the baseline was measured with {}, and this is {}",
+            report.driver, device.driver
+        ));
     }
     Ok(report)
 }

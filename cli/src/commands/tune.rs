@@ -10,7 +10,8 @@ use spvhone_hwtests::{Executor, Inputs, Tolerance, Workload, is_script};
 
 use crate::exit::{Failure, Outcome, Status};
 use crate::flags::{self, OptimizerFlags, SourceFlags};
-use crate::{files, worker};
+use crate::guard::{self, Kind};
+use crate::{console, files, worker};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -48,6 +49,9 @@ pub fn run(args: &Args) -> Outcome {
     if is_script(&args.shader) {
         return Err(Failure::bad_input("only a single shader can be tuned, not a script").in_file(&args.shader));
     }
+    let module = Some(args.output.as_path()).filter(|path| !files::has_extension(path, "json"));
+    let tuning_path = module.map_or(args.output.clone(), |module| module.with_extension("tuning.json"));
+    guard::check([(module, Kind::Module), (Some(&tuning_path), Kind::Report)], [args.shader.as_path()])?;
     let mut executor = Executor::open(&worker::setup(args.device.clone(), args.timeout)?)?;
     let mut options = TuneOptions::default();
     options.optimizer = args.optimizer.options_on(executor.info());
@@ -76,15 +80,14 @@ pub fn run(args: &Args) -> Outcome {
     if workload.job == other.job {
         text += "  warning    no input is random, so the winner was confirmed on the same inputs\n";
     }
-    let mut tuning_path = args.output.clone();
-    if !files::has_extension(&args.output, "json") {
-        files::write(&args.output, &files::module_bytes(&tuned.words))?;
-        _ = writeln!(text, "  wrote      {}", args.output.display());
-        tuning_path.set_extension("tuning.json");
+    if let Some(module) = module {
+        files::write(module, &files::module_bytes(&tuned.words))?;
+        _ = writeln!(text, "  wrote      {}", module.display());
     }
     files::write(&tuning_path, tuned.tuning.json().as_bytes())?;
     _ = writeln!(text, "  wrote      {}, for opt --tuning", tuning_path.display());
-    files::print(&text).map(|()| Status::Fine)
+    console::print(text);
+    Ok(Status::Fine)
 }
 
 fn describe(shader: &Path, workload: &Workload, tuned: &Tuned) -> String {

@@ -7,8 +7,9 @@ use spvhone_runtime::reflect::{Binding, Scalar, Type};
 
 use super::fill::{Fill, Noise, convert};
 use super::flags::{Description, Setting};
-use super::{MAX_RESOURCE_BYTES, binding_names, guess, npy, read_file, too_large};
+use super::{MAX_RESOURCE_BYTES, binding_names, guess, npy, raw, read_file, too_large};
 use crate::Error;
+use crate::isolate::interrupted;
 use crate::layout::{Cursor, Number, field, member_step};
 
 /// The most members that a block may have, through all its structs.
@@ -240,8 +241,10 @@ impl Block {
     fn load(&mut self, path: &Path) -> Result<(), String> {
         let bytes = read_file(path)?;
         let is_npy = npy::is_npy(&bytes) || path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("npy"));
-        let (start, contents) =
-            if is_npy { (self.start(), self.lay_out(&npy::Array::decode(&bytes)?)?) } else { (0, bytes) };
+        let (start, contents) = match is_npy {
+            true => (self.start(), self.lay_out(&npy::Array::decode(&bytes)?)?),
+            false => raw::check(path, &bytes).map(|()| (0, bytes))?,
+        };
         let size = contents.len() as u64;
         self.length = match self.runtime_array() {
             Some((offset, stride)) if size > offset && (size - offset).is_multiple_of(stride) => {
@@ -306,6 +309,9 @@ impl Block {
         };
         bytes.resize(size as usize, 0);
         Cursor::new(&self.ty).for_each(generated, &mut |number| {
+            if interrupted() {
+                return;
+            }
             let (at, width) = (number.offset as usize, number.field.bits as usize / 8);
             bytes[at..at + width].copy_from_slice(&self.raw(copy, number).to_le_bytes()[..width]);
         });

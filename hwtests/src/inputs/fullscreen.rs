@@ -8,7 +8,6 @@ use spvhone_runtime::job::{Attachment, Command, Draw, Graphics, Image, Pipeline,
 use spvhone_runtime::reflect::{Interface, Scalar, Type, Varying};
 use spvhone_runtime::{Format, Job};
 
-use super::{MAX_RESOURCE_BYTES, too_large};
 use crate::Error;
 use crate::layout::Layout;
 
@@ -91,9 +90,6 @@ pub(super) fn add(
             name.into()
         };
         let image = Image::new(name, Format::wide(first.scalar), size[0], size[1]);
-        if image.byte_size() > MAX_RESOURCE_BYTES {
-            return Err(too_large(&image.name, image.byte_size()));
-        }
         let mut element = image.format.element();
         let written =
             |channel| here.iter().any(|slot| (slot.of.component..slot.of.component + slot.lanes).contains(&channel));

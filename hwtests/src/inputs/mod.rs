@@ -11,10 +11,12 @@ mod fit;
 mod flags;
 pub(crate) mod fullscreen;
 mod guess;
+mod limits;
 pub(crate) mod npy;
 mod plan;
 mod png;
 mod probe;
+mod raw;
 mod texture;
 
 use std::path::Path;
@@ -71,8 +73,12 @@ pub(crate) fn build(
     let guessed = !plan.textures.is_empty()
         || plan.blocks.iter().any(|block| block.runtime_array().is_some() && block.length.is_none());
     let warnings = fit::fit(&shader.words, &mut plan, &device);
-    plan.check_size(&device)?;
+    limits::check(&plan, &device)?;
     let mut workload = plan.workload(shader)?;
+    // Filling stops short then.
+    if crate::isolate::interrupted() {
+        return Err(Error::Interrupted);
+    }
     workload.warnings = warnings;
     workload.inputs.push(format!("--seed {}", inputs.seed.unwrap_or(1)));
 

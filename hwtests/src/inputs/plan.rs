@@ -10,12 +10,9 @@ use super::block::{Block, Kind};
 use super::fill::{Fill, Noise};
 use super::flags::{Inputs, find, matching};
 use super::texture::Texture;
-use super::{MAX_RESOURCE_BYTES, copies, slot, too_large};
+use super::{copies, slot};
 use crate::Error;
 use crate::layout::field;
-
-/// The most that all of a job's buffers and images may take.
-const MAX_JOB_BYTES: u64 = 2 << 30;
 
 /// The most descriptors in one binding.
 const MAX_DESCRIPTORS: u32 = 4096;
@@ -137,38 +134,6 @@ impl Plan {
             .map(|views| (one(views), views))
             .map(|((main, size), views)| (views[main].0, views[main].1, size))
             .collect()
-    }
-
-    /// Refuses what is too large, before anything is allocated.
-    pub fn check_size(&self, device: &DeviceInfo) -> Result<(), Error> {
-        let (check_limit, limits) = (spvhone_runtime::Error::check_limit, &device.limits);
-        if let Some(push) = &self.interface.push_constants {
-            let what = "the size of the push constants".to_owned();
-            check_limit(what, push.ty.size(), "maxPushConstantsSize", limits.push_constants)?;
-        }
-        let mut total: u64 =
-            self.textures.iter().map(|(t, image)| image.byte_size() * u64::from(copies(&t.binding))).sum();
-        for (block, binding, size) in self.buffers() {
-            if size > MAX_RESOURCE_BYTES {
-                return Err(too_large(&block.names[0], size));
-            }
-            total += size * u64::from(copies(binding));
-        }
-        if total > MAX_JOB_BYTES {
-            return Err(Error::Input(format!(
-                "the inputs would take {total} bytes, and the limit is {} MiB",
-                MAX_JOB_BYTES >> 20
-            )));
-        }
-        for (block, _, size) in self.buffers() {
-            check_limit(
-                format!("the size of {}", block.names[0]),
-                size,
-                "maxStorageBufferRange",
-                limits.storage_range,
-            )?;
-        }
-        Ok(())
     }
 }
 

@@ -11,6 +11,7 @@ use super::flags::Description;
 use super::png::Png;
 use super::{MAX_RESOURCE_BYTES, binding_names, too_large};
 use crate::Error;
+use crate::isolate::interrupted;
 
 /// The depth of a volume, and the layers of an array, that nobody described.
 const SLICES: u32 = 4;
@@ -138,7 +139,7 @@ impl Texture {
     pub fn texels(&self, image: &Image, copy: u32) -> Vec<u8> {
         let (element, noise) = (self.format.element(), self.noise.fork(copy.into()));
         let mut data = vec![0; image.byte_size() as usize];
-        for (index, texel) in (0..).zip(data.chunks_exact_mut(element.stride)) {
+        for (index, texel) in (0..).zip(data.chunks_exact_mut(element.stride)).take_while(|_| !interrupted()) {
             for field in &element.fields {
                 let channel = field.channel.and_then(|channel| "RGBA".find(channel)).unwrap_or(0);
                 let ordinal = index * 4 + channel as u64;

@@ -142,6 +142,15 @@ impl Physical {
                 storage_range: limits.max_storage_buffer_range,
                 uniform_range: limits.max_uniform_buffer_range,
                 push_constants: limits.max_push_constants_size,
+                image_sides: [
+                    limits.max_image_dimension1_d,
+                    limits.max_image_dimension2_d,
+                    limits.max_image_dimension3_d,
+                    limits.max_image_dimension_cube,
+                ],
+                image_layers: limits.max_image_array_layers,
+                texels: limits.max_texel_buffer_elements,
+                frame: [limits.max_framebuffer_width, limits.max_framebuffer_height],
             },
         };
         Ok(Some(Physical {

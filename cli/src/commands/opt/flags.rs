@@ -27,6 +27,9 @@ pub struct ModuleFlags {
     /// Remove the descriptor bindings that no code uses
     #[arg(long)]
     remove_unused_bindings: bool,
+    /// Remove the capabilities and extensions that the optimized code does not need
+    #[arg(long)]
+    trim_capabilities: bool,
     /// Keep unused bindings (the default)
     #[arg(long, conflicts_with = "remove_unused_bindings")]
     preserve_bindings: bool,
@@ -65,6 +68,7 @@ impl ModuleFlags {
         options.strip_nonsemantic = self.strip_nonsemantic || self.strip_reflect;
         options.strip_reflect = options.strip_nonsemantic;
         options.remove_unused_bindings = self.remove_unused_bindings;
+        options.trim_capabilities = self.trim_capabilities;
         let named = &self.spirv_opt_pass;
         match &mut options.passes {
             Some(passes) => passes.extend(named.iter().cloned()),

@@ -1,5 +1,6 @@
 //! `spvhone opt`: optimizes a shader, or a folder of shaders.
 
+mod depfile;
 mod flags;
 mod paths;
 
@@ -13,8 +14,9 @@ use spvhone_backend::frontend::{self, Compiled, DebugInfo, Validation};
 use spvhone_backend::{Error, Optimized, Options, PassRun};
 
 use crate::exit::{Failure, Outcome, Status};
-use crate::files;
 use crate::flags::{OptimizerFlags, SourceFlags};
+use crate::guard::{self, Kind};
+use crate::{console, files};
 use flags::{ModuleFlags, ValidationFlags};
 
 #[derive(clap::Args)]
@@ -32,6 +34,9 @@ pub struct Args {
     /// Write a Make rule that lists the files that each output was made from
     #[arg(long, value_name = "FILE")]
     depfile: Option<PathBuf>,
+    /// Who reads the depfile; it matters only if an output's path has = or % in it
+    #[arg(long, value_enum, value_name = "TOOL", default_value_t, ignore_case = true)]
+    depfile_for: depfile::Reader,
     /// Print the IR to standard error after each run of these passes, or of `all`
     #[arg(long, value_name = "PASS", value_delimiter = ',', value_parser = pass_or_all)]
     print_after: Vec<String>,
@@ -61,6 +66,16 @@ enum Emit {
     Ir,
 }
 
+impl Emit {
+    fn kind(self) -> Kind {
+        match self {
+            Emit::Spv => Kind::Module,
+            Emit::Asm => Kind::Assembly,
+            Emit::Ir => Kind::Report,
+        }
+    }
+}
+
 fn pass_or_all(name: &str) -> Result<String, String> {
     if name == "all" { Ok(name.into()) } else { crate::flags::pass(name) }
 }
@@ -69,7 +84,11 @@ pub fn run(args: &Args) -> Outcome {
     let to_assembly = args.output.as_ref().is_some_and(|path| files::has_extension(path, "spvasm"));
     let emit = args.emit.unwrap_or(if to_assembly { Emit::Asm } else { Emit::Spv });
     let jobs = paths::jobs(args, emit)?;
-    let progress = if args.input.is_dir() { files::progress(jobs.len()) } else { indicatif::ProgressBar::hidden() };
+    let output =
+        if args.input.is_dir() { (args.output.as_deref(), Kind::Folder) } else { (Some(&*jobs[0].1), emit.kind()) };
+    let inputs = jobs.iter().map(|(input, _)| input.as_path()).chain(args.optimizer.tuning_file());
+    guard::check([output, (args.depfile.as_deref(), Kind::Report)], inputs)?;
+    let progress = if args.input.is_dir() { console::progress(jobs.len()) } else { indicatif::ProgressBar::hidden() };
     let job = |(input, output): &(PathBuf, PathBuf)| {
         let mut notes = String::new();
         let result = optimize(args, emit, input, output, &mut notes);
@@ -77,7 +96,7 @@ pub fn run(args: &Args) -> Outcome {
             _ = writeln!(notes, "error: {failure}");
         }
         if !notes.is_empty() {
-            progress.suspend(|| eprint!("{notes}"));
+            progress.suspend(|| console::tell(notes.trim_end_matches('\n')));
         }
         progress.inc(1);
         result
@@ -95,7 +114,7 @@ pub fn run(args: &Args) -> Outcome {
     }
     let failures: Vec<_> = results.iter().filter_map(|result| result.as_ref().err()).collect();
     if args.input.is_dir() {
-        eprintln!("{} optimized, {} failed", results.len() - failures.len(), failures.len());
+        console::tell(format!("{} optimized, {} failed", results.len() - failures.len(), failures.len()));
     }
     if let Some(path) = args.depfile.as_ref().filter(|_| failures.is_empty()) {
         files::write(path, results.iter().flatten().map(|done| &done.rule[..]).collect::<String>().as_bytes())?;
@@ -122,6 +141,9 @@ fn optimize(args: &Args, emit: Emit, input: &Path, output: &Path, notes: &mut St
     } else {
         (input, frontend::compile_file(input, &source)?)
     };
+    for written in [output].into_iter().chain(args.depfile.as_deref()).filter(|_| !compiled.includes.is_empty()) {
+        guard::check_inputs(written, Kind::Report, compiled.includes.iter().map(PathBuf::as_path))?;
+    }
     for warning in &compiled.warnings {
         _ = writeln!(notes, "warning: {warning}");
     }
@@ -134,10 +156,11 @@ fn optimize(args: &Args, emit: Emit, input: &Path, output: &Path, notes: &mut St
             optimized.ir.ok_or_else(|| Failure::could_not_run("the module has no IR").in_file(name))?.into_bytes()
         }
     };
-    files::write(output, &bytes)?;
     let sources = compiled.includes.iter().map(PathBuf::as_path).chain(args.optimizer.tuning_file());
-    let sources = [input].into_iter().filter(|&input| input == name).chain(sources);
-    Ok(Done { runs: optimized.runs, rule: paths::make_rule(output, sources) })
+    let sources: Vec<_> = [input].into_iter().filter(|&input| input == name).chain(sources).collect();
+    let rule = if args.depfile.is_some() { depfile::rule(output, &sources, args.depfile_for)? } else { String::new() };
+    files::write(output, &bytes)?;
+    Ok(Done { runs: optimized.runs, rule })
 }
 
 fn checked_optimize(args: &Args, emit: Emit, compiled: &Compiled) -> Result<Optimized, Failure> {
@@ -147,9 +170,10 @@ fn checked_optimize(args: &Args, emit: Emit, compiled: &Compiled) -> Result<Opti
         return Err(Failure::bad_input(format!("the module is SPIR-V 1.{version}, which {env} does not take")));
     }
     let validation = flags.rules(target_env);
-    if flags.validate && !flags.skip_validation {
+    // No flag of the validator admits all that glslang leaves of HLSL for an optimizer to mend.
+    if flags.validate && !flags.skip_validation && !compiled.may_need_legalization() {
         let mut before = validation.clone();
-        before.before_hlsl_legalization |= compiled.may_need_legalization() || args.module.legalize_hlsl;
+        before.before_hlsl_legalization |= args.module.legalize_hlsl;
         frontend::validate(&compiled.words, &before)?;
     }
     let mut options = args.module.options(&args.optimizer);
@@ -159,7 +183,11 @@ fn checked_optimize(args: &Args, emit: Emit, compiled: &Compiled) -> Result<Opti
     } else {
         args.print_after.clone()
     };
+    let legalizes = compiled.may_need_legalization() && options.passes.is_none();
     let optimized = optimize_or_refuse(&compiled.words, options)?;
+    if legalizes && !flags.skip_validation {
+        check_legalized(&optimized.words)?;
+    }
     if let Some(limit) = args.module.max_id_bound.filter(|&limit| optimized.words[3] > limit) {
         let cause = format!("the output's id bound is {}, above --max-id-bound={limit}", optimized.words[3]);
         return Err(Failure::new(Status::Failed, cause));
@@ -171,6 +199,18 @@ fn checked_optimize(args: &Args, emit: Emit, compiled: &Compiled) -> Result<Opti
         })?;
     }
     Ok(optimized)
+}
+
+/// glslang has faults in its HLSL that no legalizing mends. Where spirv-val is installed, they get no further.
+fn check_legalized(words: &[u32]) -> Result<(), Failure> {
+    let mut any_layout = Validation::permissive();
+    any_layout.skip_block_layout = true;
+    match frontend::validate(words, &any_layout) {
+        Err(frontend::Error::Input(cause)) => {
+            Err(Failure::bad_input(format!("what glslang makes of this HLSL stays {cause}\nDXC may compile it")))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// Where the optimizer gives up, an invalid input is the likeliest cause, and spirv-val can name it.
@@ -218,10 +258,10 @@ fn print_times<'a>(runs: impl Iterator<Item = &'a PassRun>) {
     let total: Duration = passes.values().map(|&(time, ..)| time).sum();
     let mut passes: Vec<_> = passes.into_iter().collect();
     passes.sort_by_key(|&(_, (time, ..))| std::cmp::Reverse(time));
-    eprintln!("{:<24} {:>10} {:>7} {:>7} {:>8}", "pass", "ms", "share", "runs", "changed");
+    console::tell(format!("{:<24} {:>10} {:>7} {:>7} {:>8}", "pass", "ms", "share", "runs", "changed"));
     for (name, (time, count, changed)) in passes {
         let share = 100.0 * time.div_duration_f64(total.max(Duration::from_nanos(1)));
-        eprintln!("{name:<24} {:>10.3} {share:>6.1}% {count:>7} {changed:>8}", time.as_secs_f64() * 1e3);
+        console::tell(format!("{name:<24} {:>10.3} {share:>6.1}% {count:>7} {changed:>8}", time.as_secs_f64() * 1e3));
     }
-    eprintln!("{:<24} {:>10.3}", "total", total.as_secs_f64() * 1e3);
+    console::tell(format!("{:<24} {:>10.3}", "total", total.as_secs_f64() * 1e3));
 }

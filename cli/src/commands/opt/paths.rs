@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use spvhone_backend::frontend::{self, Language};
+use spvhone_backend::frontend::Language;
 
 use super::{Args, Emit};
 use crate::exit::Failure;
-use crate::files;
+use crate::search::Wanted;
 
 /// Each input with its output.
 pub(super) fn jobs(args: &Args, emit: Emit) -> Result<Vec<(PathBuf, PathBuf)>, Failure> {
@@ -31,10 +31,9 @@ pub(super) fn jobs(args: &Args, emit: Emit) -> Result<Vec<(PathBuf, PathBuf)>, F
     // An output folder inside the input holds an earlier run's results.
     let inner = input.canonicalize().ok().zip(output.canonicalize().ok());
     let inner = inner.and_then(|(from, to)| Some(input.join(to.strip_prefix(&from).ok().filter(|_| from != to)?)));
-    let is_input =
-        |path: &Path| frontend::is_shader_file(path) && !inner.as_ref().is_some_and(|dir| path.starts_with(dir));
     let mut sources = BTreeMap::new();
-    for path in files::find(input, is_input)? {
+    let wanted = Wanted { shaders: Some(args.source.options()), scripts: false };
+    for path in wanted.under(input, inner.as_deref()) {
         let target = output_name(&output.join(path.strip_prefix(input).unwrap_or(&path)), emit);
         if let Some(other) = sources.insert(target.clone(), path.clone()) {
             let (other, path, target) = (other.display(), path.display(), target.display());
@@ -58,14 +57,4 @@ fn output_name(path: &Path, emit: Emit) -> PathBuf {
         Some(Language::Spirv | Language::Assembly) => path.with_extension(extension),
         _ => path.with_added_extension(extension),
     }
-}
-
-/// A line of a depfile.
-pub(super) fn make_rule<'a>(output: &Path, sources: impl Iterator<Item = &'a Path>) -> String {
-    sources.fold(escaped(output) + ":", |rule, source| format!("{rule} {}", escaped(source))) + "\n"
-}
-
-/// A path as Make and Ninja read it.
-fn escaped(path: &Path) -> String {
-    path.to_string_lossy().replace(' ', "\\ ").replace('#', "\\#").replace(':', "\\:").replace('$', "$$")
 }
