@@ -146,6 +146,22 @@ impl Generator {
         (Step { op, by, may_skip: false }, self.dice.pick(&COMPARISONS)[0], [Some(start), Some(bound)])
     }
 
+    /// A counter that steps over its bound and off the end of its type, and meets the bound after going all the way
+    /// round in small steps: 65,537 to 131,072 of them.
+    pub(super) fn wrapping_plan(&mut self) -> Plan {
+        let (by, ty) = (0xffff - 2 * self.dice.below(0x4000), self.dice.pick(&[Ty::Uint, Ty::Int]));
+        // How much further on a whole round ends than it began. An odd step makes that at least 1.
+        let drift = by - u32::MAX % by - 1;
+        let last = u32::MAX - drift - self.dice.below(by - drift);
+        let (start, bound) = (last - by * self.dice.below(8), last + 1 + self.dice.below(drift));
+        let (down, inclusive) = (self.dice.chance(30), self.dice.chance(30));
+        let mirror = (u32::from(ty.is_signed()) << 31) ^ if down { u32::MAX } else { 0 };
+        let [start, bound] = [start, bound - u32::from(inclusive)].map(|bits| self.constant(ty, bits ^ mirror));
+        let row = 2 + 4 * usize::from(ty.is_signed()) + 2 * usize::from(down) + usize::from(inclusive);
+        let step = Step { op: if down { Op::ISub } else { Op::IAdd }, by, may_skip: false };
+        Plan { start, bound, step, comparison: COMPARISONS[row][0], trips: u32::MAX / by + 9, max: u32::MAX }
+    }
+
     /// A run-time value below `end`.
     fn count(&mut self, end: u32) -> Value {
         if self.dice.chance(65) {
@@ -159,7 +175,7 @@ impl Generator {
     }
 
     /// A constant that the optimizer cannot know.
-    fn disguised(&mut self, ty: Ty, bits: u32) -> Value {
+    pub(super) fn disguised(&mut self, ty: Ty, bits: u32) -> Value {
         let (hidden, actual) = match self.dice.below(8) {
             member @ 0..6 => (self.push_constant(member), self.interface.push_values[member as usize]),
             _ => self.dice.pick(&self.interface.specs),

@@ -100,6 +100,9 @@ impl Generator {
             }
             if result.is_none() {
                 this.call_remaining();
+                if this.function.block.is_some() && this.dice.chance(8) {
+                    this.lap();
+                }
             }
             if this.function.block.is_some() {
                 this.leave(true);

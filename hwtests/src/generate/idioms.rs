@@ -16,6 +16,7 @@ impl Generator {
         }
         let column = self.index(24);
         let row = match self.dice.below(3) {
+            0 if self.dice.chance(30) => self.interface.specs[0].0,
             0 => self.index(INPUT - 24),
             _ => {
                 let (row, stride) = (self.index(4), self.dice.pick(&[4, 8, 9]));
@@ -23,6 +24,7 @@ impl Generator {
             }
         };
         let index = self.pure(Op::IAdd, Ty::Uint, &[row, column]);
+        self.asserted(index.at_most(INPUT - 1));
         self.input_at(index)
     }
 
@@ -58,7 +60,16 @@ impl Generator {
         if self.dice.chance(40) {
             self.strided_offset();
         }
-        match self.dice.below(8) {
+        match self.dice.below(9) {
+            8 => {
+                let (state, zero) = (self.read(0), self.uint(0));
+                let low = self.with(Op::BitwiseAnd, state, 2);
+                let sometimes = self.pure(Op::IEqual, Ty::Bool, &[low, zero]);
+                self.branch(sometimes, false, |this, _| {
+                    let value = this.ragged_load();
+                    this.observe(value);
+                });
+            }
             0 | 1 => {
                 let member = self.dice.below(3);
                 let (mode, bits) = (self.push_constant(member), self.dice.below(8));
@@ -102,6 +113,23 @@ impl Generator {
             this.write(second, a);
         });
         last.into_iter().for_each(|value| self.observe(value));
+    }
+
+    /// A loop whose counter wraps. It ends the program, and only its first trips are observed, so that a driver that
+    /// cuts long loops short still gives the right result.
+    pub(super) fn lap(&mut self) {
+        const OBSERVED: u32 = 100;
+        let (plan, starts, slots) = (self.wrapping_plan(), [self.uint(0); 2], self.function.slots.len());
+        let last = self.loop_over(plan, &starts, |this, counter, _| {
+            let ([trips, sum], end) = ([this.read(slots + 1), this.read(slots + 2)], this.uint(OBSERVED));
+            let counts = this.pure(Op::ULessThan, Ty::Bool, &[trips, end]);
+            for (slot, old, term) in [(slots + 1, trips, this.uint(1)), (slots + 2, sum, counter)] {
+                let new = this.pure(Op::IAdd, Ty::Uint, &[old, term]);
+                let kept = this.pure(Op::Select, Ty::Uint, &[counts, new, old]);
+                this.write(slot, kept);
+            }
+        });
+        last[1..].iter().for_each(|&value| self.observe(value));
     }
 
     /// An insertion sort of a private array: a triangular nest whose inner exit depends on the data.

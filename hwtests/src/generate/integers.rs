@@ -4,7 +4,7 @@ use spirv::{GlslStd450Op as Glsl, Op};
 
 use super::builder::Ty;
 use super::conditions::COMPARISONS;
-use super::interface::{GROUPS, INVOCATIONS};
+use super::interface::{GROUPS, INVOCATIONS, UVEC3, UVEC4};
 use super::{Generator, Value};
 
 pub const WRAPPING: [Op; 8] =
@@ -23,7 +23,10 @@ impl Generator {
             let counter = self.read(slot);
             let offset = self.dice.below((end - counter.max).min(4));
             return match self.dice.below(6) {
-                0 | 1 if offset > 0 => self.with(Op::IAdd, counter, offset).at_most(counter.max + offset),
+                0 | 1 if offset > 0 => {
+                    let sum = self.with(Op::IAdd, counter, offset);
+                    self.asserted(sum.at_most(counter.max + offset))
+                }
                 2 => {
                     let last = self.constant(counter.ty, end - 1);
                     self.pure(Op::ISub, counter.ty, &[last, counter]).at_most(end - 1)
@@ -93,6 +96,7 @@ impl Generator {
                 self.constant_of(ty)
             }
             4 | 5 => self.input(),
+            6 if self.dice.chance(20) => self.copied_uniforms(),
             6 => self.uniform_load(),
             7 => self.table(),
             8..=10 if varying => {
@@ -147,7 +151,7 @@ impl Generator {
                 self.some_integer(float)
             }
             8 | 9 => {
-                let ty = self.dice.pick(&[Ty::Vector(&Ty::Uint, 4), Ty::Vector(&Ty::Uint, 3), Ty::Vector(&Ty::Int, 2)]);
+                let ty = self.dice.pick(&[UVEC4, UVEC3, Ty::Vector(&Ty::Int, 2)]);
                 let vector = self.value(ty, depth + 1);
                 self.some_integer(vector)
             }

@@ -11,7 +11,7 @@ pub const INVOCATIONS: u32 = 16;
 pub const GROUPS: u32 = 2;
 /// Words of each writable buffer that belong to one invocation.
 pub const SLICE: u32 = 8;
-/// Words of the read-only buffer.
+/// Words of the read-only buffer, without its tail.
 pub const INPUT: u32 = 64;
 /// Vectors of the uniform buffer.
 pub const UNIFORMS: u32 = 4;
@@ -21,6 +21,7 @@ pub const COUNTERS: u32 = 4;
 /// The members of the push constant block, a word each.
 pub const PUSH_NAMES: [&str; 6] = ["few", "some", "many", "divisor", "modulus", "word"];
 
+pub const UVEC3: Ty = Ty::Vector(&Ty::Uint, 3);
 pub const UVEC4: Ty = Ty::Vector(&Ty::Uint, 4);
 
 pub struct Interface {
@@ -28,6 +29,10 @@ pub struct Interface {
     pub storage: StorageClass,
     /// `readonly uint[]`
     pub input: Id,
+    /// How many words `input` has after [`INPUT`]: fewer than would make a vector.
+    pub tail: u32,
+    /// `readonly uvec3[]`, bound without the padding of its last element, whose index is the first push constant.
+    pub ragged: Id,
     /// `uint[]`
     pub data: Id,
     /// `uint[]` or `uvec4[]`, on the buffer of `data` or on its own.
@@ -37,6 +42,8 @@ pub struct Interface {
     pub output: Id,
     /// `uvec4[UNIFORMS]`
     pub uniforms: Id,
+    /// The type of that array.
+    pub vectors: Id,
     pub push: Id,
     /// `shared uint[INVOCATIONS]`
     pub shared: Id,
@@ -48,6 +55,7 @@ pub struct Interface {
     /// Integer spec constants, with the values that the job gives them.
     pub specs: Vec<(Value, u32)>,
     pub spec_flag: Value,
+    pub is_flag_set: bool,
     specialization: Vec<(u32, Vec<u8>)>,
     buffers: Vec<Buffer>,
     overlapping: bool,
@@ -61,7 +69,7 @@ fn strided(module: &mut Builder, element: Ty, length: Option<u32>) -> Id {
     let mut operands = vec![module.ty(element)];
     operands.extend(length.map(|length| module.constant(Ty::Uint, length)));
     let id = module.declare(if length.is_some() { Op::TypeArray } else { Op::TypeRuntimeArray }, None, &operands);
-    module.decorate(id, Decoration::ArrayStride, &[if element == UVEC4 { 16 } else { 4 }]);
+    module.decorate(id, Decoration::ArrayStride, &[if element == Ty::Uint { 4 } else { 16 }]);
     id
 }
 
@@ -113,6 +121,9 @@ impl Interface {
                 module.decorate(id, if overlapping { Decoration::Aliased } else { Decoration::Restrict }, &[]);
             }
         }
+        let triples = strided(module, UVEC3, None);
+        let ragged = block(module, kind, &[triples], 0);
+        module.decorate_member(ragged, 0, Decoration::NonWritable, &[]);
         let vectors = strided(module, UVEC4, Some(UNIFORMS));
         let uniforms = block(module, Decoration::Block, &[vectors], 0);
         let uint = module.ty(Ty::Uint);
@@ -130,16 +141,15 @@ impl Interface {
         for (number, id) in (0..).zip(spec_ids) {
             module.decorate(id, Decoration::SpecId, &[number]);
         }
-        let one = module.constant(Ty::Uint, 1);
-        let next = module.declare(Op::SpecConstantOp, Some(uint), &[Op::IAdd as u32, spec_ids[0], one]);
         let spec = |id, ty, max| Value { id, ty, uniform: true, max };
 
-        let [count, word, _] = spec_values;
+        let [count, word, flag] = spec_values;
         let mut divisor = || dice.integer().clamp(1, u32::MAX - 1);
         let divisors = [divisor(), divisor()];
         let slices = GROUPS * INVOCATIONS * SLICE;
-        let sizes = [("input", INPUT), ("data", slices), ("other", slices), ("output", COUNTERS + slices)];
-        let buffers = (sizes.into_iter().chain([("uniforms", 4 * UNIFORMS)]))
+        let (tail, few) = (dice.below(4), dice.below(4));
+        let sizes = [("input", INPUT + tail), ("data", slices), ("other", slices), ("output", COUNTERS + slices)];
+        let buffers = (sizes.into_iter().chain([("uniforms", 4 * UNIFORMS), ("ragged", 4 * few + 3)]))
             .map(|(name, words)| {
                 Buffer::new(name, bytes((0..words).map(|_| if name == "output" { 0 } else { dice.integer() })))
             })
@@ -147,6 +157,9 @@ impl Interface {
         Interface {
             storage,
             input,
+            tail,
+            ragged: bind(module, storage, ragged, 5),
+            vectors,
             data,
             other,
             other_is_vectors,
@@ -157,13 +170,10 @@ impl Interface {
             global_id: built_in(module, BuiltIn::GlobalInvocationId),
             local_id: built_in(module, BuiltIn::LocalInvocationId),
             group_id: built_in(module, BuiltIn::WorkgroupId),
-            push_values: [dice.below(4), 1 + dice.below(8), dice.below(20), divisors[0], divisors[1], dice.integer()],
-            specs: vec![
-                (spec(spec_ids[0], Ty::Uint, count), count),
-                (spec(spec_ids[1], Ty::Uint, word), word),
-                (spec(next, Ty::Uint, count + 1), count + 1),
-            ],
+            push_values: [few, 1 + dice.below(8), dice.below(20), divisors[0], divisors[1], dice.integer()],
+            specs: vec![(spec(spec_ids[0], Ty::Uint, count), count), (spec(spec_ids[1], Ty::Uint, word), word)],
             spec_flag: spec(spec_ids[2], Ty::Bool, 1),
+            is_flag_set: flag == 1,
             specialization: (0..).zip(spec_values).map(|(id, value)| (id, bytes([value]))).collect(),
             buffers,
             overlapping,
@@ -175,7 +185,7 @@ impl Interface {
         stage.specialization = self.specialization;
         let mut pipeline = Pipeline::new(&name, vec![stage]);
         pipeline.push_constants = bytes(self.push_values);
-        for (binding, buffer) in (0..).zip([0, 1, if self.overlapping { 1 } else { 2 }, 3, 4]) {
+        for (binding, buffer) in (0..).zip([0, 1, if self.overlapping { 1 } else { 2 }, 3, 4, 5]) {
             let kind = if buffer == 4 { DescriptorKind::UniformBuffer } else { DescriptorKind::StorageBuffer };
             pipeline.bindings.push(Binding { set: 0, binding, kind, descriptors: vec![Descriptor::buffer(buffer)] });
         }

@@ -1,9 +1,9 @@
 //! Variables, and pointers into them and into buffers.
 
-use spirv::{Op, StorageClass};
+use spirv::{MemoryAccess, Op, StorageClass};
 
 use super::builder::{Id, Ty, instruction};
-use super::interface::{INPUT, INVOCATIONS, SLICE, UNIFORMS, UVEC4};
+use super::interface::{INPUT, INVOCATIONS, SLICE, UNIFORMS, UVEC3, UVEC4};
 use super::{Generator, Slot, Value};
 
 /// A pointer, with what it points at.
@@ -73,7 +73,8 @@ impl Generator {
     }
 
     pub(super) fn load(&mut self, place: Place) -> Value {
-        self.emit(Op::Load, place.ty, &[place.id])
+        let access = (self.style.decorations && self.dice.chance(2)).then_some(MemoryAccess::VOLATILE.bits());
+        self.emit(Op::Load, place.ty, &[&[place.id], access.as_slice()].concat())
     }
 
     pub(super) fn store(&mut self, place: Place, value: Value) {
@@ -134,7 +135,8 @@ impl Generator {
     }
 
     pub(super) fn input_length(&mut self) -> Value {
-        Value { uniform: true, max: INPUT, ..self.emit(Op::ArrayLength, Ty::Uint, &[self.interface.input, 0]) }
+        let max = INPUT + self.interface.tail;
+        Value { uniform: true, max, ..self.emit(Op::ArrayLength, Ty::Uint, &[self.interface.input, 0]) }
     }
 
     pub(super) fn input(&mut self) -> Value {
@@ -152,6 +154,38 @@ impl Generator {
             _ => self.index(INPUT),
         };
         self.input_at(index)
+    }
+
+    /// The last element of the buffer that ends before its padding, or a lane of it.
+    pub(super) fn ragged_load(&mut self) -> Value {
+        let (zero, last) = (self.uint(0), self.push_constant(0));
+        let element = self.chain(self.interface.storage, UVEC3, self.interface.ragged, &[zero.id, last.id]);
+        let place = self.part(element, self.interface.storage, 50);
+        self.load(place)
+    }
+
+    /// A lookup in a local copy of the uniform array, which is how front ends pass one by value. Some copies change.
+    pub(super) fn copied_uniforms(&mut self) -> Value {
+        let (ty, zero, vectors) = (Ty::Array(&UVEC4, UNIFORMS), self.uint(0), self.interface.vectors);
+        let pointer = self.module.pointer(StorageClass::Uniform, vectors);
+        let source = self.typed(Op::AccessChain, pointer, &[self.interface.uniforms, zero.id]);
+        let (whole, copy) = (self.typed(Op::Load, vectors, &[source]), self.variable(ty, None));
+        if self.module.version >= 4 {
+            let plain = self.emit(Op::CopyLogical, ty, &[whole]);
+            self.store(copy, plain);
+        } else {
+            for row in 0..UNIFORMS {
+                let (vector, index) = (self.emit(Op::CompositeExtract, UVEC4, &[whole, row]), self.uint(row));
+                let place = self.chain(StorageClass::Function, UVEC4, copy.id, &[index.id]);
+                self.store(place, vector);
+            }
+        }
+        if self.dice.chance(20) {
+            let place = self.part(copy, StorageClass::Function, 0);
+            self.store(place, zero);
+        }
+        let place = self.part(copy, StorageClass::Function, 0);
+        Value { uniform: self.function.uniform_only, ..self.load(place) }
     }
 
     pub(super) fn uniform_load(&mut self) -> Value {

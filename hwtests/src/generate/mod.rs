@@ -11,6 +11,7 @@
 mod builder;
 mod conditions;
 mod counting;
+mod decorations;
 mod dice;
 mod floats;
 mod flow;
@@ -20,6 +21,7 @@ mod integers;
 mod interface;
 mod loops;
 mod memory;
+mod specs;
 mod statements;
 mod values;
 mod widths;
@@ -35,7 +37,7 @@ use interface::Interface;
 pub(crate) use interface::PUSH_NAMES;
 
 /// The most loop iterations that an invocation may run. lavapipe 22.3 stops looping after about 65,535, and the
-/// optimizer's own one-trip loops count there too.
+/// optimizer's own one-trip loops count there too. Only [`Generator::lap`] goes beyond.
 const MAX_ITERATIONS: u32 = 4_000;
 
 /// A job with one generated shader, its inputs and its dispatch. `size` is about the number of statements.
@@ -55,6 +57,7 @@ pub fn program(seed: u64, size: u32) -> Job {
         shared: dice.chance(30),
         floats: dice.chance(35),
         widths: !joins && dice.chance(10),
+        decorations: dice.chance(30),
     };
     let mut generator = Generator {
         dice,
@@ -65,6 +68,8 @@ pub fn program(seed: u64, size: u32) -> Job {
         callees: Vec::new(),
         function: Function::default(),
     };
+    generator.derive_specs();
+    generator.decorate_buffers();
     let main = generator.all_functions(size);
     generator.interface.job(format!("seed-{seed}"), generator.module.finish(main, interface::INVOCATIONS))
 }
@@ -85,6 +90,8 @@ struct Style {
     floats: bool,
     /// Integers of 8, 16 and 64 bits, which some devices lack.
     widths: bool,
+    /// Relaxed precision, volatile and coherent memory, and assertions about values.
+    decorations: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -269,6 +276,7 @@ mod tests {
             FMul,
             UDiv,
             SConvert,
+            SpecConstantComposite,
         ];
         assert_eq!(wanted.iter().find(|op| !seen.contains(op)), None);
     }

@@ -51,8 +51,9 @@ impl Generator {
 
     /// A statement that stays within one block.
     pub(super) fn simple_statement(&mut self) {
-        let kinds: [Kind; 12] = [
+        let kinds: [Kind; 13] = [
             (8, Self::arithmetic),
+            (12 * u32::from(self.style.decorations), Self::mixed_precision),
             (3, Self::accumulation),
             (12, Self::observation),
             (12, Self::assignment),
@@ -177,9 +178,12 @@ impl Generator {
     }
 
     fn adjacent_accesses(&mut self) {
-        let (group, count) = (self.index(SLICE / 4), self.dice.pick(&[2, 3, 4, 4, 4]));
-        let start = self.with(Op::IMul, group, 4);
         let (loads, stores) = self.dice.pick(&[(true, false), (true, true), (false, true)]);
+        let (group, count) = match self.interface.tail {
+            tail @ 2.. if !stores && self.dice.chance(50) => (self.disguised(Ty::Uint, INPUT / 4), tail),
+            _ => (self.index(SLICE / 4), self.dice.pick(&[2, 3, 4, 4, 4])),
+        };
+        let start = self.with(Op::IMul, group, 4);
         for offset in 0..count {
             let index = self.with(Op::IAdd, start, offset);
             let value = if loads { self.input_at(index) } else { self.integer(0) };
