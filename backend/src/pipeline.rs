@@ -2,6 +2,8 @@
 
 use std::time::Instant;
 
+use spirv::Capability;
+
 use crate::analysis::{Locals, feeding_invariant_outputs};
 use crate::grammar::Op;
 use crate::ir::{self, Legality, Module};
@@ -105,7 +107,10 @@ pub fn run(mut m: Module, mut warnings: Vec<String>, options: &Options) -> Resul
     ir::verify(&m).map_err(Error::Internal)?;
     let (mut words, dropped) = write::write(&m)?;
     if options.trim_capabilities {
-        words = write::trim_capabilities(&words)?;
+        words = write::trim_capabilities(&words, |_| true)?;
+    } else if must_legalize && m.has_capability(Capability::ImageGatherExtended) {
+        // Front ends declare it for offsets that are not yet constants.
+        words = write::trim_capabilities(&words, |capability| capability == Capability::ImageGatherExtended)?;
     }
     warnings.extend(dropped);
     Ok(Optimized { words, warnings, remarks, runs, ir })

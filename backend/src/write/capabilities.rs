@@ -114,12 +114,14 @@ fn extensions(capabilities: &[Capability]) -> Vec<&'static str> {
     all.flat_map(|capability| Operand::Capability(capability).required_extensions()).collect()
 }
 
-pub fn trim_capabilities(words: &[u32]) -> Result<Vec<u32>, Error> {
+/// Only those that `may_go`.
+pub fn trim_capabilities(words: &[u32], may_go: fn(Capability) -> bool) -> Result<Vec<u32>, Error> {
     let unread = |error| Error::Unsupported(format!("its capabilities cannot be trimmed: {error}"));
     let mut module = rspirv::dr::load_words(words).map_err(unread)?;
     let uses = Uses::of(&module);
     let declared: Vec<_> = module.capabilities.iter().map(|inst| inst.operands[0].unwrap_capability()).collect();
-    let mut kept: Vec<_> = declared.iter().copied().filter(|&capability| uses.needs(capability)).collect();
+    let stays = |&capability: &Capability| !may_go(capability) || uses.needs(capability);
+    let mut kept: Vec<_> = declared.iter().copied().filter(stays).collect();
     // What only a capability that goes had implied.
     for implied in declared.iter().copied().flat_map(closure).filter(|&capability| uses.needs(capability)) {
         if !kept.iter().any(|&capability| closure(capability).contains(&implied)) {
