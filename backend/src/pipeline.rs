@@ -78,6 +78,9 @@ pub fn check(options: &Options) -> Result<(), Error> {
 
 pub fn run(mut m: Module, mut warnings: Vec<String>, options: &Options) -> Result<Optimized, Error> {
     passes::specialize::set_push_constants(&mut m, options)?;
+    if !options.spec_constants.is_empty() && !options.freeze_spec_constants {
+        passes::specialize::Folder::fold_reads(&mut m);
+    }
     let legality = if options.level == Level::Legalize { Legality::Illegal } else { m.legality };
     let must_legalize = legality == Legality::Illegal && options.passes.is_none();
     if must_legalize {

@@ -37,7 +37,10 @@ pub fn is_shader_file_for(path: &Path, options: &SourceOptions) -> bool {
 
 fn has_entry(text: &str, is_hlsl: bool, options: &SourceOptions) -> bool {
     let words: Vec<&str> = tokens(text).map(|(token, _)| token).collect();
-    let is_entry = |name: &str| options.entry.as_deref() == Some(name) || name.to_ascii_lowercase().ends_with("main");
+    let is_entry = |name: &str| {
+        let ends_with = |ending| name.to_ascii_lowercase().ends_with(ending);
+        options.entry.as_deref() == Some(name) || (ends_with("main") && !ends_with("domain"))
+    };
     words.windows(3).any(|words| match *words {
         ["#", "version", _] | ["void", "main", "("] => true,
         [ty, name, "("] if is_hlsl => {

@@ -40,6 +40,19 @@ impl Folder {
         }
     }
 
+    /// Folds the functions' reads of the fixed lanes of vectors that are partly open.
+    pub fn fold_reads(m: &mut Module) {
+        let mut folder = Folder::default();
+        m.globals.clone().into_iter().for_each(|global| folder.fold(m, global));
+        for read in m.find(|inst| m.op(inst) == Op::CompositeExtract) {
+            let lane = m.lits(read).first().and_then(|&lane| *folder.known.get(&m.arg(read, 0))?.get(lane as usize)?);
+            if let Some(bits) = lane {
+                let constant = m.constant(m.ty(read), bits);
+                m.replace(read, constant);
+            }
+        }
+    }
+
     fn lanes(&self, m: &Module, value: Id) -> Known {
         let open = || smallvec![None; m.shape_of(value).map_or(1, |shape| shape.lanes)];
         let fixed = m.lanes(value).map(|lanes| lanes.into_iter().map(Some).collect());

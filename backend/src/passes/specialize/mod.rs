@@ -10,7 +10,7 @@ use spirv::Decoration;
 use crate::grammar::Op;
 use crate::ir::{Id, Module};
 use crate::{Error, Options};
-use fold::Folder;
+pub use fold::Folder;
 pub use push::set_push_constants;
 use text::parse;
 
