@@ -1,6 +1,7 @@
 //! One test shader and what its comments ask for. The device tests read the same files.
 //!
-//! A case in a folder named for a pass runs that pass after those of [`PREPARATION`]. Any other runs `-O`.
+//! A case in a folder named for a pass runs that pass after those of [`PREPARATION`]. Any other runs `-O`, and
+//! one in `faults` or `legalize` runs `-Os` and `--target cpu` too; one in `legalize` also `--legalize-hlsl`.
 //!
 //! | Comment | Meaning |
 //! |---|---|
@@ -10,9 +11,12 @@
 //! | `with: WORD...` | Options, and thresholds as `name=value` |
 //! | `remark: TEXT` | A remark on the line of the comment says this |
 //! | `ir:`, `spirv:`, `glsl:` | The IR, the disassembly or SPIRV-Cross's GLSL has `THIS ... THEN THIS` |
+//! | `module:` | The same for the disassembly with its declarations |
+//! | `error: TEXT` | The optimizer fails with this, even if it is not strict |
 //! | `no ir:` and so on | It does not |
 //! | `like: FILE` | On a device, this stands in for the original, which some drivers get wrong or compile too slowly |
 //! | `no device: REASON` | The device tests leave it out |
+//! | `may lack: TEXT` | A device may refuse it with this in the reason |
 
 use std::path::{Path, PathBuf};
 
@@ -22,7 +26,11 @@ use spvhone_backend::{Level, Options, TargetKind, pass_names};
 /// What most passes count on. One of these is run after those before it.
 const PREPARATION: [&str; 7] = ["inline", "tables", "split", "promote", "simplify", "dce", "simplify"];
 
-const KEYS: [&str; 14] = [
+const KEYS: [&str; 18] = [
+    "module",
+    "no module",
+    "error",
+    "may lack",
     "like",
     "fires",
     "before",
@@ -39,6 +47,7 @@ const KEYS: [&str; 14] = [
     "no device",
 ];
 
+#[derive(Clone)]
 pub struct Case {
     pub path: PathBuf,
     pub text: String,
@@ -54,7 +63,13 @@ pub fn all(folder: &Path) -> Vec<Case> {
     let mut paths: Vec<_> = files.map(|entry| entry.unwrap().path()).collect();
     paths.retain(|path| path.is_file());
     paths.sort();
-    paths.into_iter().map(Case::read).collect()
+    let settings: &[&str] = match folder.file_name().and_then(|name| name.to_str()) {
+        Some("faults") => &["speed", "size", "cpu"],
+        Some("legalize") => &["speed", "size", "cpu", "legalize"],
+        _ => &["speed"],
+    };
+    let cases = paths.into_iter().map(Case::read);
+    cases.flat_map(|case| settings.iter().map(move |word| case.clone().with(word))).collect()
 }
 
 /// The folders of cases.
@@ -83,9 +98,20 @@ impl Case {
         case
     }
 
+    pub fn with(mut self, word: &str) -> Self {
+        self.set(word);
+        self
+    }
+
     fn set(&mut self, word: &str) {
         let options = &mut self.options;
         match word.split_once('=').unwrap_or((word, "")) {
+            ("speed", _) => {}
+            ("trim-capabilities", _) => options.trim_capabilities = true,
+            ("define", name) => self.source.defines.push((name.into(), "1".into())),
+            ("push", assignment) => {
+                options.push_constants.extend(assignment.split_once('=').map(|(a, b)| (a.into(), b.into())))
+            }
             ("cpu", _) => options.target = TargetKind::Cpu,
             ("size", _) => options.level = Level::Size,
             ("legalize", _) => options.level = Level::Legalize,
@@ -106,7 +132,8 @@ impl Case {
         (1..).zip(self.text.lines()).filter_map(move |(number, line)| {
             let comment = line.strip_prefix("; ").or_else(|| Some(line.split_once("// ")?.1))?;
             let (key, value) = comment.split_once(':')?;
-            let is_word = key.trim_start_matches("no ").chars().all(|c| c.is_ascii_lowercase());
+            let is_word =
+                key.trim_start_matches("no ").trim_start_matches("may ").chars().all(|c| c.is_ascii_lowercase());
             assert!(!is_word || key == "spvhone" || KEYS.contains(&key), "{}: no key {key}", self.path.display());
             (key == wanted).then_some((number, value.trim()))
         })

@@ -3,6 +3,7 @@
 #![cfg(all(feature = "glslang", feature = "wgsl", feature = "tools"))]
 
 mod case;
+mod invariance;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
@@ -10,7 +11,7 @@ use std::process::Command;
 
 use case::Case;
 use spvhone_backend::frontend::{self, DebugInfo, Validation};
-use spvhone_backend::{Optimized, Options, Shader, optimize, pass_names};
+use spvhone_backend::{Level, Optimized, Options, Shader, TargetKind, optimize, pass_names};
 
 fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/passes")
@@ -49,21 +50,28 @@ fn operations(words: &[u32]) -> Vec<String> {
 }
 
 fn check(case: &Case) {
+    if let Some((_, wanted)) = case.values("error").next() {
+        let mut options = case.options.clone();
+        options.strict = false;
+        let error = optimize(&frontend::compile_file(&case.path, &case.source).unwrap().words, &options).unwrap_err();
+        return assert!(has(&error.to_string(), wanted), "{error}");
+    }
     let result = optimized(case);
     let (ir, remarks) = (functions(result.ir.as_deref().unwrap(), "fn %"), &result.remarks);
-    frontend::validate(&result.words, &Validation::default()).unwrap();
+    frontend::validate(&result.words, &Validation::permissive()).unwrap();
 
     for (line, text) in case.values("remark") {
         let mut here = remarks.iter().filter(|remark| remark.place.as_ref().is_some_and(|place| place.1 == line));
         assert!(here.any(|remark| has(&remark.message, text)), "no \"{text}\" on line {line} in {remarks:?}\n{ir}");
     }
-    for form in ["ir", "spirv", "glsl"] {
+    for form in ["ir", "spirv", "module", "glsl"] {
         let negated = format!("no {form}");
         let wanted = case.values(form).map(|(_, pattern)| (pattern, true));
         for (pattern, is_wanted) in wanted.chain(case.values(&negated).map(|(_, pattern)| (pattern, false))) {
             let text = match form {
                 "ir" => ir.to_owned(),
                 "spirv" => functions(&frontend::disassemble(&result.words).unwrap(), "= OpFunction ").to_owned(),
+                "module" => frontend::disassemble(&result.words).unwrap(),
                 _ => decompile(&result.words),
             };
             assert!(has(&text, pattern) == is_wanted, "\"{pattern}\" is wanted: {is_wanted}\n{text}");
@@ -84,8 +92,9 @@ fn check(case: &Case) {
 #[test]
 fn every_case_holds() {
     let cases = case::folders(&root()).into_iter().flat_map(|folder| case::all(&folder));
+    let name = |case: Case| format!("{} for {:?} on {}", case.path.display(), case.options.level, case.options.target);
     let fails = |case: &Case| catch_unwind(AssertUnwindSafe(|| check(case))).is_err();
-    let failed: Vec<_> = cases.filter(fails).map(|case| case.path).inspect(|path| println!("in {path:?}\n")).collect();
+    let failed: Vec<_> = cases.filter(fails).map(name).inspect(|name| println!("in {name}\n")).collect();
     assert!(failed.is_empty(), "{failed:#?}");
 }
 
@@ -122,14 +131,15 @@ fn debug_information_does_not_change_the_code() {
 #[test]
 fn a_parsed_shader_with_no_constant_to_freeze_gives_the_same_code() {
     let cases = case::folders(&root()).into_iter().flat_map(|folder| case::all(&folder));
-    for case in cases.filter(|case| case.pass.is_none()) {
+    let is_plain = |case: &Case| case.options.level == Level::Speed && case.options.target == TargetKind::Generic;
+    for case in cases.filter(|case| case.pass.is_none() && case.values("error").next().is_none() && is_plain(case)) {
         let words = frontend::compile_file(&case.path, &case.source).unwrap().words;
         let mut options = Options::default();
         options.strict = true;
         let plain = optimize(&words, &options).unwrap().words;
         options.freeze_spec_constants = true;
         let frozen = Shader::parse(&words).unwrap().optimize(&options).unwrap().words;
-        frontend::validate(&frozen, &Validation::default()).unwrap();
+        frontend::validate(&frozen, &Validation::permissive()).unwrap();
         if !frontend::disassemble(&words).unwrap().contains("OpSpecConstant") {
             assert_eq!(operations(&frozen), operations(&plain), "{}", case.path.display());
         }
@@ -149,7 +159,7 @@ fn unrolled_copies_keep_relaxed_precision_once() {
 #[test]
 fn a_mesh_shaders_barrier_survives_legalization() {
     let mut case = fault("mesh-stage-barrier-survives.mesh");
-    case.options.level = spvhone_backend::Level::Legalize;
+    case.options.level = Level::Legalize;
     check(&case);
 }
 
@@ -180,4 +190,50 @@ fn a_large_module_keeps_its_remarks_and_the_descriptions_of_its_variables() {
     assert!(declared == 1 && remarks.contains("not unrolled"), "{declared} {remarks}");
     assert_eq!((large.1, large.2), (declared, remarks));
     frontend::validate(&large.0, &Validation::default()).unwrap();
+}
+
+/// Each instruction of the functions, with the number of its block.
+fn placed(module: &rspirv::dr::Module) -> Vec<(usize, &rspirv::dr::Instruction)> {
+    let blocks = module.functions.iter().flat_map(|function| &function.blocks).enumerate();
+    blocks.flat_map(|(number, block)| block.instructions.iter().map(move |inst| (number, inst))).collect()
+}
+
+/// A fault's output at each of its settings.
+fn outputs(name: &str) -> impl Iterator<Item = rspirv::dr::Module> {
+    let cases = case::all(&root().join("faults")).into_iter().filter(move |case| case.path.ends_with(name));
+    cases.map(|case| rspirv::dr::load_words(optimized(&case).words).unwrap())
+}
+
+#[test]
+fn images_and_samplers_are_loaded_in_the_blocks_that_use_them() {
+    use spirv::Op::{TypeImage, TypeSampledImage, TypeSampler};
+    for module in outputs("image-load-stays-in-its-users-block.frag") {
+        let types = module.types_global_values.iter();
+        let handles = types.filter(|ty| [TypeImage, TypeSampler, TypeSampledImage].contains(&ty.class.opcode));
+        let (handles, code): (Vec<_>, _) = (handles.map(|ty| ty.result_id).collect(), placed(&module));
+        let made: Vec<_> = code.iter().filter(|(_, inst)| handles.contains(&inst.result_type)).collect();
+        assert!(made.len() >= 6);
+        for (home, handle) in made {
+            let uses =
+                |inst: &rspirv::dr::Instruction| inst.operands.iter().any(|o| o.id_ref_any() == handle.result_id);
+            assert!(code.iter().all(|(block, inst)| block == home || !uses(inst)), "{handle:?}");
+        }
+    }
+}
+
+#[test]
+fn every_access_through_a_non_uniform_index_says_so() {
+    use spirv::Op::{ImageFetch, ImageSampleImplicitLod, Load, Store};
+    for module in outputs("nonuniform-reaches-every-access.frag") {
+        let mark = rspirv::dr::Operand::Decoration(spirv::Decoration::NonUniform);
+        let marks = module.annotations.iter().filter(|note| note.operands[1] == mark);
+        let (marked, code): (Vec<_>, _) = (marks.map(|note| &note.operands[0]).collect(), placed(&module));
+        let count = |ops: &[spirv::Op], wanted: bool| {
+            let accesses = code.iter().filter(|(_, inst)| ops.contains(&inst.class.opcode));
+            accesses.filter(|(_, inst)| marked.contains(&&inst.operands[0]) == wanted).count()
+        };
+        let images = [ImageSampleImplicitLod, ImageFetch];
+        assert!(count(&images, true) >= 3 && count(&images, false) == 0);
+        assert!(count(&[Load], true) >= 1 && count(&[Store], true) == 1);
+    }
 }

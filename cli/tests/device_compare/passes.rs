@@ -57,19 +57,18 @@ fn every_case_gives_the_originals_outputs() {
     (setup.isolation.timeout, setup.validation_layer) = (Some(Duration::from_secs(60)), true);
     let mut executor = Executor::open(&setup).unwrap();
     let root = in_project("backend/tests/passes");
-    let (mut found, mut skipped) = (Vec::new(), 0);
+    let mut found = Vec::new();
     for case in case::folders(&root).iter().flat_map(|folder| case::all(folder)) {
-        let reason = case.values("no device").next().map(|(_, reason)| Err(Error::Unsupported(reason.into())));
-        match reason.unwrap_or_else(|| faults(&mut executor, &case)) {
+        if case.values("no device").chain(case.values("error")).next().is_some() {
+            continue;
+        }
+        match faults(&mut executor, &case) {
             Ok(faults) => found.extend(faults),
-            Err(Error::Unsupported(reason)) => {
+            Err(Error::Unsupported(reason)) if case.values("may lack").any(|(_, lacked)| reason.contains(lacked)) => {
                 println!("skipped {}: {reason}", case.path.display());
-                skipped += 1;
             }
             Err(error) => found.push(format!("{}: {error}", case.path.display())),
         }
     }
     assert!(found.is_empty(), "{found:#?}");
-    // Four never run alone, and the others need bfloat16, 16-bit storage and the like.
-    assert!(skipped <= 9, "{skipped} skipped");
 }

@@ -16,7 +16,7 @@ fn lacks_what_it_asks_for(case: &Case) -> bool {
 #[rstest]
 fn every_script_passes_under_the_validation_layer(
     #[values(FEATURES, "shaders/cases")] folder: &str,
-    #[values(&[], &["--optimize"], &["--optimize", "-Os"])] flags: &[&str],
+    #[values(&[], &["--optimize"], &["--optimize", "-Os"], &["--optimize", "--target", "cpu"])] flags: &[&str],
 ) {
     let cases =
         report(spvhone("run").arg(in_project(folder)).args(["--validation-layer", "--strict"]).args(flags)).cases;

@@ -4,6 +4,8 @@
 // no spirv: OpVariable
 // no spirv: Exp
 // spirv: OpFConvert %bfloat16 ... OpFConvert %float
+// may lack: shaderBFloat16Type
+// may lack: shaderFloat16
 #version 450
 #extension GL_EXT_bfloat16 : require
 layout(local_size_x = 32) in;

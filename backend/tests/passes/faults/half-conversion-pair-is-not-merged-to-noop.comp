@@ -2,6 +2,7 @@
 // must give valid output: no OpFConvert between equal widths, no half constant or arithmetic.
 // with: env=vulkan1.2
 // spirv: OpStore ... OpStore
+// may lack: storageBuffer16BitAccess
 #version 450
 #extension GL_EXT_shader_16bit_storage : require
 layout(local_size_x = 16) in;

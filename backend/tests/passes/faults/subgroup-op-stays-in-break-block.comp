@@ -1,6 +1,7 @@
 // Target vulkan1.1. The subgroup add runs only among lanes leaving in the same iteration:
 // after optimization it must still be inside the loop, not in the loop's merge block.
 // ir: loop ... GroupNonUniformIAdd ... break ... repeat
+// may lack: VK_KHR_shader_maximal_reconvergence
 #version 450
 #extension GL_KHR_shader_subgroup_arithmetic : require
 #extension GL_KHR_shader_subgroup_ballot : require

@@ -1,5 +1,6 @@
 #version 450
 // A moved value keeps its mark.
+// may lack: NonUniformIndexing
 // fires: yes
 // ir: #NonUniform ... loop
 // with: env=vulkan1.2 hoist_free=1

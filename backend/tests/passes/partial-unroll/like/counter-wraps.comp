@@ -1,0 +1,3 @@
+#version 450
+#include "../../prelude.glsl"
+void main() { result[ID] = source[ID] + 65541; }
