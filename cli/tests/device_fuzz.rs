@@ -8,7 +8,7 @@ use std::process::Command;
 
 use common::{Folder, PROGRAM, all_text, assert_says, in_project, isolated, printed};
 use spvhone_backend::{Options, optimize};
-use spvhone_hwtests::fuzz::QUICK_COUNT;
+use spvhone_hwtests::fuzz::{Case, QUICK_COUNT, QUICK_SIZE};
 use spvhone_hwtests::reduce::Fault;
 use spvhone_hwtests::{Error, Executor, Symptom, Workload, is_script, script};
 use spvhone_runtime::job::{Job, Resource};
@@ -137,4 +137,50 @@ fn what_cannot_be_written_is_refused_before_shrinking() {
         .reduce(&mut Executor::open(&isolated()).unwrap(), &optimize, &mut |_| panic!("it began to shrink"))
         .unwrap_err();
     assert_eq!(refusal.to_string(), "a texel buffer cannot be written as AmberScript");
+}
+
+/// Cuts each relaxed integer result to 16 bits, as a mobile GPU may. Software drivers keep all 32.
+fn with_precision_lowered(words: &[u32]) -> Option<Vec<u32>> {
+    use rspirv::binary::Assemble;
+    use rspirv::dr::{Builder, Instruction, Operand};
+    use rspirv::spirv::{Decoration, Op};
+
+    let module = rspirv::dr::load_words(words).unwrap();
+    let is_relaxed = |note: &&Instruction| note.operands[1] == Operand::Decoration(Decoration::RelaxedPrecision);
+    let relaxed: Vec<_> =
+        module.annotations.iter().filter(is_relaxed).map(|note| note.operands[0].unwrap_id_ref()).collect();
+    let mut builder = Builder::new_from_module(module);
+    let uint = builder.type_int(32, 0);
+    let mask = builder.constant_bit32(uint, 0xffff);
+    let wide: BTreeMap<_, _> = relaxed.into_iter().map(|id| (id, builder.id())).collect();
+    let mut module = builder.module();
+    for block in module.functions.iter_mut().flat_map(|function| &mut function.blocks) {
+        let lower = |mut inst: Instruction| match inst.result_id.and_then(|id| wide.get(&id)) {
+            Some(&id) if inst.result_type == Some(uint) && inst.class.opcode != Op::Phi => {
+                let operands = [id, mask].map(Operand::IdRef).into();
+                let cut = Instruction::new(Op::BitwiseAnd, Some(uint), inst.result_id.replace(id), operands);
+                vec![inst, cut]
+            }
+            _ => vec![inst],
+        };
+        block.instructions = block.instructions.drain(..).flat_map(lower).collect();
+    }
+    (!wide.is_empty()).then(|| module.assemble())
+}
+
+#[test]
+fn relaxed_precision_reaches_no_value_that_needs_more() {
+    let mut executor = Executor::open(&isolated()).unwrap();
+    let mut checked = 0;
+    for seed in 0..QUICK_COUNT {
+        let Case { workload: Workload { mut job, .. }, options, .. } = Case::new(seed.into(), QUICK_SIZE);
+        job.shaders[0].words = optimize(&job.shaders[0].words, &options).unwrap().words;
+        let Some(lowered) = with_precision_lowered(&job.shaders[0].words) else { continue };
+        // The quick run accounts for programs that a driver cannot run.
+        let Ok(exact) = executor.outputs(&job) else { continue };
+        job.shaders[0].words = lowered;
+        assert!(executor.outputs(&job).unwrap() == exact, "seed {seed}");
+        checked += 1;
+    }
+    assert!(checked >= 20, "{checked}");
 }

@@ -44,11 +44,15 @@ fn png_claiming(side: u32) -> Vec<u8> {
 #[case("a.comp --buffer source=huge.bin", "the limit is 1024 MiB")]
 #[case("a.comp --buffer source=odd.bin", "its 5 bytes are not 0 bytes and then whole elements of 4")]
 #[case("a.comp --buffer source=lying.npy", "its shape needs 16000000000 bytes, and it has 4")]
+#[case("a.comp --buffer source=arrays.npz", "it is a zip archive")]
+#[case("a.comp --buffer source=table.CSV", "it is text")]
+#[case("a.comp --buffer source=numbers", "it is text")]
 #[case("a.comp --buffer source=missing.npy", "missing.npy: No such file")]
 #[case("a.frag --image photo=wide.png", "a side may be at most 16384")]
 #[case("a.frag --image photo=lying.png", "too short to hold 16384x16384 pixels")]
 #[case("a.frag --image photo=cut.png", "not a sound PNG file")]
 #[case("a.frag --size 16384x16384 --image photo:size=1x1", "the limit is 1024 MiB")]
+#[case("a.frag --size 16384x16384", "the limit is 1024 MiB")]
 #[case("typo.comp", "line 2: unexpected argument '--group' found")]
 #[case("invalid.spvasm", "invalid SPIR-V")]
 #[case("a.comp --against invalid.spvasm", "invalid.spvasm: invalid SPIR-V")]
@@ -59,7 +63,8 @@ fn is_refused_under_a_memory_cap(#[case] arguments: &str, #[case] cause: &str) {
     let folder = Folder::new();
     folder.write("a.frag", SAMPLE).write("invalid.spvasm", INVALID).write("odd.bin", [0; 5]);
     folder.write("typo.comp", DOUBLE.replace("--groups", "--group"));
-    folder.write("many.comp", MANY);
+    folder.write("many.comp", MANY).write("arrays.npz", b"PK\x03\x04\0\0\0\0");
+    folder.write("table.CSV", "1,2\n").write("numbers", "1.5 2.5\n");
     folder.write("lying.npy", npy("<f4", "(4000000000,)", &[0; 4])).write("cut.png", &png(2, 2, &[9; 12])[..45]);
     folder.write("wide.png", png_claiming(100_000)).write("lying.png", png_claiming(16384));
     std::fs::File::create(folder.path("huge.bin")).unwrap().set_len(2 << 30).unwrap();

@@ -122,6 +122,37 @@ fn a_source_that_nests_too_deeply_is_refused(
 }
 
 #[test]
+fn a_source_that_crashes_its_front_end_is_refused() {
+    let source = "Texture2D<float4> heap[64];
+SamplerState wrap;
+Texture2D<float4> albedo(uint slot) { return heap[slot]; }
+float4 main(float2 uv : TEXCOORD0) : SV_Target { return albedo(3).Sample(wrap, uv); }";
+    refused(Folder::empty().write("a.frag.hlsl", source), &["a.frag.hlsl"], "a.frag.hlsl: the front end crashed");
+}
+
+#[test]
+fn a_huge_comma_expression_is_refused() {
+    let source = format!("#version 450\nvoid main() {{ int a = 0; ({}a); }}", "a, ".repeat(300_000));
+    refused(Folder::empty().write("a.comp", source), &["a.comp"], "a.comp:2: ");
+}
+
+#[test]
+fn macros_that_multiply_are_refused() {
+    let source =
+        format!("#version 450\n#define D(x) x x x x\nvoid main() {{ {}0;{} }}", "D(".repeat(30), ")".repeat(30));
+    refused(Folder::empty().write("a.comp", source), &["a.comp"], "macros");
+}
+
+#[test]
+fn hlsl_that_cannot_be_legalized_is_an_error_even_without_strict() {
+    let source = "Texture2D<float4> picture;
+float4 main(nointerpolation int2 step : STEP) : SV_Target { return picture.Load(int3(0, 0, 0), step); }";
+    let folder = Folder::with(&[("a.frag.hlsl", source)]);
+    let (_, err) = texts(folder.spvhone("opt a.frag.hlsl -o a.spv").output().unwrap(), 3);
+    assert!(err.contains("the offset of a sample or a fetch is not a constant") && !folder.path("a.spv").exists());
+}
+
+#[test]
 fn a_missing_tool_is_not_the_inputs_fault() {
     let folder = Folder::empty();
     let mut command = folder.write("a.spv", folder.binary()).command(&["a.spv", "-o", "b.spv", "--validate"]);

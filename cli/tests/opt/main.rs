@@ -5,6 +5,8 @@ mod bad_input;
 mod common;
 mod corpus;
 mod drop_in;
+mod folders;
+mod outputs;
 mod sources;
 
 use std::process::{Command, Output};
@@ -81,31 +83,4 @@ fn assembly_and_binaries_of_either_byte_order_give_the_same_module() {
     }
     let stdin = std::fs::File::open(folder.path("big.SPV")).unwrap();
     assert_eq!(folder.command(&["-", "-o", "-"]).stdin(stdin).output().unwrap().stdout, folder.read("expected.spv"));
-}
-
-#[test]
-fn a_folder_is_mirrored_and_one_bad_file_does_not_stop_it() {
-    let folder = Folder::empty();
-    folder.write("in/a.spvasm", ASSEMBLY).write("in/deep/b.spv", folder.binary()).write("in/c.asm.comp", ASSEMBLY);
-    folder.write("in/notes.txt", "text").write("in/header.glsl", "float f();").write("in/bad.spv", "nonsense");
-    // The second run must not take the first one's output for input.
-    for _ in 0..2 {
-        let (_, err) = folder.opt(&["in", "-o", "in/out"], 2);
-        assert!(err.contains("bad.spv: not a SPIR-V binary") && err.contains("3 optimized, 1 failed"), "{err}");
-    }
-    assert_eq!(folder.read("in/out/a.spv"), folder.read("in/out/deep/b.spv"));
-    assert_eq!(folder.read("in/out/a.spv"), folder.read("in/out/c.asm.comp.spv"));
-    assert_eq!(std::fs::read_dir(folder.path("in/out")).unwrap().count(), 3);
-
-    folder.write("in/a.spv", folder.binary());
-    assert!(folder.opt(&["in", "-o", "in/out"], 2).1.contains("would both be written to"));
-}
-
-#[test]
-fn output_can_replace_its_input_or_go_to_a_device() {
-    let folder = Folder::empty();
-    folder.write("a.spv", folder.binary()).opt(&["a.spv", "-o", "b.spv"], 0);
-    folder.opt(&["a.spv", "-o", "a.spv"], 0);
-    assert_eq!(folder.read("a.spv"), folder.read("b.spv"));
-    assert!(folder.opt(&["a.spv", "--emit", "asm", "-o", "/dev/stdout"], 0).0.contains("OpStore"));
 }

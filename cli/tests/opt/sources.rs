@@ -167,3 +167,30 @@ var<private> first = Body(vec3f(1), mat2x2f(), array(1, 2));
     options.target_env = env.parse().ok();
     assert!(assembly(&compile("a.wgsl", text, &options)).contains("ArrayStride 48"));
 }
+
+#[test]
+fn a_header_is_one_header_by_whatever_path_it_is_reached() {
+    let folder = Folder::with(&[
+        ("common/x.hlsli", "#pragma once\nfloat one() { return 1; }"),
+        ("lights/y.hlsli", "#include \"../common/x.hlsli\""),
+        (
+            "a.frag.hlsl",
+            "#include \"common\\x.hlsli\"\n#include \"lights/y.hlsli\"\nfloat4 main() : SV_Target { return one(); }",
+        ),
+        ("b.frag.hlsl", "#include \"Common/X.hlsli\"\nfloat4 main() : SV_Target { return one(); }"),
+    ]);
+    assert_eq!(folder.opt(&["a.frag.hlsl", "-o", "a.spv"], 0).1, "");
+    if !folder.path("Common").exists() {
+        assert!(folder.opt(&["b.frag.hlsl", "-o", "b.spv"], 2).1.contains("x.hlsli differs from it in letter case"));
+    }
+}
+
+#[test]
+fn a_counter_gets_a_binding_of_its_own_and_the_user_is_told() {
+    let source = "[[vk::binding(0)]] RWStructuredBuffer<uint> list;
+void push(RWStructuredBuffer<uint> to, uint v) { to[to.IncrementCounter()] = v; }
+[numthreads(8, 1, 1)] void main() { push(list, 1); }";
+    let (out, err) = Folder::with(&[("a.hlsl", source)]).opt(&["a.hlsl", "--emit", "asm", "-o", "-"], 0);
+    assert!(out.contains("%list Binding 0") && out.contains("%list_count Binding 1"), "{out}");
+    assert!(err.contains("is moved to binding 1"), "{err}");
+}
