@@ -64,7 +64,8 @@ fn make_rebuilds_exactly_when_an_include_has_changed(#[values("mode=fast", "é 5
     let (source, output, header) = (format!("{name}/a.comp"), format!("{name}/a.spv"), format!("{name}/shared.txt"));
     let folder = Folder::with(&[(&source, SHADER), (&header, "\n"), ("Makefile", "include a.d\n%.spv:\n\tfalse\n")]);
     folder.opt(&[&source, "-o", &output, "--depfile", "a.d"], 0);
-    let question = || Command::new("make").arg("-q").current_dir(&folder).output().expect("make is on PATH").status.code();
+    let question =
+        || Command::new("make").arg("-q").current_dir(&folder).output().expect("make is on PATH").status.code();
     assert_eq!(question(), Some(0));
     let later = std::time::SystemTime::now() + std::time::Duration::from_secs(10);
     std::fs::File::options().write(true).open(folder.path(&header)).unwrap().set_modified(later).unwrap();

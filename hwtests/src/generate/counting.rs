@@ -153,13 +153,14 @@ impl Generator {
         // How much further on a whole round ends than it began. An odd step makes that at least 1.
         let drift = by - u32::MAX % by - 1;
         let last = u32::MAX - drift - self.dice.below(by - drift);
-        let (start, bound) = (last - by * self.dice.below(8), last + 1 + self.dice.below(drift));
+        let before = self.dice.pick(&[0, 1, 3, 3, 7, 7]);
+        let (start, bound) = (last - by * before, last + 1 + self.dice.below(drift));
         let (down, inclusive) = (self.dice.chance(30), self.dice.chance(30));
         let mirror = (u32::from(ty.is_signed()) << 31) ^ if down { u32::MAX } else { 0 };
         let [start, bound] = [start, bound - u32::from(inclusive)].map(|bits| self.constant(ty, bits ^ mirror));
         let row = 2 + 4 * usize::from(ty.is_signed()) + 2 * usize::from(down) + usize::from(inclusive);
         let step = Step { op: if down { Op::ISub } else { Op::IAdd }, by, may_skip: false };
-        Plan { start, bound, step, comparison: COMPARISONS[row][0], trips: u32::MAX / by + 9, max: u32::MAX }
+        Plan { start, bound, step, comparison: COMPARISONS[row][0], trips: before + u32::MAX / by + 1, max: u32::MAX }
     }
 
     /// A run-time value below `end`.

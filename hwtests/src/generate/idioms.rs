@@ -115,21 +115,21 @@ impl Generator {
         last.into_iter().for_each(|value| self.observe(value));
     }
 
-    /// A loop whose counter wraps. It ends the program, and only its first trips are observed, so that a driver that
-    /// cuts long loops short still gives the right result.
+    /// A loop whose counter wraps. It ends the program, and what is observed is its first trips and any too many, so
+    /// that a driver that cuts long loops short still gives the right result.
     pub(super) fn lap(&mut self) {
-        const OBSERVED: u32 = 100;
         let (plan, starts, slots) = (self.wrapping_plan(), [self.uint(0); 2], self.function.slots.len());
+        let all = self.uint(plan.trips);
         let last = self.loop_over(plan, &starts, |this, counter, _| {
-            let ([trips, sum], end) = ([this.read(slots + 1), this.read(slots + 2)], this.uint(OBSERVED));
-            let counts = this.pure(Op::ULessThan, Ty::Bool, &[trips, end]);
-            for (slot, old, term) in [(slots + 1, trips, this.uint(1)), (slots + 2, sum, counter)] {
-                let new = this.pure(Op::IAdd, Ty::Uint, &[old, term]);
-                let kept = this.pure(Op::Select, Ty::Uint, &[counts, new, old]);
-                this.write(slot, kept);
-            }
+            let ([trips, sum], first) = ([this.read(slots + 1), this.read(slots + 2)], this.uint(100));
+            let is_early = this.pure(Op::ULessThan, Ty::Bool, &[trips, first]);
+            let (more, next) = (this.pure(Op::IAdd, Ty::Uint, &[sum, counter]), this.with(Op::IAdd, trips, 1));
+            let sum = this.pure(Op::Select, Ty::Uint, &[is_early, more, sum]);
+            this.write(slots + 1, next);
+            this.write(slots + 2, sum);
         });
-        last[1..].iter().for_each(|&value| self.observe(value));
+        let at_least_all = self.glsl(spirv::GlslStd450Op::UMax, Ty::Uint, &[last[1], all]);
+        [at_least_all, last[2]].into_iter().for_each(|value| self.observe(value));
     }
 
     /// An insertion sort of a private array: a triangular nest whose inner exit depends on the data.

@@ -143,7 +143,9 @@ impl Generator {
     }
 
     fn loop_merge(&mut self, built: &Loop, next: Id) {
-        let hints = [(10, LoopControl::NONE), (2, LoopControl::UNROLL), (1, LoopControl::DONT_UNROLL)];
+        // Mesa would take minutes to obey.
+        let unroll = 2 * u32::from(built.plan.trips <= MAX_ITERATIONS);
+        let hints = [(10, LoopControl::NONE), (unroll, LoopControl::UNROLL), (1, LoopControl::DONT_UNROLL)];
         let operands = [self.label_id(built.merge), next, self.dice.weighted(&hints).bits()];
         self.effect(Op::LoopMerge, &operands);
     }
