@@ -8,10 +8,8 @@
 
 mod analysis;
 mod error;
-pub mod frontend;
 mod grammar;
 mod ir;
-mod named;
 mod options;
 mod passes;
 mod pipeline;
@@ -27,4 +25,5 @@ pub use options::{Level, Options, TargetKind};
 pub use pipeline::pass_names;
 pub use report::{Optimized, PassRun, Remark};
 pub use shader::{Shader, optimize};
+pub use spvhone_frontend as frontend;
 pub use target::{Knob, knobs};

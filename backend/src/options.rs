@@ -1,6 +1,6 @@
 //! What the caller asks of the optimizer.
 
-use crate::named::named;
+use spvhone_frontend::named;
 
 /// What to optimize for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -28,6 +28,18 @@ named! {
         Amd = "amd",
         /// NVIDIA GPUs.
         Nvidia = "nvidia",
+    }
+}
+
+impl TargetKind {
+    /// The one that suits a device, by whether it is a software driver and by its PCI vendor id.
+    pub fn for_device(is_software: bool, vendor_id: u32) -> Self {
+        match vendor_id {
+            _ if is_software => Self::Cpu,
+            0x1002 => Self::Amd,
+            0x10de => Self::Nvidia,
+            _ => Self::Generic,
+        }
     }
 }
 

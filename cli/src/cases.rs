@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use spvhone_hwtests::report::{self, Case, Report};
 use spvhone_hwtests::{Error, Executor, Setup};
-use spvhone_runtime::DeviceInfo;
+use spvhone_job::DeviceInfo;
 
 use crate::exit::{Outcome, Status};
 use crate::guard::{self, Kind};

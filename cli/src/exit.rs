@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use spvhone_backend::frontend;
+use spvhone_frontend as frontend;
 
 pub const HELP: &str =
     "Exit codes: 0 fine, 1 mismatch or failed check, 2 bad input or usage, 3 could not run or inconclusive.";

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use spvhone_backend::frontend::{DebugInfo, Language, Peer, SourceOptions, Stage, TargetEnv};
 use spvhone_backend::{Level, Options, TargetKind};
+use spvhone_frontend::{DebugInfo, Language, Peer, SourceOptions, Stage, TargetEnv};
 use spvhone_hwtests::target_for;
 use spvhone_hwtests::tune::Tuning;
-use spvhone_runtime::DeviceInfo;
+use spvhone_job::DeviceInfo;
 
 /// How sources are compiled.
 #[derive(Clone, Debug, clap::Args)]

@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use spvhone_backend::frontend::{Language, Stage};
+use spvhone_frontend::{Language, Stage};
 
 use crate::exit::Failure;
 

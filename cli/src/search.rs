@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use spvhone_backend::frontend::{self, SourceOptions};
+use spvhone_frontend::{self as frontend, SourceOptions};
 use spvhone_hwtests::is_script;
 
 use crate::console::tell;

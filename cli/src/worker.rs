@@ -4,9 +4,8 @@ use std::time::Duration;
 
 use spvhone_hwtests::isolate::{self, Isolation, Service};
 use spvhone_hwtests::script::ScriptService;
-use spvhone_hwtests::sources::{self, SourceService};
 use spvhone_hwtests::stats::StatsService;
-use spvhone_hwtests::{DeviceService, Setup};
+use spvhone_hwtests::{DeviceService, Setup, SourceService};
 
 use crate::exit::Failure;
 
@@ -30,7 +29,9 @@ pub fn serve_if_worker() {
 
 /// From here on, no source can end this process. A child is started only when one is compiled.
 pub fn isolate_front_ends() {
-    sources::isolate(std::env::current_exe().unwrap_or_else(|_| std::env::args_os().next().unwrap_or_default().into()));
+    spvhone_hwtests::isolate_front_ends(
+        std::env::current_exe().unwrap_or_else(|_| std::env::args_os().next().unwrap_or_default().into()),
+    );
 }
 
 /// A device in child processes with a timeout. From here on, Ctrl-C ends the job in hand and keeps the results so far.

@@ -6,12 +6,13 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::Command;
 
-use common::{Folder, PROGRAM, all_text, assert_says, in_project, isolated, printed};
 use spvhone_backend::{Options, optimize};
 use spvhone_hwtests::fuzz::{Case, QUICK_COUNT, QUICK_SIZE};
 use spvhone_hwtests::reduce::Fault;
 use spvhone_hwtests::{Error, Executor, Symptom, Workload, is_script, script};
-use spvhone_runtime::job::{Job, Resource};
+use spvhone_job::{Job, Resource};
+
+use common::{Folder, PROGRAM, all_text, assert_says, in_project, isolated, printed};
 
 #[track_caller]
 fn expect(folder: &Folder, arguments: &str, code: i32, expected: &str) {

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 
-use spvhone_runtime::amber::{Host, Script, Source};
+use spvhone_job::amber::{Host, Script, Source};
 
 /// Stands in for the files and the compilers, so that a script with any shader text is lowered and checked.
 struct Sandbox;

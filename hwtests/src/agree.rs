@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use spvhone_backend::Options;
-use spvhone_backend::frontend::SourceOptions;
+use spvhone_frontend::SourceOptions;
 
 use crate::report::{Case, Status};
 use crate::{Candidate, CompareOptions, Error, Executor, Setup, Workload, compare, inputs, target_for};

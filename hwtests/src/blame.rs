@@ -1,74 +1,73 @@
-//! Finds the first pass that changes a result.
+//! Finds the shader and the pass that make a job's outputs differ.
 
 use serde::Serialize;
 use spvhone_backend::{Optimized, Options};
+use spvhone_hunt::Blame;
 
-use crate::Error;
+use crate::source::invalidity;
+use crate::{Error, Executor, Reference, Workload};
 
-/// The first pass run after which a module is wrong.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+/// The first pass that changes the result, in one shader of a job.
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-pub struct Blame {
-    /// The pass; `None` if reading and writing the module is enough.
-    pub pass: Option<String>,
-    /// The number of pass runs up to and including it.
-    pub run: usize,
-    /// The IR that it was given.
-    pub ir_before: String,
-    /// The IR that it left, or the optimizer's error.
-    pub ir_after: String,
+pub struct ShaderBlame {
+    /// The shader's name.
+    pub shader: String,
+    /// The pass.
+    #[serde(flatten)]
+    pub blame: Blame,
 }
 
-/// Optimizes with ever more passes until `is_wrong` holds for the module or the optimizer fails.
-///
-/// `optimize` is [`spvhone_backend::optimize`] with its input bound. Every step is tried in order, since a later pass
-/// can hide an earlier one's fault. Returns `None` if no step is wrong.
+impl std::fmt::Display for ShaderBlame {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let Self { shader, blame } = self;
+        match &blame.pass {
+            Some(pass) => {
+                write!(f, "the first pass that changes the result is {pass} (run {}, in {shader})", blame.run)
+            }
+            None => write!(
+                f,
+                "the result changes before any pass, when {shader} is read, given any assumed values, and written"
+            ),
+        }
+    }
+}
+
+/// As [`spvhone_hunt::blame`], for a judge that fails with this crate's errors.
 pub fn blame(
     options: &Options,
     optimize: &dyn Fn(&Options) -> Result<Optimized, spvhone_backend::Error>,
     is_wrong: &mut dyn FnMut(&[u32]) -> Result<bool, Error>,
 ) -> Result<Option<Blame>, Error> {
-    let mut options = options.clone();
-    let names: Vec<_> = optimize(&options).iter().flat_map(|whole| &whole.runs).map(|run| run.name).collect();
-    let last = options.pass_limit.unwrap_or(usize::MAX);
-    (options.print_ir, options.strict) = (true, true);
-
-    let mut before = Optimized::default();
-    for run in 0..=last {
-        options.pass_limit = Some(run);
-        let (pass, ir_after) = match optimize(&options) {
-            Ok(after) if after.runs.len() < run => break,
-            Ok(after) if after.words == before.words || !is_wrong(&after.words)? => {
-                before = after;
-                continue;
-            }
-            Ok(after) => (after.runs.last().map(|run| run.name), after.ir.unwrap_or_default()),
-            Err(error) => {
-                let name =
-                    |index| names.get(index).copied().or_else(|| failing_pass(&options, &before, optimize, &error));
-                (run.checked_sub(1).map(|index| name(index).unwrap_or("a pass that fails")), error.to_string())
-            }
-        };
-        return Ok(Some(Blame {
-            pass: pass.map(str::to_owned),
-            run,
-            ir_before: before.ir.unwrap_or_default(),
-            ir_after,
-        }));
-    }
-    Ok(None)
+    spvhone_hunt::blame(options, optimize, is_wrong)
 }
 
-/// A failed run names no passes, so each is tried as the next after those that gave `before`.
-fn failing_pass(
+/// Optimizes one shader more at a time, in case the fault shows only with the ones before it optimized.
+pub(crate) fn guilty_pass(
+    executor: &mut Executor,
+    reference: &mut Reference,
+    workload: &Workload,
     options: &Options,
-    before: &Optimized,
-    optimize: &dyn Fn(&Options) -> Result<Optimized, spvhone_backend::Error>,
-    error: &spvhone_backend::Error,
-) -> Option<&'static str> {
-    let mut options = options.clone();
-    spvhone_backend::pass_names().into_iter().find(|&name| {
-        options.passes = Some(before.runs.iter().map(|run| run.name).chain([name]).map(String::from).collect());
-        optimize(&options).is_err_and(|found| found == *error)
-    })
+) -> Result<Option<ShaderBlame>, Error> {
+    let mut job = workload.job.clone();
+    for (index, source) in workload.sources().into_iter().enumerate() {
+        let options = &workload.options_for(index, options);
+        let mut was_valid = source == workload.job.shaders[index].words;
+        let mut is_wrong = |words: &[u32]| {
+            // HLSL that needs legalizing is invalid until the passes have done that.
+            if invalidity(words)?.is_some() {
+                return Ok(was_valid);
+            }
+            was_valid = true;
+            job.shaders[index].words = words.to_vec();
+            Ok(reference.check(executor, &job)?.is_fault())
+        };
+        let optimize = |options: &Options| spvhone_backend::optimize(source, options);
+        if !optimize(options).map_or(Ok(true), |whole| is_wrong(&whole.words))? {
+            continue;
+        }
+        let shader = workload.job.shaders[index].name.clone();
+        return Ok(blame(options, &optimize, &mut is_wrong)?.map(|blame| ShaderBlame { shader, blame }));
+    }
+    Ok(None)
 }

@@ -2,11 +2,10 @@
 
 use std::path::Path;
 
-use spvhone_runtime::Job;
-use spvhone_runtime::job::Resource;
+use spvhone_job::{Job, Resource};
 
 use crate::inputs::npy;
-use crate::report::png_of;
+use crate::picture::png_of;
 use crate::{Blame, Error, Workload};
 
 /// The initial contents of every buffer and image, under `input`.

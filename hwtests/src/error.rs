@@ -1,7 +1,7 @@
 //! Why a comparison came to no verdict.
 
-use spvhone_backend::frontend;
-use spvhone_runtime::reflect;
+use spvhone_frontend as frontend;
+use spvhone_job::reflect;
 
 use crate::isolate::Failure;
 
@@ -33,9 +33,9 @@ impl Error {
     }
 }
 
-impl From<spvhone_runtime::Error> for Error {
-    fn from(error: spvhone_runtime::Error) -> Self {
-        use spvhone_runtime::Error::{Invalid, Limit, NoSuchDevice, Unsupported};
+impl From<spvhone_job::Error> for Error {
+    fn from(error: spvhone_job::Error) -> Self {
+        use spvhone_job::Error::{Invalid, Limit, NoSuchDevice, Unsupported};
         match error {
             Invalid(_) | NoSuchDevice { .. } => Self::Input(error.to_string()),
             Unsupported(_) | Limit { .. } => Self::Unsupported(error.to_string()),

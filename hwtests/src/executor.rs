@@ -1,14 +1,13 @@
-//! A device behind a [`Worker`]: prepares jobs, runs them and reads what they wrote.
+//! A [`spvhone_job::Executor`] behind a [`Worker`]: prepares jobs, runs them and reads what they wrote.
 
 use std::time::Duration;
 
 use cpu_time::ProcessTime;
 use serde::{Deserialize, Serialize};
-use spvhone_runtime::job::Requirement;
-use spvhone_runtime::{Device, DeviceInfo, DeviceOptions, Frame, Job, Prepared};
+use spvhone_job::{DeviceInfo, Execution, Frame, Job, Requirement, Resource};
 
-use crate::Error;
 use crate::isolate::{Isolation, Service, Worker};
+use crate::{Error, devices};
 
 /// Which device to use, and how. Start from `Setup::default()` and set fields.
 #[derive(Clone, Debug, Default)]
@@ -128,8 +127,8 @@ impl Executor {
 #[derive(Default)]
 pub struct DeviceService {
     /// Each job with what it can write.
-    slots: Vec<(Prepared, Vec<spvhone_runtime::job::Resource>)>,
-    device: Option<Device>,
+    slots: Vec<(Box<dyn Execution>, Vec<Resource>)>,
+    device: Option<devices::Opened>,
 }
 
 /// What an [`Executor`] asks.
@@ -138,7 +137,7 @@ pub struct Request(Ask);
 
 /// What a [`DeviceService`] answers.
 #[derive(Serialize, Deserialize)]
-pub struct Reply(Result<Answer, spvhone_runtime::Error>);
+pub struct Reply(Result<Answer, spvhone_job::Error>);
 
 #[derive(Serialize, Deserialize)]
 enum Ask {
@@ -185,14 +184,12 @@ impl Service for DeviceService {
 }
 
 impl DeviceService {
-    fn answer(&mut self, ask: Ask) -> Result<Answer, spvhone_runtime::Error> {
+    fn answer(&mut self, ask: Ask) -> Result<Answer, spvhone_job::Error> {
         let device = || self.device.as_ref().expect("an executor opens the device first");
         Ok(match ask {
-            Ask::List => Answer::List(Device::list()?),
+            Ask::List => Answer::List(devices::list()?),
             Ask::Open(select, validate) => {
-                let mut options = DeviceOptions::default();
-                (options.select, options.validate) = (select, validate);
-                Answer::Open(self.device.insert(Device::open(&options)?).info().clone())
+                Answer::Open(self.device.insert(devices::open(select, validate)?).info().clone())
             }
             Ask::Supports(requirement) => Answer::Supports(device().supports(&requirement)),
             Ask::Forget => {
@@ -218,7 +215,7 @@ impl DeviceService {
                     written.iter().map(|&resource| prepared.read(resource).map(Bytes)).collect::<Result<_, _>>()?,
                 )
             }
-            Ask::Messages => Answer::Messages(device().take_validation_messages()),
+            Ask::Messages => Answer::Messages(device().take_complaints()),
         })
     }
 }

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use spvhone_backend::{Level, Options, TargetKind};
-use spvhone_runtime::{Job, integer};
+use spvhone_backend::Options;
+use spvhone_hunt::{generate, options_for};
 
-use crate::generate::{self, Dice};
 use crate::trial::Trial;
 use crate::{Blame, Error, Executor, Optimizer, Symptom, Tolerance, Workload};
 
@@ -46,54 +45,13 @@ pub enum Finding {
     Skipped(String),
 }
 
-/// Makes some of the promises that are true of a generated job.
-fn promise(job: &mut Job, options: &mut Options, dice: &mut Dice) {
-    let pipeline = &job.pipelines[0];
-    let word = |bytes: &[u8]| integer::from_le_bytes(bytes).to_string();
-    let pushed = generate::PUSH_NAMES.iter().zip(pipeline.push_constants.chunks(4));
-    options.push_constants =
-        pushed.filter(|_| dice.chance(25)).map(|(&name, bytes)| (name.into(), word(bytes))).collect();
-    let specialized = pipeline.stages[0].specialization.iter();
-    options.spec_constants = specialized.filter(|_| dice.chance(40)).map(|(id, bytes)| (*id, word(bytes))).collect();
-    let overlaps = pipeline.bindings.windows(2).any(|pair| pair[0].descriptors == pair[1].descriptors);
-    options.assume_no_alias = !overlaps && dice.chance(70);
-    // The floats of these programs are exact in any order.
-    options.fast_math = dice.chance(50);
-    options.assume_robust_access = dice.chance(40);
-    if options.assume_robust_access {
-        job.requirements.push(crate::workload::robust_access());
-    }
-}
-
 impl Case {
     /// The case of a seed. `size` is about the program's number of statements.
     pub fn new(seed: u64, size: u32) -> Self {
-        let mut workload = Workload::from(generate::program(seed, size));
+        let mut job = generate::program(seed, size);
+        let options = options_for(&mut job, seed);
+        let mut workload = Workload::from(job);
         workload.tolerance = Tolerance::exact();
-        let (mut dice, mut options, names) = (Dice(!seed), Options::default(), spvhone_backend::pass_names());
-        options.strict = true;
-        // The cost model for software drivers lets the most passes fire.
-        let targets = [(2, TargetKind::Generic), (5, TargetKind::Cpu), (2, TargetKind::Amd), (1, TargetKind::Nvidia)];
-        options.target = dice.weighted(&targets);
-        options.level = dice.weighted(&[(7, Level::Speed), (1, Level::Size)]);
-        options.opengl_safe_loops = dice.chance(5);
-        let (kind, count) = (dice.below(10), 1 + dice.below(2 * names.len() as u32 + 1));
-        let mut some_passes = |count| (0..count).filter_map(|_| dice.any(&names)).map(String::from).collect();
-        match kind {
-            0..=2 => options.passes = Some(some_passes(count)),
-            3 | 4 => options.without = some_passes(1 + count % 3),
-            _ => {}
-        }
-        if dice.chance(30) {
-            let knobs = spvhone_backend::knobs().iter();
-            let setting = |knob: &spvhone_backend::Knob| {
-                Some((knob.name.into(), dice.any(knob.values).filter(|_| dice.chance(40))?))
-            };
-            options.tuning = knobs.filter_map(setting).collect();
-        }
-        if dice.chance(30) {
-            promise(&mut workload.job, &mut options, &mut dice);
-        }
         Self { workload, options }
     }
 

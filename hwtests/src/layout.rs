@@ -1,8 +1,7 @@
 //! Where the numbers of a buffer or an image lie, and what they are called.
 
-use spvhone_runtime::job::{Image, Resource};
-use spvhone_runtime::reflect::{Scalar, Struct, Type};
-use spvhone_runtime::{Element, Field, Job, Numeric};
+use spvhone_job::reflect::{Scalar, Struct, Type};
+use spvhone_job::{Element, Field, Image, Job, Numeric, Resource};
 
 /// How a scalar is stored. A bfloat16 or an address counts as its bits.
 pub(crate) fn field(scalar: Scalar) -> Field {

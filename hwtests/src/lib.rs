@@ -2,26 +2,30 @@
 //!
 //! A [`Workload`] is a job with the original shaders: a script's, or one made for a single shader from [`Inputs`]. An
 //! [`Executor`] runs jobs. [`compare`] checks and times each [`Candidate`] against the original.
+//!
+//! The modules follow a comparison one way: `source`, `inputs` and `workload`, `executor`, `verdict`, `timing`, `report`.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
 mod agree;
 mod blame;
+mod candidate;
 mod compare;
+mod devices;
 mod dump;
 mod error;
 mod executor;
 mod file;
 pub mod fuzz;
-pub mod generate;
 mod inputs;
 pub mod isolate;
 mod layout;
+mod picture;
 pub mod reduce;
 pub mod report;
 pub mod script;
-pub mod sources;
+mod source;
 pub mod stats;
 mod target;
 mod timing;
@@ -32,14 +36,18 @@ mod verdict;
 mod workload;
 
 pub use agree::{assert_agree, assert_optimized_agrees};
-pub use blame::{Blame, blame};
-pub use compare::{Candidate, CompareOptions, Comparison, ShaderBlame, Side, compare};
+pub use blame::{ShaderBlame, blame};
+pub use candidate::Candidate;
+pub use compare::{CompareOptions, Comparison, Side, compare};
 pub use error::Error;
 pub use executor::{DeviceService, Executor, Setup};
 pub use inputs::Inputs;
+pub use source::isolated::{SourceService, isolate as isolate_front_ends};
+pub use source::script::is_script;
+pub use spvhone_hunt::{Blame, generate};
 pub use target::target_for;
 pub use timing::{Clock, PassShare, Speedup, Timing, TimingOptions};
 pub use tolerance::{Difference, Tolerance};
 pub use trial::{Optimizer, Symptom};
 pub use verdict::{Reference, Verdict};
-pub use workload::{Workload, is_script};
+pub use workload::Workload;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt;
 
 use serde::Serialize;
-use spvhone_runtime::{Field, Numeric};
+use spvhone_job::{Field, Numeric};
 
 use crate::layout::{Layout, Number};
 
@@ -230,8 +230,8 @@ fn nmse(layout: &Layout, sides: [&[u8]; 2]) -> f64 {
 #[cfg(test)]
 mod tests {
     use rstest::rstest;
-    use spvhone_runtime::Element;
-    use spvhone_runtime::reflect::Scalar;
+    use spvhone_job::Element;
+    use spvhone_job::reflect::Scalar;
 
     use super::*;
     use crate::layout::field;

@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use spvhone_backend::{Optimized, Options};
 
-use crate::compare::invalidity;
+use crate::source::invalidity;
 use crate::{Blame, Error, Executor, Reference, Verdict, Workload, blame};
 
 /// [`spvhone_backend::optimize`], or something in its place.

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use serde::Serialize;
-use spvhone_runtime::Job;
+use spvhone_job::Job;
 
 use crate::tolerance::Differences;
 use crate::{Difference, Error, Executor, Tolerance, Workload};

@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use spvhone_backend::Options;
-use spvhone_backend::frontend::{self, SourceOptions, Validation};
-use spvhone_runtime::Job;
-use spvhone_runtime::job::{Requirement, Resource, Shader};
-use spvhone_runtime::reflect::{self, BindingKind, ExecutionModel, Interface};
+use spvhone_frontend::SourceOptions;
+use spvhone_job::reflect::Interface;
+use spvhone_job::{Job, Requirement, Resource};
 
 use crate::inputs::{self, Inputs};
 use crate::layout::Layout;
-use crate::{Candidate, Error, Executor, Tolerance, script};
+use crate::source::script::{self, is_script};
+use crate::source::{entry, in_file, load};
+use crate::{Error, Executor, Tolerance};
 
 /// The original side of a comparison: a job, and the types of what it writes.
 #[derive(Clone, Debug)]
@@ -44,36 +45,9 @@ impl From<Job> for Workload {
     }
 }
 
-/// Compiles and validates a file: invalid SPIR-V must never reach a driver.
-fn load(path: &Path, options: &SourceOptions) -> Result<(frontend::Compiled, Shader), Error> {
-    let compiled = frontend::compile_file(path, options)?;
-    let words = compiled.valid_words(&Validation::permissive()).map_err(|error| in_file(path, error.into()))?;
-    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    Ok((compiled, Shader { name, words }))
-}
-
-/// The entry point that was named, or else the only one that can run alone: a WGSL file often has a vertex shader too.
-fn entry(shader: &Shader, options: &SourceOptions) -> Option<String> {
-    let mut all = reflect::entry_points(&shader.words).unwrap_or_default();
-    all.retain(|(_, stage)| matches!(stage, ExecutionModel::GLCompute | ExecutionModel::Fragment));
-    options.entry.clone().or(all.pop().filter(|_| all.is_empty()).map(|(name, _)| name))
-}
-
-fn in_file(path: &Path, error: Error) -> Error {
-    match error {
-        Error::Input(cause) => Error::Input(format!("{}: {cause}", path.display())),
-        other => other,
-    }
-}
-
 /// What a job needs for [`Options::assume_robust_access`] to be true of it.
 pub(crate) fn robust_access() -> Requirement {
     Requirement::Feature("robustBufferAccess".into())
-}
-
-/// Whether a file's name is that of an AmberScript.
-pub fn is_script(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("amber"))
 }
 
 impl Workload {
@@ -114,11 +88,14 @@ impl Workload {
             let folder = path.parent().unwrap_or(Path::new(""));
             let (mut described, tolerance) = inputs::from_comments(compiled.text.as_deref().unwrap_or(""), folder)?;
             described.refine(inputs);
-            let entry = entry(&shader, options);
-            let (mut workload, interface) = inputs::build(shader, entry.as_deref(), &described, executor)?;
+            let (entry, device) = (entry(&shader, options), executor.info().clone());
+            let made = inputs::build(shader, entry.as_deref(), &described, &device, |name| executor.supports(name))?;
+            let mut workload = Self::from(made.job);
+            workload.layouts.extend(made.layouts);
+            (workload.inputs, workload.warnings) = (made.flags, made.warnings);
             workload.job.requirements.extend(inputs.robust_access.then(robust_access));
             workload.tolerance = tolerance;
-            workload.single = Some(Single { interface, source: compiled.words });
+            workload.single = Some(Single { interface: made.interface, source: compiled.words });
             Ok(workload)
         };
         build().map_err(|error| in_file(path, error))
@@ -171,50 +148,4 @@ impl Workload {
             None => self.job.shaders.iter().map(|shader| &shader.words[..]).collect(),
         }
     }
-
-    /// The job with another file's shader in place of the original. May add a warning.
-    pub fn candidate(&mut self, path: &Path, options: &SourceOptions) -> Result<Candidate, Error> {
-        let Some(Single { interface: ours, .. }) = &self.single else {
-            return Err(Error::Input("a script can only be compared with its optimized forms".into()));
-        };
-        let (_, shader) = load(path, options)?;
-        let mut job = self.job.clone();
-        let stage = job.pipelines[0].stages.iter_mut().find(|stage| stage.shader == 0).expect("the shader has a stage");
-        let theirs = reflect::reflect(&shader.words, entry(&shader, options).as_deref(), &stage.spec_values());
-        let theirs = theirs.map_err(|error| in_file(path, error.into()))?;
-        if let Some(misfit) = misfit(ours, &theirs) {
-            return Err(in_file(path, Error::Input(format!("{misfit}, so it cannot take the same inputs"))));
-        }
-        let warning = (ours.workgroup_size != theirs.workgroup_size).then(|| {
-            let (size, original) = (theirs.workgroup_size, ours.workgroup_size);
-            format!("{} has workgroups of {size:?}, not {original:?}, and runs the same number of them", shader.name)
-        });
-        stage.entry = theirs.entry;
-        job.shaders[0] = shader;
-        self.warnings.extend(warning);
-        Ok(Candidate::Job(path.display().to_string(), Box::new(job)))
-    }
-}
-
-/// What `theirs` needs and a job made for `ours` lacks.
-fn misfit(ours: &Interface, theirs: &Interface) -> Option<String> {
-    if ours.stage != theirs.stage {
-        return Some(format!("its stage is {:?}, and the original's {:?}", theirs.stage, ours.stage));
-    }
-    let push_size = |interface: &Interface| interface.push_constants.as_ref().map_or(0, |block| block.ty.size());
-    if push_size(theirs) > push_size(ours) {
-        return Some(format!("it has {} bytes of push constants, the original {}", push_size(theirs), push_size(ours)));
-    }
-    let serves = |ours: &reflect::Binding, theirs: &reflect::Binding| {
-        let same_kind = match (&ours.kind, &theirs.kind) {
-            (BindingKind::UniformBuffer(ours), BindingKind::UniformBuffer(theirs)) => ours.size() >= theirs.size(),
-            (ours, theirs) => std::mem::discriminant(ours) == std::mem::discriminant(theirs),
-        };
-        same_kind && (ours.set, ours.binding, ours.count) == (theirs.set, theirs.binding, theirs.count)
-    };
-    let lacking = theirs.bindings.iter().find(|b| b.used && !ours.bindings.iter().any(|a| serves(a, b)))?;
-    Some(format!(
-        "the original has nothing like its \"{}\" at binding {}.{}",
-        lacking.name, lacking.set, lacking.binding
-    ))
 }

@@ -1,30 +1,30 @@
 //! Runs a job on a Vulkan device.
 //!
-//! A [`Job`] is plain data. [`Device::prepare`] turns it into Vulkan objects once, and [`Prepared::run`] runs it any
-//! number of times, each from the job's initial contents.
+//! A [`Job`] is plain data, from `spvhone-job`. [`Device::prepare`] turns it into Vulkan objects once, and
+//! [`Prepared::run`] runs it any number of times, each from the job's initial contents.
 
 #![deny(unsafe_code)]
 #![warn(missing_docs)]
 
-pub mod amber;
 mod check;
 mod device;
-mod element;
-mod error;
-mod format;
-#[doc(hidden)]
-pub mod integer;
-pub mod job;
 mod prepared;
-mod reconvergence;
-pub mod reflect;
 mod vulkan;
-#[doc(hidden)]
-pub mod words;
 
-pub use device::{Device, DeviceInfo, DeviceKind, DeviceOptions, Limits};
-pub use element::{Element, Field, Numeric, Value};
-pub use error::Error;
-pub use format::Format;
-pub use job::Job;
-pub use prepared::{Frame, Prepared};
+pub use device::{Device, DeviceOptions};
+pub use prepared::Prepared;
+pub use spvhone_job::{
+    DeviceInfo, DeviceKind, Element, Error, Field, Format, Frame, Job, Limits, Numeric, Value, amber, reflect,
+};
+#[doc(hidden)]
+pub use spvhone_job::{integer, words};
+
+/// Parts of a job. `spvhone-job` has them all.
+pub mod job {
+    pub use spvhone_job::{
+        AddressMode, Attachment, Attribute, Binding, Blend, BlendEquation, BlendFactor, BlendOp, BorderColor, Buffer,
+        Command, CompareOp, Depth, Descriptor, DescriptorKind, Draw, Filter, Graphics, Image, ImageKind, Job, Pipeline,
+        PolygonMode, Requirement, Resource, Sampler, Shader, Stage, StageKind, Stencil, StencilOp, SubgroupSize,
+        Topology, Viewport,
+    };
+}

@@ -3,23 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
+use spvhone_job::{AtCheckpoint, Command, Error, Execution, Frame, Job, Resource};
 
-use crate::job::{Command, Resource};
 use crate::vulkan::{Commands, Logical, Objects, Timestamps, Upload};
-use crate::{Error, Job};
-
-/// The times of one run.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Frame {
-    /// The sum of `passes`.
-    pub time: Duration,
-    /// The device's time for each of [`Job::passes`], summed over repeats.
-    pub passes: Vec<Duration>,
-    /// The host's time from submitting all the commands to their end. Restoring inputs is not part of it.
-    pub wall: Duration,
-}
 
 /// A job's commands with the repeats unrolled.
 #[derive(Default)]
@@ -130,7 +116,7 @@ impl Prepared {
         };
         let mut passes = vec![Duration::ZERO; self.schedule.passes];
         self.schedule.intervals().zip(times).for_each(|(pass, time)| passes[pass] += time);
-        Ok(Frame { time: passes.iter().sum(), passes, wall })
+        Ok(Frame::new(passes, wall))
     }
 
     /// Runs the job from its initial contents, and calls `check` at each checkpoint with its number.
@@ -153,5 +139,27 @@ impl Prepared {
     /// The present contents of a buffer or an image, laid out as its `data`.
     pub fn read(&self, resource: Resource) -> Result<Vec<u8>, Error> {
         self.objects.read(resource)
+    }
+}
+
+impl Execution for Prepared {
+    fn pipeline_time(&self) -> Duration {
+        self.pipeline_time()
+    }
+
+    fn restore(&mut self) -> Result<(), Error> {
+        self.restore()
+    }
+
+    fn run(&mut self) -> Result<Frame, Error> {
+        self.run()
+    }
+
+    fn run_checked(&mut self, check: AtCheckpoint) -> Result<(), Error> {
+        self.run_checked(|number, state| check(number, state))
+    }
+
+    fn read(&self, resource: Resource) -> Result<Vec<u8>, Error> {
+        self.read(resource)
     }
 }

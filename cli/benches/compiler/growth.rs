@@ -4,7 +4,8 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result};
-use spvhone_backend::{Level, Shader, frontend, optimize};
+use spvhone_backend::{Level, Shader, optimize};
+use spvhone_frontend as frontend;
 
 use crate::Goals;
 use crate::measure::{cpu_seconds, instructions, median, output, peak_megabytes, strict, write};

@@ -6,8 +6,8 @@ use std::process::Command;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use spvhone_backend::frontend::{self, SourceOptions};
 use spvhone_backend::{Level, optimize};
+use spvhone_frontend::{self as frontend, SourceOptions};
 
 use crate::Goals;
 use crate::measure::{child_seconds, cpu_seconds, instructions, median, output, strict, write};

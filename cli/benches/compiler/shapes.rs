@@ -1,7 +1,7 @@
 //! Generated shaders, each of which grows in one way.
 
 use anyhow::Result;
-use spvhone_backend::frontend;
+use spvhone_frontend as frontend;
 
 /// A way to grow, the size to measure it at, and the functions of such a shader.
 pub struct Shape {

@@ -1,6 +1,7 @@
 //! `spvhone devices`.
 
-use spvhone_runtime::{Device, DeviceInfo};
+use spvhone_job::DeviceInfo;
+use spvhone_runtime::Device;
 
 use crate::console;
 use crate::exit::{Failure, Outcome, Status};

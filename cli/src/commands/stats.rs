@@ -98,7 +98,7 @@ pub fn run(args: &Args) -> Outcome {
     Ok(status)
 }
 
-fn baseline(path: &Path, device: &spvhone_runtime::DeviceInfo) -> Result<Report, Failure> {
+fn baseline(path: &Path, device: &spvhone_job::DeviceInfo) -> Result<Report, Failure> {
     let bad = |cause: String| Failure::bad_input(cause).in_file(path);
     let text = std::fs::read_to_string(path).map_err(|error| bad(error.to_string()))?;
     let report = Report::from_json(&text).map_err(|error| bad(error.to_string()))?;

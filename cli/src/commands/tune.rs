@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use spvhone_backend::frontend;
+use spvhone_frontend as frontend;
 use spvhone_hwtests::tune::{self, TuneError, TuneOptions, Tuned, Tuning};
 use spvhone_hwtests::{Executor, Inputs, Tolerance, Workload, is_script};
 

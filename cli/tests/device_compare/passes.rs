@@ -5,11 +5,12 @@ mod case;
 
 use std::time::Duration;
 
-use case::Case;
-use spvhone_backend::{TargetKind, frontend};
+use spvhone_backend::TargetKind;
+use spvhone_frontend as frontend;
 use spvhone_hwtests::{Candidate, CompareOptions, Error, Executor, Inputs, Verdict, Workload, compare};
 
 use crate::common::{in_project, isolated};
+use case::Case;
 
 const PRELUDE_INPUTS: &str = "--groups 1 --buffer source:len=4096,range=0..100 \
     --buffer result:len=4096,range=0..100 --buffer other:len=4096,range=0..100";

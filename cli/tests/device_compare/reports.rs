@@ -1,7 +1,7 @@
 //! Timings, suites and the files for CI.
 
 use rstest::rstest;
-use spvhone_backend::frontend::{Peer, spirv_opt};
+use spvhone_frontend::{Peer, spirv_opt};
 
 use crate::{DOUBLE, Folder, SLOW, assert_says, double_and, printed, shaders};
 

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use spvhone_backend::frontend::{self, SourceOptions};
 use spvhone_backend::{Optimized, Options};
+use spvhone_frontend::{self as frontend, SourceOptions};
 use spvhone_hwtests::tune::{self, TuneError, TuneOptions, Tuned};
 use spvhone_hwtests::{Executor, Workload};
 

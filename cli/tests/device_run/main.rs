@@ -43,7 +43,7 @@ fn run(script: &str, flags: &[&str], code: i32) -> String {
 
 #[derive(Deserialize)]
 struct Report {
-    devices: Vec<spvhone_runtime::DeviceInfo>,
+    devices: Vec<spvhone_job::DeviceInfo>,
     cases: Vec<Case>,
 }
 

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use spvhone_backend::frontend::{self, SourceOptions, Validation};
 use spvhone_backend::{Level, Options, optimize};
+use spvhone_frontend::{self as frontend, SourceOptions, Validation};
 
 /// One line of `ENVS.tsv`: the file, the assembler's and the validator's environment, and the validator's flag.
 fn check(corpus: &Path, line: &str) -> Result<(), Box<dyn std::error::Error>> {

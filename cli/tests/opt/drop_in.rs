@@ -114,8 +114,7 @@ void put(RWStructuredBuffer<float4> to, uint at, float4 value) { to[at] = value;
     put(results, id.x, look_up(material, id.xy) + local.Load(int3(id)));
 }";
     let folder = Folder::empty();
-    let words =
-        spvhone_backend::frontend::compile("a.hlsl".as_ref(), source.as_bytes(), &Default::default()).unwrap().words;
+    let words = spvhone_frontend::compile("a.hlsl".as_ref(), source.as_bytes(), &Default::default()).unwrap().words;
     folder.write("a.spv", words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>());
     folder.opt(&["a.spv", "-o", "b.spv", "--validate"], 2);
     for flags in [&["--legalize-hlsl"][..], &["--legalize-hlsl", "-Os"], &["-O", "--skip-validation"]] {

@@ -57,8 +57,7 @@ impl Folder {
 
     /// A module that has not been optimized.
     fn binary(&self) -> Vec<u8> {
-        let compiled =
-            spvhone_backend::frontend::compile("a.spvasm".as_ref(), ASSEMBLY.as_bytes(), &Default::default());
+        let compiled = spvhone_frontend::compile("a.spvasm".as_ref(), ASSEMBLY.as_bytes(), &Default::default());
         compiled.unwrap().words.iter().flat_map(|word| word.to_le_bytes()).collect()
     }
 }

@@ -1,7 +1,7 @@
 //! GLSL, HLSL and WGSL. Most go through the library, since glslang starts slowly in each process.
 
 use rstest::rstest;
-use spvhone_backend::frontend::{self, Compiled, DebugInfo, SourceOptions, Validation};
+use spvhone_frontend::{self as frontend, Compiled, DebugInfo, SourceOptions, Validation};
 
 use crate::Folder;
 

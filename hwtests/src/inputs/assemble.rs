@@ -1,21 +1,31 @@
 //! Turns a finished plan into a job, and into the flags that would give it again.
 
-use spvhone_runtime::Job;
-use spvhone_runtime::job::{
-    self, AddressMode, Buffer, Command, CompareOp, Descriptor, DescriptorKind, Filter, Pipeline, Resource, Sampler,
-    Shader, Stage, StageKind,
+use spvhone_job::reflect::{Binding, BindingKind, Dim, Interface};
+use spvhone_job::{
+    self as job, AddressMode, Buffer, Command, CompareOp, Descriptor, DescriptorKind, Filter, Job, Pipeline, Resource,
+    Sampler, Shader, Stage, StageKind,
 };
-use spvhone_runtime::reflect::{Binding, BindingKind, Dim};
 
 use super::block::Kind;
 use super::plan::Plan;
 use super::texture::Texture;
 use super::{copies, fullscreen, slot};
+use crate::Error;
 use crate::layout::{Layout, field};
-use crate::{Error, Workload};
+
+/// A job for one shader.
+pub(crate) struct Made {
+    pub job: Job,
+    pub interface: Interface,
+    /// The types of the resources of which the job itself does not say enough.
+    pub layouts: Vec<(Resource, Layout)>,
+    /// The flags that would give it again, a line each.
+    pub flags: Vec<String>,
+    pub warnings: Vec<String>,
+}
 
 impl Plan {
-    pub fn workload(&self, shader: Shader) -> Result<Workload, Error> {
+    pub fn make(&self, shader: Shader) -> Result<Made, Error> {
         let is_draw = self.is_draw();
         let mut stage =
             Stage::new(if is_draw { StageKind::Fragment } else { StageKind::Compute }, 0, &self.interface.entry);
@@ -43,10 +53,7 @@ impl Plan {
             lines.insert(0, format!("--groups {x},{y},{z}"));
         }
         job.pipelines.push(pipeline);
-        let mut workload = Workload::from(job);
-        workload.layouts.extend(layouts);
-        workload.inputs = lines;
-        Ok(workload)
+        Ok(Made { job, interface: self.interface.clone(), layouts, flags: lines, warnings: Vec::new() })
     }
 
     /// Returns the layout of each buffer.

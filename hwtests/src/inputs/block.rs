@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use spvhone_runtime::Field;
-use spvhone_runtime::reflect::{Binding, Scalar, Type};
+use spvhone_job::Field;
+use spvhone_job::reflect::{Binding, Scalar, Type};
 
 use super::fill::{Fill, Noise, convert};
 use super::flags::{Description, Setting};
-use super::{MAX_RESOURCE_BYTES, binding_names, guess, npy, raw, read_file, too_large};
+use super::{binding_names, guess, npy, raw};
 use crate::Error;
+use crate::file::{MAX_RESOURCE_BYTES, read_input, too_large};
 use crate::isolate::interrupted;
 use crate::layout::{Cursor, Number, field, member_step};
 
@@ -239,7 +240,7 @@ impl Block {
     }
 
     fn load(&mut self, path: &Path) -> Result<(), String> {
-        let bytes = read_file(path)?;
+        let bytes = read_input(path)?;
         let is_npy = npy::is_npy(&bytes) || path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("npy"));
         let (start, contents) = match is_npy {
             true => (self.start(), self.lay_out(&npy::Array::decode(&bytes)?)?),

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use spvhone_runtime::{Field, Numeric, Value};
+use spvhone_job::{Field, Numeric, Value};
 
 use super::flags::Setting;
 

@@ -8,7 +8,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use spvhone_runtime::{DeviceInfo, DeviceKind};
+use spvhone_job::{DeviceInfo, DeviceKind};
 
 use super::block::{Kind, Role, SMALL_INTEGERS};
 use super::dispatch::{reach, samples};

@@ -4,12 +4,10 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use clap::Parser;
-use spvhone_runtime::Format;
+use spvhone_job::Format;
 
+use crate::file::MAX_IMAGE_SIDE;
 use crate::{Error, Tolerance};
-
-/// The longest side of an image.
-pub(super) const MAX_IMAGE_SIDE: u32 = 16384;
 
 /// A shader's inputs. What is left open is chosen to fit the shader.
 ///

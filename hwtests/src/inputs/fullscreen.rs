@@ -3,10 +3,11 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use spvhone_backend::frontend::{self, SourceOptions};
-use spvhone_runtime::job::{Attachment, Command, Draw, Graphics, Image, Pipeline, Resource, Shader, Stage, StageKind};
-use spvhone_runtime::reflect::{Interface, Scalar, Type, Varying};
-use spvhone_runtime::{Format, Job};
+use spvhone_frontend::{self as frontend, SourceOptions};
+use spvhone_job::reflect::{Interface, Scalar, Type, Varying};
+use spvhone_job::{
+    Attachment, Command, Draw, Format, Graphics, Image, Job, Pipeline, Resource, Shader, Stage, StageKind,
+};
 
 use crate::Error;
 use crate::layout::Layout;

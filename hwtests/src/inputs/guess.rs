@@ -1,6 +1,6 @@
 //! What a parameter's name says of its value.
 
-use spvhone_runtime::{Field, Value};
+use spvhone_job::{Field, Value};
 
 use super::block::Role;
 use super::fill::{Fill, Noise, convert};

@@ -1,19 +1,19 @@
 //! Refuses a job that is too large, for us or for the device, before any of its contents are made.
 
-use spvhone_runtime::job::{Image, ImageKind};
-use spvhone_runtime::reflect::Dim;
-use spvhone_runtime::{DeviceInfo, Format, Limits};
+use spvhone_job::reflect::Dim;
+use spvhone_job::{DeviceInfo, Format, Image, ImageKind, Limits};
 
 use super::block::Kind;
 use super::plan::Plan;
-use super::{MAX_RESOURCE_BYTES, copies, fullscreen, too_large};
+use super::{copies, fullscreen};
 use crate::Error;
+use crate::file::{MAX_RESOURCE_BYTES, too_large};
 
 /// The most that all of a job's buffers and images may take.
 const MAX_JOB_BYTES: u64 = 2 << 30;
 
 fn check_limit(what: String, needed: impl Into<u64>, limit: &str, allowed: u32) -> Result<(), Error> {
-    Ok(spvhone_runtime::Error::check_limit(what, needed.into(), limit, allowed)?)
+    Ok(spvhone_job::Error::check_limit(what, needed.into(), limit, allowed)?)
 }
 
 pub(super) fn check(plan: &Plan, device: &DeviceInfo) -> Result<(), Error> {

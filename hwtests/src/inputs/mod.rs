@@ -14,37 +14,23 @@ mod guess;
 mod limits;
 pub(crate) mod npy;
 mod plan;
-mod png;
 mod probe;
 mod raw;
 mod texture;
 
-use std::path::Path;
+use spvhone_job::reflect::Binding;
+use spvhone_job::{DeviceInfo, Requirement, Shader};
 
-use spvhone_runtime::job::{Requirement, Shader};
-use spvhone_runtime::reflect::{Binding, Interface};
-
-pub(crate) use self::png::read_rgba8;
+use assemble::Made;
 pub(crate) use fill::Noise;
 pub use flags::Inputs;
 pub(crate) use flags::{from_comments, parse};
 use plan::Plan;
 
-use crate::{Error, Executor, Workload};
-
-/// The largest buffer, image or input file.
-const MAX_RESOURCE_BYTES: u64 = 1 << 30;
+use crate::Error;
 
 /// The descriptors in an array that has no length.
 const OPEN_DESCRIPTORS: u32 = 16;
-
-fn too_large(name: &str, size: u64) -> Error {
-    Error::Input(format!("{name} would take {size} bytes, and the limit is {} MiB", MAX_RESOURCE_BYTES >> 20))
-}
-
-fn read_file(path: &Path) -> Result<Vec<u8>, String> {
-    crate::file::read(path, MAX_RESOURCE_BYTES, |size| too_large("the file", size).to_string())
-}
 
 /// Its name if it has one, `SET.BINDING`, and in set 0 the binding alone.
 fn binding_names(binding: &Binding) -> Vec<String> {
@@ -61,37 +47,37 @@ fn copies(binding: &Binding) -> u32 {
     binding.count.unwrap_or(OPEN_DESCRIPTORS)
 }
 
-/// Makes the job, and returns the shader's interface with it.
+/// Makes the job. `supports` tells whether the device has a feature.
 pub(crate) fn build(
     shader: Shader,
     entry: Option<&str>,
     inputs: &Inputs,
-    executor: &mut Executor,
-) -> Result<(Workload, Interface), Error> {
-    let device = executor.info().clone();
-    let mut plan = Plan::new(&shader.words, entry, inputs, &device)?;
+    device: &DeviceInfo,
+    mut supports: impl FnMut(&str) -> Result<bool, Error>,
+) -> Result<Made, Error> {
+    let mut plan = Plan::new(&shader.words, entry, inputs, device)?;
     let guessed = !plan.textures.is_empty()
         || plan.blocks.iter().any(|block| block.runtime_array().is_some() && block.length.is_none());
-    let warnings = fit::fit(&shader.words, &mut plan, &device);
-    limits::check(&plan, &device)?;
-    let mut workload = plan.workload(shader)?;
+    let warnings = fit::fit(&shader.words, &mut plan, device);
+    limits::check(&plan, device)?;
+    let mut made = plan.make(shader)?;
     // Filling stops short then.
     if crate::isolate::interrupted() {
         return Err(Error::Interrupted);
     }
-    workload.warnings = warnings;
-    workload.inputs.push(format!("--seed {}", inputs.seed.unwrap_or(1)));
+    made.warnings = warnings;
+    made.flags.push(format!("--seed {}", inputs.seed.unwrap_or(1)));
 
     if inputs.robust.unwrap_or(guessed) {
         let images = (!plan.textures.is_empty()).then_some("robustImageAccess");
         for feature in images.into_iter().chain(["robustBufferAccess2"]) {
-            if inputs.robust.is_some() || executor.supports(feature)? {
-                workload.job.requirements.push(Requirement::Feature(feature.into()));
+            if inputs.robust.is_some() || supports(feature)? {
+                made.job.requirements.push(Requirement::Feature(feature.into()));
             }
         }
     }
-    if workload.job.requirements.contains(&Requirement::Feature("robustBufferAccess2".into())) {
-        workload.inputs.push("--robust".into());
+    if made.job.requirements.contains(&Requirement::Feature("robustBufferAccess2".into())) {
+        made.flags.push("--robust".into());
     }
-    Ok((workload, plan.interface))
+    Ok(made)
 }

@@ -1,6 +1,6 @@
 //! NumPy's `.npy` files, for arrays of plain numbers.
 
-use spvhone_runtime::{Field, Numeric, Value};
+use spvhone_job::{Field, Numeric, Value};
 
 use crate::layout::Layout;
 

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use spvhone_runtime::job::Image;
-use spvhone_runtime::reflect::{self, Binding, BindingKind, ExecutionModel, Interface, Scalar};
-use spvhone_runtime::{DeviceInfo, DeviceKind};
+use spvhone_job::reflect::{self, Binding, BindingKind, ExecutionModel, Interface, Scalar};
+use spvhone_job::{DeviceInfo, DeviceKind, Image};
 
 use super::block::{Block, Kind};
 use super::fill::{Fill, Noise};

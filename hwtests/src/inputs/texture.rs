@@ -2,16 +2,16 @@
 
 use std::f64::consts::TAU;
 
-use spvhone_runtime::job::{Image, ImageKind};
-use spvhone_runtime::reflect::{self, Binding, BindingKind, Dim, ImageFormat, Scalar};
-use spvhone_runtime::{Format, Value};
+use spvhone_job::reflect::{self, Binding, BindingKind, Dim, ImageFormat, Scalar};
+use spvhone_job::{Format, Image, ImageKind, Value};
 
+use super::binding_names;
 use super::fill::{Fill, Noise};
 use super::flags::Description;
-use super::png::Png;
-use super::{MAX_RESOURCE_BYTES, binding_names, too_large};
 use crate::Error;
+use crate::file::{MAX_RESOURCE_BYTES, too_large};
 use crate::isolate::interrupted;
+use crate::source::png::Png;
 
 /// The depth of a volume, and the layers of an array, that nobody described.
 const SLICES: u32 = 4;

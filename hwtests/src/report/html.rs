@@ -5,7 +5,8 @@ use std::fmt::{self, Write};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
-use super::{Case, Escaped, Picture, Report, Status, figure};
+use super::{Case, Escaped, Report, Status, figure};
+use crate::picture::Picture;
 use crate::{Comparison, Speedup};
 
 const HEAD: &str = r#"<!doctype html>

@@ -2,14 +2,11 @@
 
 mod html;
 mod junit;
-mod picture;
 
 use std::fmt;
 
 use serde::Serialize;
-use spvhone_runtime::DeviceInfo;
-
-pub(crate) use picture::{Picture, png_of};
+use spvhone_job::DeviceInfo;
 
 use crate::{Comparison, Error, Verdict};
 

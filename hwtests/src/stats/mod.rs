@@ -9,14 +9,15 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use spvhone_backend::Options;
-use spvhone_backend::frontend::{self, Peer, SourceOptions, Validation};
-use spvhone_runtime::job::Shader;
-use spvhone_runtime::{Device, DeviceInfo, DeviceOptions, Job, reflect};
+use spvhone_frontend::{self as frontend, Peer, SourceOptions, Validation};
+use spvhone_job::{DeviceInfo, Job, Shader, reflect};
+
+use crate::devices;
 
 pub use report::{Change, Gate, Report};
 
-use crate::compare::invalidity;
 use crate::isolate::{Service, Worker};
+use crate::source::invalidity;
 use crate::{Error, Setup};
 
 /// A shader's statistics, by name.
@@ -206,20 +207,18 @@ fn ask(worker: &mut Worker<StatsService>, setup: &Setup, job: Option<Job>) -> Re
 
 /// The child's side of a [`Compiler`].
 #[derive(Default)]
-pub struct StatsService(Option<Device>);
+pub struct StatsService(Option<devices::Opened>);
 
 impl Service for StatsService {
     const NAME: &'static str = "stats";
     /// The device, and a job whose first stage is to be measured.
     type Request = (Option<String>, Option<Job>);
-    type Reply = Result<(DeviceInfo, Statistics), spvhone_runtime::Error>;
+    type Reply = Result<(DeviceInfo, Statistics), spvhone_job::Error>;
 
     fn handle(&mut self, (select, job): Self::Request) -> Self::Reply {
-        let mut options = DeviceOptions::default();
-        options.select = select;
         let device = match &mut self.0 {
             Some(device) => device,
-            empty => empty.insert(Device::open(&options)?),
+            empty => empty.insert(devices::open(select, false)?),
         };
         let statistics = device.statistics(&job.unwrap_or_default())?.pop().unwrap_or_default();
         Ok((device.info().clone(), statistics))

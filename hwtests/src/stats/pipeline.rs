@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::Path;
 
-use spvhone_backend::frontend::{self, SourceOptions};
-use spvhone_runtime::job::{
-    Attachment, Attribute, Binding, Descriptor, DescriptorKind, Graphics, Image, Pipeline, Shader, Stage, StageKind,
+use spvhone_frontend::{self as frontend, SourceOptions};
+use spvhone_job::reflect::{self, BindingKind, Dim, ExecutionModel, Interface};
+use spvhone_job::{
+    Attachment, Attribute, Binding, Descriptor, DescriptorKind, Format, Graphics, Image, Job, Pipeline, Shader, Stage,
+    StageKind,
 };
-use spvhone_runtime::reflect::{self, BindingKind, Dim, ExecutionModel, Interface};
-use spvhone_runtime::{Format, Job};
 
 use crate::Error;
 use crate::inputs::fullscreen::{Slot, slots};

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
-use spvhone_runtime::DeviceInfo;
+use spvhone_job::DeviceInfo;
 
 use super::{Entry, Problem};
 use crate::Error;

@@ -6,8 +6,7 @@ use std::ffi::OsString;
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
-use spvhone_runtime::job::{Command, Pipeline, Shader, Stage, StageKind};
-use spvhone_runtime::{DeviceKind, Job};
+use spvhone_job::{Command, DeviceKind, Job, Pipeline, Shader, Stage, StageKind};
 
 pub use interval::Speedup;
 pub(crate) use interval::quantile;

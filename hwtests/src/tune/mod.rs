@@ -14,7 +14,7 @@ use spvhone_backend::Options;
 pub use file::Tuning;
 use search::{Choice, Search};
 
-use crate::compare::invalidity;
+use crate::source::invalidity;
 use crate::timing::{self, Stopwatch, quantile};
 use crate::{Error, Executor, Optimizer, Reference, Speedup, TimingOptions, Tolerance, Verdict, Workload, isolate};
 

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::generate::Dice;
+use spvhone_hunt::Dice;
 
 /// The thresholds that are changed.
 pub(super) type Choice = BTreeMap<String, u32>;

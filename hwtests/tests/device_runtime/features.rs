@@ -2,7 +2,7 @@
 
 use rstest::rstest;
 use spvhone_hwtests::script;
-use spvhone_runtime::job::Requirement;
+use spvhone_job::Requirement;
 
 use crate::{assert_silent, device};
 

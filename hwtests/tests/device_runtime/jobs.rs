@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::time::Duration;
 
-use spvhone_backend::frontend::{self, SourceOptions};
-use spvhone_runtime::job::*;
-use spvhone_runtime::{Device, Error, Format, Job};
+use spvhone_frontend::{self as frontend, SourceOptions};
+use spvhone_job::*;
+use spvhone_runtime::Device;
 
 use crate::{assert_silent, device};
 

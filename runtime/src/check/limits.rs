@@ -3,10 +3,9 @@
 use std::fmt::Display;
 
 use ash::vk;
+use spvhone_job::reflect::Interface;
+use spvhone_job::*;
 
-use crate::Error;
-use crate::job::*;
-use crate::reflect::Interface;
 use crate::vulkan::Physical;
 
 pub(super) fn check(job: &Job, interfaces: &[Vec<Interface>], device: &Physical) -> Result<(), Error> {

@@ -5,11 +5,10 @@ use std::collections::HashSet;
 use ash::vk;
 use rspirv::dr::Operand;
 use spirv::{Capability, ExecutionMode, Op, StorageClass};
+use spvhone_job::words::{instructions, string};
+use spvhone_job::*;
 
-use crate::job::*;
-use crate::vulkan::{Enabled, Physical};
-use crate::words::{instructions, string};
-use crate::{Error, Format, reconvergence};
+use crate::vulkan::{Enabled, Physical, module_for};
 
 struct Needs<'a> {
     device: &'a Physical,
@@ -31,7 +30,7 @@ pub(crate) fn of(job: &Job, device: &Physical) -> Result<Enabled, Error> {
     for pipeline in &job.pipelines {
         for stage in &pipeline.stages {
             if seen.insert((stage.shader, stage.kind)) {
-                needs.module(&reconvergence::module_for(device, &job.shaders[stage.shader].words), stage.kind)?;
+                needs.module(&module_for(device, &job.shaders[stage.shader].words), stage.kind)?;
             }
             needs.subgroups(stage)?;
         }
@@ -60,11 +59,8 @@ pub(crate) fn of(job: &Job, device: &Physical) -> Result<Enabled, Error> {
 
 impl Needs<'_> {
     fn require(&mut self, requirement: &Requirement) -> Result<(), Error> {
-        let (Requirement::Feature(name)
-        | Requirement::Extension(name)
-        | Requirement::InstanceExtension(name)
-        | Requirement::Property(name)) = requirement;
-        if self.device.enable(requirement, &mut self.enabled) { Ok(()) } else { Err(Error::Unsupported(name.clone())) }
+        let is_met = self.device.enable(requirement, &mut self.enabled);
+        is_met.then_some(()).ok_or_else(|| Error::Unsupported(requirement.name().into()))
     }
 
     fn feature_if(&mut self, needed: bool, name: &str) -> Result<(), Error> {

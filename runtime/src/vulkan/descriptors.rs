@@ -3,12 +3,11 @@
 use std::sync::Arc;
 
 use ash::vk;
+use spvhone_job::{self as job, Binding, Descriptor, Error};
 
 use super::logical::Owned;
 use super::memory::Resources;
-use super::{Doing, Logical};
-use crate::Error;
-use crate::job::{self, Binding, Descriptor};
+use super::{Doing, Logical, unknown};
 
 fn descriptor_type(binding: &Binding) -> vk::DescriptorType {
     vk::DescriptorType::from_raw(binding.kind as i32)
@@ -131,6 +130,7 @@ impl Sets {
             Descriptor::Sampler(sampler) => {
                 update(write.image_info(&[vk::DescriptorImageInfo::default().sampler(*resources.samplers[sampler])]));
             }
+            other => return Err(unknown(other)),
         }
         Ok(())
     }

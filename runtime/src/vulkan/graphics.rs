@@ -3,12 +3,11 @@
 use std::sync::Arc;
 
 use ash::vk;
+use spvhone_job::{Attachment, Error, Graphics, Job, Stencil, Topology, Viewport};
 
 use super::Logical;
 use super::logical::Owned;
 use super::memory::Resources;
-use crate::job::{Attachment, Graphics, Stencil, Topology, Viewport};
-use crate::{Error, Job};
 
 /// One subpass that loads and stores each of [`Graphics::attachments`].
 pub fn render_pass(device: &Arc<Logical>, job: &Job, state: &Graphics) -> Result<Owned<vk::RenderPass>, Error> {

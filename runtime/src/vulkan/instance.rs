@@ -4,13 +4,13 @@ use std::ffi::{CStr, c_void};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use ash::{ext, khr, vk};
+use spvhone_job::Error;
 
 use super::Doing;
-use crate::Error;
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 
-/// The newest Vulkan 1.x that `registry.txt` describes.
+/// The newest Vulkan 1.x that `spvhone-job`'s registry describes.
 pub const NEWEST_MINOR: u32 = 4;
 
 type Messages = Mutex<Vec<String>>;

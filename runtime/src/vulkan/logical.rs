@@ -9,10 +9,10 @@ use std::time::{Duration, Instant};
 use ash::vk;
 use gpu_allocator::AllocationSizes;
 use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
+use spvhone_job::Error;
 
 use super::physical::FeatureBlock;
 use super::{Doing, Enabled, Physical};
-use crate::Error;
 
 /// The least that gpu-allocator takes. SwiftShader clears each block, and most jobs are small.
 const BLOCK_SIZE: u64 = 4 << 20;

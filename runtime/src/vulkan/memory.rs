@@ -5,11 +5,10 @@ use std::sync::Arc;
 use ash::vk;
 use gpu_allocator::MemoryLocation;
 use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme};
+use spvhone_job::{self as job, Command, DescriptorKind, Error, Format, ImageKind, Job, Resource};
 
 use super::logical::Owned;
-use super::{Doing, Logical};
-use crate::job::{self, Command, DescriptorKind, ImageKind, Resource};
-use crate::{Error, Format, Job};
+use super::{Doing, Logical, unknown};
 
 struct Memory {
     device: Arc<Logical>,
@@ -99,6 +98,7 @@ impl Image {
             ImageKind::D2 | ImageKind::D2Array => (vk::ImageType::TYPE_2D, Default::default()),
             ImageKind::Cube | ImageKind::CubeArray => (vk::ImageType::TYPE_2D, vk::ImageCreateFlags::CUBE_COMPATIBLE),
             ImageKind::D3 => (vk::ImageType::TYPE_3D, Default::default()),
+            other => return Err(unknown(other)),
         };
         let info = vk::ImageCreateInfo::default()
             .flags(flags)
@@ -152,6 +152,7 @@ impl Image {
             ImageKind::D2Array => vk::ImageViewType::TYPE_2D_ARRAY,
             ImageKind::Cube => vk::ImageViewType::CUBE,
             ImageKind::CubeArray => vk::ImageViewType::CUBE_ARRAY,
+            other => return Err(unknown(other)),
         };
         self.view(kind, range)
     }

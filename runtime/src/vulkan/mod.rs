@@ -12,8 +12,8 @@ mod logical;
 mod memory;
 mod physical;
 mod pipeline;
+mod reconvergence;
 mod record;
-mod registry;
 mod statistics;
 mod transfer;
 
@@ -21,12 +21,18 @@ use ash::vk;
 
 pub(crate) use instance::Instance;
 pub(crate) use logical::{Commands, Logical};
-pub(crate) use physical::{Enabled, Physical, is_known};
+pub(crate) use physical::{Enabled, Physical};
+pub(crate) use reconvergence::module_for;
 pub(crate) use record::{Objects, Timestamps};
 pub(crate) use statistics::statistics;
 pub(crate) use transfer::Upload;
 
 use crate::Error;
+
+/// For a part of a job that is newer than this crate.
+pub(crate) fn unknown(part: impl std::fmt::Debug) -> Error {
+    Error::Unsupported(format!("support for {part:?}"))
+}
 
 /// Turns a Vulkan error into ours.
 trait Doing<T> {

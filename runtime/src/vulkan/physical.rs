@@ -6,14 +6,11 @@ use std::sync::Arc;
 
 use ash::vk;
 use spirv::Capability;
+use spvhone_job::registry::{Enabler, Features, MAX_MEMBERS, REGISTRY, properties};
+use spvhone_job::{DeviceInfo, DeviceKind, Error, Format, Requirement, SubgroupSize};
 
 use super::instance::{NEWEST_MINOR, names};
-use super::registry::{Enabler, Features, REGISTRY};
 use super::{Doing, Instance};
-use crate::job::{Requirement, SubgroupSize};
-use crate::{DeviceInfo, DeviceKind, Error, Format, Limits};
-
-pub(super) const MAX_MEMBERS: usize = 64;
 
 /// Any feature structure: they are all a header and booleans. This covers those newer than `ash` too.
 #[repr(C)]
@@ -70,6 +67,29 @@ fn text(string: Result<&CStr, impl Sized>) -> String {
     string.unwrap_or_default().to_string_lossy().into_owned()
 }
 
+/// What the core properties say of a device.
+fn describe(core: &vk::PhysicalDeviceProperties) -> DeviceInfo {
+    let (mut info, l) = (DeviceInfo::default(), &core.limits);
+    (info.name, info.vendor_id) = (text(core.device_name_as_c_str()), core.vendor_id);
+    info.kind = match core.device_type {
+        vk::PhysicalDeviceType::DISCRETE_GPU => DeviceKind::Discrete,
+        vk::PhysicalDeviceType::INTEGRATED_GPU => DeviceKind::Integrated,
+        vk::PhysicalDeviceType::VIRTUAL_GPU => DeviceKind::Virtual,
+        vk::PhysicalDeviceType::CPU => DeviceKind::Cpu,
+        _ => DeviceKind::Other,
+    };
+    info.vulkan = [vk::api_version_major, vk::api_version_minor, vk::api_version_patch].map(|f| f(core.api_version));
+    let limits = &mut info.limits;
+    (limits.groups, limits.invocations) = (l.max_compute_work_group_count, l.max_compute_work_group_invocations);
+    (limits.shared_memory, limits.push_constants) = (l.max_compute_shared_memory_size, l.max_push_constants_size);
+    (limits.storage_range, limits.uniform_range) = (l.max_storage_buffer_range, l.max_uniform_buffer_range);
+    limits.image_sides =
+        [l.max_image_dimension1_d, l.max_image_dimension2_d, l.max_image_dimension3_d, l.max_image_dimension_cube];
+    (limits.image_layers, limits.texels) = (l.max_image_array_layers, l.max_texel_buffer_elements);
+    limits.frame = [l.max_framebuffer_width, l.max_framebuffer_height];
+    info
+}
+
 impl Physical {
     /// The devices with Vulkan 1.1 and a compute queue.
     pub fn list(instance: &Arc<Instance>) -> Result<Vec<Physical>, Error> {
@@ -120,39 +140,10 @@ impl Physical {
 
         let limits = core.limits;
         let driver = format!("{} {}", text(driver.driver_name_as_c_str()), text(driver.driver_info_as_c_str()));
-        let info = DeviceInfo {
-            index,
-            name: text(core.device_name_as_c_str()),
-            kind: match core.device_type {
-                vk::PhysicalDeviceType::DISCRETE_GPU => DeviceKind::Discrete,
-                vk::PhysicalDeviceType::INTEGRATED_GPU => DeviceKind::Integrated,
-                vk::PhysicalDeviceType::VIRTUAL_GPU => DeviceKind::Virtual,
-                vk::PhysicalDeviceType::CPU => DeviceKind::Cpu,
-                _ => DeviceKind::Other,
-            },
-            vendor_id: core.vendor_id,
-            driver: if driver == " " { format!("version {:#x}", core.driver_version) } else { driver.trim().into() },
-            vulkan: [vk::api_version_major, vk::api_version_minor, vk::api_version_patch].map(|f| f(core.api_version)),
-            subgroup_size: subgroup.subgroup_size,
-            timestamps: families[family].timestamp_valid_bits != 0,
-            limits: Limits {
-                groups: limits.max_compute_work_group_count,
-                invocations: limits.max_compute_work_group_invocations,
-                shared_memory: limits.max_compute_shared_memory_size,
-                storage_range: limits.max_storage_buffer_range,
-                uniform_range: limits.max_uniform_buffer_range,
-                push_constants: limits.max_push_constants_size,
-                image_sides: [
-                    limits.max_image_dimension1_d,
-                    limits.max_image_dimension2_d,
-                    limits.max_image_dimension3_d,
-                    limits.max_image_dimension_cube,
-                ],
-                image_layers: limits.max_image_array_layers,
-                texels: limits.max_texel_buffer_elements,
-                frame: [limits.max_framebuffer_width, limits.max_framebuffer_height],
-            },
-        };
+        let mut info = describe(&core);
+        (info.index, info.subgroup_size) = (index, subgroup.subgroup_size);
+        info.driver = if driver == " " { format!("version {:#x}", core.driver_version) } else { driver.trim().into() };
+        info.timestamps = families[family].timestamp_valid_bits != 0;
         Ok(Some(Physical {
             instance: instance.clone(),
             raw,
@@ -192,6 +183,7 @@ impl Physical {
             Requirement::Extension(name) => self.enable_extension_with_features(name, enabled),
             Requirement::InstanceExtension(name) => self.instance.extensions.contains(name),
             Requirement::Property(name) => self.properties.contains(&name.as_str()),
+            _ => false,
         }
     }
 
@@ -301,65 +293,4 @@ impl Physical {
         unsafe { self.instance.raw.get_physical_device_features2(self.raw, &mut *(&raw mut head).cast()) };
         if features.s_type == 0 { head.members } else { block.members }
     }
-}
-
-/// Whether any device could meet the requirement. New extensions appear all the time, so any name may be one.
-pub fn is_known(requirement: &Requirement) -> bool {
-    match requirement {
-        Requirement::Feature(name) => {
-            REGISTRY.features.iter().any(|features| features.members.contains(&name.as_str()))
-        }
-        Requirement::Property(name) => {
-            properties(&Default::default(), &Default::default()).any(|(known, _)| known == name)
-        }
-        Requirement::Extension(_) | Requirement::InstanceExtension(_) => true,
-    }
-}
-
-/// Each name of a [`Requirement::Property`], with whether it holds.
-fn properties(
-    subgroup: &vk::PhysicalDeviceSubgroupProperties,
-    floats: &vk::PhysicalDeviceFloatControlsProperties,
-) -> impl Iterator<Item = (&'static str, bool)> + use<> {
-    use vk::{ShaderStageFlags as Stage, SubgroupFeatureFlags as Operation};
-    let operations = [
-        ("VK_SUBGROUP_FEATURE_BASIC_BIT", Operation::BASIC),
-        ("VK_SUBGROUP_FEATURE_VOTE_BIT", Operation::VOTE),
-        ("VK_SUBGROUP_FEATURE_ARITHMETIC_BIT", Operation::ARITHMETIC),
-        ("VK_SUBGROUP_FEATURE_BALLOT_BIT", Operation::BALLOT),
-        ("VK_SUBGROUP_FEATURE_SHUFFLE_BIT", Operation::SHUFFLE),
-        ("VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT", Operation::SHUFFLE_RELATIVE),
-        ("VK_SUBGROUP_FEATURE_CLUSTERED_BIT", Operation::CLUSTERED),
-        ("VK_SUBGROUP_FEATURE_QUAD_BIT", Operation::QUAD),
-        ("VK_SUBGROUP_FEATURE_PARTITIONED_BIT_NV", Operation::PARTITIONED_NV),
-    ]
-    .map(|(name, flag)| (name, subgroup.supported_operations.contains(flag)));
-    let stages = [
-        ("subgroupSupportedStages.vertex", Stage::VERTEX),
-        ("subgroupSupportedStages.tessellationControl", Stage::TESSELLATION_CONTROL),
-        ("subgroupSupportedStages.tessellationEvaluation", Stage::TESSELLATION_EVALUATION),
-        ("subgroupSupportedStages.geometry", Stage::GEOMETRY),
-        ("subgroupSupportedStages.fragment", Stage::FRAGMENT),
-        ("subgroupSupportedStages.compute", Stage::COMPUTE),
-    ]
-    .map(|(name, flag)| (name, subgroup.supported_stages.contains(flag)));
-    let controls = [
-        ("shaderSignedZeroInfNanPreserveFloat16", floats.shader_signed_zero_inf_nan_preserve_float16),
-        ("shaderSignedZeroInfNanPreserveFloat32", floats.shader_signed_zero_inf_nan_preserve_float32),
-        ("shaderSignedZeroInfNanPreserveFloat64", floats.shader_signed_zero_inf_nan_preserve_float64),
-        ("shaderDenormPreserveFloat16", floats.shader_denorm_preserve_float16),
-        ("shaderDenormPreserveFloat32", floats.shader_denorm_preserve_float32),
-        ("shaderDenormPreserveFloat64", floats.shader_denorm_preserve_float64),
-        ("shaderDenormFlushToZeroFloat16", floats.shader_denorm_flush_to_zero_float16),
-        ("shaderDenormFlushToZeroFloat32", floats.shader_denorm_flush_to_zero_float32),
-        ("shaderDenormFlushToZeroFloat64", floats.shader_denorm_flush_to_zero_float64),
-        ("shaderRoundingModeRTEFloat16", floats.shader_rounding_mode_rte_float16),
-        ("shaderRoundingModeRTEFloat32", floats.shader_rounding_mode_rte_float32),
-        ("shaderRoundingModeRTEFloat64", floats.shader_rounding_mode_rte_float64),
-        ("shaderRoundingModeRTZFloat16", floats.shader_rounding_mode_rtz_float16),
-        ("shaderRoundingModeRTZFloat32", floats.shader_rounding_mode_rtz_float32),
-        ("shaderRoundingModeRTZFloat64", floats.shader_rounding_mode_rtz_float64),
-    ]
-    .map(|(name, value)| (name, value != 0));
-    operations.into_iter().chain(stages).chain(controls)
 }

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use ash::vk;
+use spvhone_job::{self as job, Error, Job};
 
 use super::descriptors::Layout;
 use super::logical::Owned;
-use super::{Logical, graphics};
-use crate::{Error, Job, job, reconvergence};
+use super::{Logical, graphics, reconvergence};
 
 /// What a `VkPipelineShaderStageCreateInfo` points at.
 struct Stage<'a> {

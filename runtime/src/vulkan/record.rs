@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use ash::vk;
+use spvhone_job::{self as job, Command, Draw, Error, Job};
 
 use super::descriptors::Sets;
 use super::graphics::Framebuffer;
@@ -11,8 +12,6 @@ use super::logical::{Owned, Recorder};
 use super::memory::Resources;
 use super::pipeline::Pipeline;
 use super::{Doing, Logical};
-use crate::job::{self, Command, Draw};
-use crate::{Error, Job};
 
 /// A pipeline with all that is bound to it.
 struct Bound {
@@ -91,7 +90,7 @@ impl Objects {
                 recorder.clear(&self.resources.images[image], level..level + 1, value)
             }
             Command::Copy { from, to } => recorder.copy(&self.resources, from, to),
-            Command::Repeat { .. } | Command::Checkpoint(_) => return,
+            _ => return,
         }
         recorder.barrier();
     }

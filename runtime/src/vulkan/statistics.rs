@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use ash::{khr, vk};
+use spvhone_job::{self as job, Error, Job};
 
 use super::pipeline::Pipeline;
 use super::{Doing, Logical};
-use crate::{Error, Job, job};
 
 /// The statistics of the executables that hold the pipeline's first stage, summed.
 pub fn statistics(device: &Arc<Logical>, job: &Job, pipeline: &job::Pipeline) -> Result<BTreeMap<String, f64>, Error> {

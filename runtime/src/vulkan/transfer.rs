@@ -4,12 +4,11 @@ use std::sync::Arc;
 
 use ash::vk;
 use gpu_allocator::MemoryLocation;
+use spvhone_job::{self as job, Error, Job, Numeric, Resource};
 
 use super::logical::Recorder;
 use super::memory::{Buffer, Image, Resources, extent};
 use super::{Commands, Logical, Objects};
-use crate::job::{self, Resource};
-use crate::{Error, Job, Numeric};
 
 const GENERAL: vk::ImageLayout = vk::ImageLayout::GENERAL;
 
@@ -250,7 +249,8 @@ fn resolved(device: &Arc<Logical>, image: &Image) -> Result<Image, Error> {
     if !image.shape.is_readable() {
         return Err(Error::Invalid(format!("{} is multisampled depth, which cannot be read", image.shape.name)));
     }
-    let single = job::Image { samples: 1, ..image.shape.clone() };
+    let mut single = image.shape.clone();
+    single.samples = 1;
     let single = Image::new(device, &single, vk::ImageUsageFlags::COLOR_ATTACHMENT)?;
     let region = vk::ImageResolve::default()
         .src_subresource(image.level(0))

@@ -1,7 +1,7 @@
 //! The flags that only `opt` takes. Most are spirv-opt's.
 
-use spvhone_backend::frontend::{TargetEnv, Validation};
 use spvhone_backend::{Level, Options};
+use spvhone_frontend::{TargetEnv, Validation};
 
 use crate::flags::{self, OptimizerFlags};
 

@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rayon::prelude::*;
-use spvhone_backend::frontend::{self, Compiled, DebugInfo, Validation};
 use spvhone_backend::{Error, Optimized, Options, PassRun};
+use spvhone_frontend::{self as frontend, Compiled, DebugInfo, Validation};
 
 use crate::exit::{Failure, Outcome, Status};
 use crate::flags::{OptimizerFlags, SourceFlags};

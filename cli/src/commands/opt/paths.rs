@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use spvhone_backend::frontend::Language;
+use spvhone_frontend::Language;
 
 use super::{Args, Emit};
 use crate::exit::Failure;

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use spirv::{Op, StorageClass};
-use spvhone_runtime::Numeric;
+use spvhone_job::Numeric;
 
 use super::program::Instruction;
 use super::{Fault, MAX_ARRAY, Machine, Value};
@@ -98,7 +98,7 @@ impl<'a> Machine<'a> {
 
     /// The extent along each coordinate, layers last. A query counts cubes, and a write their faces.
     fn image_extent(&self, variable: u32, query: bool) -> Option<[u64; 3]> {
-        use spvhone_runtime::job::ImageKind::{CubeArray, D1Array, D3};
+        use spvhone_job::ImageKind::{CubeArray, D1Array, D3};
         let (_, image) = self.plan.textures.iter().find(|(texture, _)| texture.binding.id == variable)?;
         let [width, height, depth] = image.size;
         let extent = match image.kind {

@@ -283,8 +283,8 @@ impl<'a> Machine<'a> {
 #[cfg(test)]
 mod tests {
     use rstest::rstest;
-    use spvhone_backend::frontend::{self, SourceOptions};
-    use spvhone_runtime::reflect::reflect;
+    use spvhone_frontend::{self as frontend, SourceOptions};
+    use spvhone_job::reflect::reflect;
 
     use super::*;
 

@@ -2,7 +2,7 @@
 
 use half::f16;
 use spirv::{GlslStd450Op as Glsl, Op};
-use spvhone_runtime::integer;
+use spvhone_job::integer;
 
 use super::Fault;
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use rspirv::grammar::{INSTRUCTION_TABLE, OperandKind};
 use spirv::{BuiltIn, Decoration, Op};
-use spvhone_runtime::words::{instructions, string};
+use spvhone_job::words::{instructions, string};
 
 use super::ops::Kind;
 

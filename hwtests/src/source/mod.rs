@@ -1,0 +1,44 @@
+//! The first stop: files become valid modules and scripts. Invalid SPIR-V must never reach a driver.
+
+mod host;
+pub(crate) mod isolated;
+pub(crate) mod png;
+pub(crate) mod script;
+
+use std::path::Path;
+
+use spvhone_frontend::{self as frontend, SourceOptions, Validation};
+use spvhone_job::Shader;
+use spvhone_job::reflect::{self, ExecutionModel};
+
+use crate::Error;
+
+/// Compiles and validates a file.
+pub(crate) fn load(path: &Path, options: &SourceOptions) -> Result<(frontend::Compiled, Shader), Error> {
+    let compiled = frontend::compile_file(path, options)?;
+    let words = compiled.valid_words(&Validation::permissive()).map_err(|error| in_file(path, error.into()))?;
+    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    Ok((compiled, Shader { name, words }))
+}
+
+/// The entry point that was named, or else the only one that can run alone: a WGSL file often has a vertex shader too.
+pub(crate) fn entry(shader: &Shader, options: &SourceOptions) -> Option<String> {
+    let mut all = reflect::entry_points(&shader.words).unwrap_or_default();
+    all.retain(|(_, stage)| matches!(stage, ExecutionModel::GLCompute | ExecutionModel::Fragment));
+    options.entry.clone().or(all.pop().filter(|_| all.is_empty()).map(|(name, _)| name))
+}
+
+pub(crate) fn in_file(path: &Path, error: Error) -> Error {
+    match error {
+        Error::Input(cause) => Error::Input(format!("{}: {cause}", path.display())),
+        other => other,
+    }
+}
+
+/// Why a module is not valid, if it is not.
+pub(crate) fn invalidity(words: &[u32]) -> Result<Option<String>, Error> {
+    match frontend::validate(words, &Validation::permissive()) {
+        Err(frontend::Error::Input(problem)) => Ok(Some(problem)),
+        checked => Ok(checked.map(|()| None)?),
+    }
+}
