@@ -18,6 +18,8 @@ mod report;
 mod rules;
 mod shader;
 mod target;
+#[cfg(test)]
+mod tests;
 mod write;
 
 pub use error::Error;

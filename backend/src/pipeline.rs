@@ -6,7 +6,7 @@ use spirv::Capability;
 
 use crate::analysis::{Locals, feeding_invariant_outputs};
 use crate::grammar::Op;
-use crate::ir::{self, Legality, Module};
+use crate::ir::{self, Legality, Module, is_scattered, repack};
 use crate::passes::{self, Context};
 use crate::target::Target;
 use crate::{Error, Level, Optimized, Options, PassRun, write};
@@ -255,8 +255,8 @@ impl Runner<'_> {
 
     /// Code without constructs is walked too seldom to repay the copy.
     fn repack(&mut self) {
-        if self.m.is_scattered() && self.m.has_constructs() {
-            let copies = self.m.repack();
+        if is_scattered(&self.m) && self.m.has_constructs() {
+            let copies = repack(&mut self.m);
             self.cx.move_remarks(|subject| copies.get(subject));
         }
     }

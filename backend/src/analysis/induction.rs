@@ -1,6 +1,6 @@
 //! A loop's exits and counters.
 
-use super::Range;
+use super::{Range, is_invariant};
 use crate::grammar::Op;
 use crate::ir::{Id, Module, Scalar};
 use crate::rules::eval::int;
@@ -52,7 +52,7 @@ impl Counter {
         exits: impl IntoIterator<Item = Exit>,
     ) -> impl Iterator<Item = Counter> {
         let counters = exits.into_iter().filter_map(move |exit| Counter::of(m, construct, exit));
-        counters.filter(move |counter| m.is_invariant(construct, counter.bound))
+        counters.filter(move |counter| is_invariant(m, construct, counter.bound))
     }
 
     /// The bound may change from one iteration to the next.
@@ -125,17 +125,4 @@ impl Counter {
         let fits = |value: i128| (low..=high).contains(&value) && (low..=high).contains(&(value + ahead));
         (self.approaches() && fits(span.0) && fits(span.1)).then_some(span)
     }
-}
-
-/// Whether a loop is proven to end, if the loops in it do.
-pub fn is_finite(m: &Module, construct: Id) -> bool {
-    let ranges = super::Ranges::default();
-    let ends = |counter: Counter| match counter.test {
-        Op::INotEqual => counter.step % 2 != 0 && m.is_invariant(construct, counter.bound),
-        // The bound's range holds in every iteration, so it may be read anew in each.
-        _ => counter.span(ranges.of(m, counter.first(m)), ranges.of(m, counter.bound)).is_some(),
-    };
-    m.back_edge(construct).is_none()
-        || exits(m, construct).filter_map(|exit| Counter::of(m, construct, exit)).any(ends)
-        || super::trips(m, construct, 256).is_some()
 }

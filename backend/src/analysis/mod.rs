@@ -1,33 +1,45 @@
 //! What passes know about the code. Nothing here changes a module.
 
+mod accesses;
 mod alias;
 mod bounds;
+mod calls;
 mod cost;
 mod countdown;
 mod induction;
+mod legality;
 mod linear;
 mod locals;
+mod loops;
 mod order;
 mod pressure;
+mod range;
 mod ranges;
 mod slice;
 mod trips;
 mod uniform;
+mod workgroup;
 mod writes;
 
+pub use accesses::{is_ordered_like, value_left_by};
 pub use alias::Aliasing;
 pub use bounds::{Bounds, bounds};
+pub use calls::callees_first;
 pub use cost::{cost, diamonds_fit};
 pub use countdown::is_bound_test;
-pub use induction::{Counter, exits, is_finite};
+pub use induction::{Counter, exits};
+pub use legality::{Flaw, find_legality, flaw, flawed};
 pub use linear::Linear;
 pub use locals::Locals;
+pub use loops::{free_loops, is_invariant, loops};
 pub use order::Order;
 pub use pressure::{Pressure, loaded_registers};
-pub use ranges::{Note, Range, Ranges};
+pub use range::Range;
+pub use ranges::{Note, Ranges};
 pub use slice::{feeding_invariant_outputs, slice};
-pub use trips::{Trips, trips};
+pub use trips::{Trips, is_finite, trips};
 pub use uniform::Uniformity;
+pub use workgroup::workgroup_size;
 pub use writes::Writes;
 
 use crate::grammar::Op;

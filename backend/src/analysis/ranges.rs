@@ -1,67 +1,16 @@
-//! The range of a scalar integer, and how many of its low bits are zero.
+//! The range of each integer value.
 
 use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
-use super::Counter;
+use super::{Counter, Range, workgroup_size};
 use crate::grammar::Op;
 use crate::ir::{Id, Module, Scalar, Table};
 use spirv::{BuiltIn, Decoration};
 
 /// How many operations deep a range is worked out when it is not noted.
 const MAX_DEPTH: u32 = 5;
-
-/// Bounds on a value's bits, read as an unsigned number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Range {
-    pub low: u64,
-    pub high: u64,
-    /// At least this many low bits are zero.
-    pub zeros: u32,
-}
-
-impl Range {
-    pub fn full(scalar: Scalar) -> Range {
-        Range::new(0, scalar.mask())
-    }
-
-    pub fn new(low: u64, high: u64) -> Range {
-        Range { low, high, zeros: if low == high { low.trailing_zeros() } else { 0 } }
-    }
-
-    pub fn join(self, other: Range) -> Range {
-        Range { low: self.low.min(other.low), high: self.high.max(other.high), zeros: self.zeros.min(other.zeros) }
-    }
-
-    pub fn is_non_negative(self, scalar: Scalar) -> bool {
-        self.high <= scalar.mask() >> 1
-    }
-
-    /// The least and the greatest value, as a signed or an unsigned number.
-    pub fn read(self, scalar: Scalar, signed: bool) -> (i128, i128) {
-        let top = i128::from(scalar.mask() >> 1);
-        match (signed, scalar.signed(self.low), scalar.signed(self.high)) {
-            (false, ..) => (self.low.into(), self.high.into()),
-            (true, 0.., ..0) => (-top - 1, top),
-            (true, low, high) => (low.into(), high.into()),
-        }
-    }
-
-    /// The range of the numbers from `low` to `high` once they are cut to a width.
-    pub fn wrapped(scalar: Scalar, low: i128, high: i128) -> Range {
-        let cut = |number: i128| number as u64 & scalar.mask();
-        if low >> scalar.width() == high >> scalar.width() {
-            Range::new(cut(low), cut(high))
-        } else {
-            Range::full(scalar)
-        }
-    }
-
-    fn with_zeros(self, zeros: u32) -> Range {
-        Range { zeros: self.zeros.max(zeros).min(64), ..self }
-    }
-}
 
 /// Works out ranges on demand. A pass that walks the code can note what it knows.
 #[derive(Default)]
@@ -213,8 +162,8 @@ fn built_in(m: &Module, value: Id) -> Option<Range> {
     };
     let variable = Some(m.root(m.arg(load, 0))).filter(|_| m.op(load) == Op::Load)?;
     let count = match BuiltIn::from_u32(m.decoration(variable, None, Decoration::BuiltIn)?)? {
-        BuiltIn::LocalInvocationId => *m.workgroup_size()?.get(lane? as usize)?,
-        BuiltIn::LocalInvocationIndex => m.workgroup_size()?.into_iter().try_fold(1, u64::checked_mul)?,
+        BuiltIn::LocalInvocationId => *workgroup_size(m)?.get(lane? as usize)?,
+        BuiltIn::LocalInvocationIndex => workgroup_size(m)?.into_iter().try_fold(1, u64::checked_mul)?,
         BuiltIn::SubgroupLocalInvocationId => 128,
         _ => return None,
     };

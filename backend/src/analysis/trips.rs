@@ -7,13 +7,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::induction::Exit;
-use super::{Counter, Ranges, exits, is_bound_test};
+use super::{Counter, Ranges, exits, is_bound_test, is_invariant};
 use crate::grammar::{Effect, Op};
 use crate::ir::{Id, Module, Scalar};
 use crate::rules::eval::{Value, evaluate_instruction};
 
 /// How many operations deep a condition or a step is evaluated.
 const MAX_DEPTH: u32 = 32;
+/// How many iterations of a loop without a counter are run to see that it ends.
+const FINITE_TRIPS: u32 = 256;
 
 pub struct Trips {
     /// The loop repeats at most this often: in the iteration after that, `exit` is taken.
@@ -40,6 +42,19 @@ pub fn trips(m: &Module, construct: Id, limit: u32) -> Option<Trips> {
         });
         bounded.min_by_key(|trips| trips.repeats)
     })
+}
+
+/// Whether a loop is proven to end, if the loops in it do.
+pub fn is_finite(m: &Module, construct: Id) -> bool {
+    let ranges = Ranges::default();
+    let ends = |counter: Counter| match counter.test {
+        Op::INotEqual => counter.step % 2 != 0 && is_invariant(m, construct, counter.bound),
+        // The bound's range holds in every iteration, so it may be read anew in each.
+        _ => counter.span(ranges.of(m, counter.first(m)), ranges.of(m, counter.bound)).is_some(),
+    };
+    m.back_edge(construct).is_none()
+        || exits(m, construct).filter_map(|exit| Counter::of(m, construct, exit)).any(ends)
+        || trips(m, construct, FINITE_TRIPS).is_some()
 }
 
 fn simulate(m: &Module, construct: Id, mut tests: SmallVec<[Exit; 4]>, limit: u32) -> Option<Trips> {

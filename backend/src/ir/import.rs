@@ -5,8 +5,7 @@
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 
-use super::module::Node;
-use super::{Id, Ids, Module};
+use super::{Id, Ids, Module, Node, reshape};
 use crate::grammar::Op;
 
 impl Module {
@@ -132,7 +131,7 @@ impl Importer<'_> {
             if source.op(inst).is_construct() {
                 self.regions(inst);
                 if !self.m.is_reached(copy) {
-                    self.m.cut_after(copy);
+                    reshape::cut_after(self.m, copy);
                     return;
                 }
             } else if let Some(target) = source.target(inst).get() {

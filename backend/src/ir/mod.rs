@@ -4,53 +4,47 @@
 //! instructions and parameters. A value is visible later in its region and in the regions nested there, so a walk in
 //! program order meets every definition before its uses.
 
+// The data.
 mod attrs;
-mod build;
-mod calls;
-mod clone;
-mod constants;
-mod edit;
-mod effects;
-mod equality;
-mod import;
+mod id;
 mod index;
-mod labels;
-mod legality;
-mod list;
 mod location;
-mod memory;
 mod module;
 mod names;
-mod nest;
-mod numbering;
+mod node;
 mod pool;
+mod shape;
+
+// The methods of `Module`.
+mod edit;
+mod query;
+
+// What is built on those.
+mod import;
+mod numbering;
 mod print;
 mod repack;
-mod signature;
-mod survival;
+pub mod reshape;
 #[cfg(test)]
 mod tests;
-mod types;
 mod verify;
-mod walk;
 
-use attrs::Attrs;
+use attrs::{AttrTable, Attrs};
 pub use attrs::{Decoration, Flags};
-pub use build::Builder;
-pub use clone::{BulkCloner, Cloner};
-pub use constants::Lanes;
+pub use edit::{Builder, BulkCloner, Cloner, Edit};
+pub use id::{Id, Ids, Lanes, Lits, Table};
 use index::HashIndex;
-pub use legality::{Flaw, Legality};
+use location::Debug;
 pub use location::{DebugOp, Loc, Location};
-pub use module::{Directive, Id, Ids, Lits, Module};
+use module::MET_OPS;
+pub use module::{Directive, Legality, Module};
 pub use names::{Name, decode_string, encode_string};
-pub use nest::MAX_GUARD_DEPTH;
+use node::{Label, Node};
 pub use numbering::Numbering;
 pub use pool::{Pool, Span};
 pub use print::print;
-pub use survival::Edit;
-pub use types::{Holds, Scalar, Shape};
+use query::hash_value;
+pub use repack::{is_scattered, repack};
+use shape::TypeFacts;
+pub use shape::{Holds, Scalar, Shape};
 pub use verify::{MAX_NESTING, verify};
-
-/// A table with a default entry for every node.
-pub type Table<T> = cranelift_entity::SecondaryMap<Id, T>;

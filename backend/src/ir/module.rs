@@ -1,84 +1,17 @@
-//! The arena of nodes, and how to read it.
+//! The module and its arena of nodes.
 
+use cranelift_entity::EntityRef;
+use spirv::StorageClass;
 use std::ops::{Index, IndexMut};
 
-use cranelift_entity::entity_impl;
-use smallvec::SmallVec;
-use spirv::{Capability, StorageClass};
+use super::{AttrTable, Debug, Flags, HashIndex, Id, Ids, Label, Lits, Name, Node, Pool, Span, Table, TypeFacts};
+use crate::grammar::Op;
 
-use super::attrs::AttrTable;
-use super::labels::Label;
-use super::location::Debug;
-use super::types::TypeFacts;
-use super::{Attrs, Flags, HashIndex, Legality, Loc, Name, Pool, Span};
-use crate::grammar::{Effect, Op};
-
-/// How many operations of an expression are looked at before it is taken to vary.
-const MAX_EXPRESSION: usize = 64;
 /// How many blank nodes are made at a time.
 const BLANK_NODES: usize = 64;
+
 /// About as many as the core's opcodes and our own.
 pub(super) const MET_OPS: usize = 512;
-
-/// Names a node.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Id(u32);
-entity_impl!(Id, "%");
-
-impl Id {
-    /// No node: the type of what has no value, the parent of a global, the end of a list.
-    pub const NONE: Id = Id(0);
-    pub(super) const MAX: Id = Id(u32::MAX);
-
-    pub fn is_some(self) -> bool {
-        self != Id::NONE
-    }
-
-    pub fn is_none(self) -> bool {
-        self == Id::NONE
-    }
-
-    pub fn get(self) -> Option<Id> {
-        self.is_some().then_some(self)
-    }
-}
-
-pub type Ids = SmallVec<[Id; 4]>;
-pub type Lits = SmallVec<[u32; 4]>;
-
-#[derive(Clone, Copy, Default)]
-pub struct Node {
-    op: Op,
-    pub ty: Id,
-    pub(super) attrs: Attrs,
-    pub loc: Loc,
-    pub name: Name,
-    /// What is known of the memory behind a variable, or of the shape of a loop.
-    pub flags: Flags,
-    /// The literal operands. The grammar says where they stand among the ids.
-    pub(super) lits: Span,
-    pub(super) args: Span,
-    /// An instruction's region, a region's construct or function, a parameter's label.
-    pub(super) parent: Id,
-    /// The neighbours of an instruction; the last and first instructions of a region.
-    pub(super) prev: Id,
-    pub(super) next: Id,
-    /// The label that an edge goes to.
-    pub(super) target: Id,
-    pub(super) label: u32,
-    pub(super) uses: u32,
-}
-
-impl Node {
-    /// What a copy of an instruction keeps beside its operands.
-    pub(super) fn marks(&self) -> (Attrs, Loc, Name, Flags) {
-        (self.attrs, self.loc, self.name, self.flags)
-    }
-
-    pub(super) fn set_marks(&mut self, marks: (Attrs, Loc, Name, Flags)) {
-        (self.attrs, self.loc, self.name, self.flags) = marks;
-    }
-}
 
 /// An instruction that stands before the types and has no result, such as an entry point.
 #[derive(Clone)]
@@ -86,6 +19,14 @@ pub struct Directive {
     pub op: Op,
     pub ids: Ids,
     pub lits: Span,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Legality {
+    Legal,
+    /// It has offsets that are not constants, and may be meant for a device that allows them.
+    Doubtful,
+    Illegal,
 }
 
 #[derive(Clone)]
@@ -123,7 +64,7 @@ pub struct Module {
     /// Whether anything is decorated Invariant.
     pub has_invariant: bool,
     /// See [`Module::is_fixed`].
-    pub fixed: super::Table<bool>,
+    pub fixed: Table<bool>,
     /// Whether the module has a cooperative matrix type.
     pub has_cooperative: bool,
     /// The import of GLSL.std.450, if there is one.
@@ -146,7 +87,7 @@ pub struct Module {
     pub(super) labels: Vec<Label>,
     /// All that were ever given a region, in that order.
     pub(super) constructs: Vec<Id>,
-    pub(super) facts: super::Table<TypeFacts>,
+    pub(super) facts: Table<TypeFacts>,
     pub(super) interned: HashIndex,
 }
 
@@ -154,13 +95,13 @@ impl Index<Id> for Module {
     type Output = Node;
 
     fn index(&self, id: Id) -> &Node {
-        &self.nodes[id.0 as usize]
+        &self.nodes[id.index()]
     }
 }
 
 impl IndexMut<Id> for Module {
     fn index_mut(&mut self, id: Id) -> &mut Node {
-        &mut self.nodes[id.0 as usize]
+        &mut self.nodes[id.index()]
     }
 }
 
@@ -187,7 +128,7 @@ impl Module {
             may_have_helpers: false,
             legality: Legality::Legal,
             has_invariant: false,
-            fixed: super::Table::new(),
+            fixed: Table::new(),
             has_cooperative: false,
             glsl: Id::NONE,
             size_constant: Id::NONE,
@@ -202,7 +143,7 @@ impl Module {
             forward: Vec::with_capacity(capacity),
             labels: Vec::with_capacity(capacity / 16),
             constructs: Vec::new(),
-            facts: super::Table::with_capacity(capacity.min(256)),
+            facts: Table::with_capacity(capacity.min(256)),
             interned: HashIndex::with_capacity((capacity / 8).min(256)),
         };
         module.make_blanks();
@@ -218,7 +159,7 @@ impl Module {
             self.make_blanks();
         }
         self.count += 1;
-        Id(self.count - 1)
+        Id::from_u32(self.count - 1)
     }
 
     #[inline(never)]
@@ -240,167 +181,36 @@ impl Module {
     }
 
     #[inline]
-    pub fn add(&mut self, op: Op, ty: Id) -> Id {
+    pub(super) fn add(&mut self, op: Op, ty: Id) -> Id {
         let id = self.add_blank();
         self.set_op(id, op);
         self[id].ty = ty;
         id
     }
 
+    pub fn set_op(&mut self, id: Id, op: Op) {
+        (self[id].op, self.ops[id.index()]) = (op, op);
+        self.met[op.number() as usize % MET_OPS] = true;
+    }
+
     pub fn node_count(&self) -> usize {
         self.count as usize
     }
 
+    /// How many nodes reading and the passes have made: the measure for budgets, which repacking must not move.
+    pub fn size(&self) -> usize {
+        self.node_count() - self.repacked
+    }
+
     /// The nodes that were made since there were `count`.
     pub fn nodes_since(&self, count: usize) -> impl Iterator<Item = Id> + use<> {
-        (count as u32..self.count).map(Id)
+        (count as u32..self.count).map(Id::from_u32)
     }
 
     /// A table with room for every node so far.
-    pub fn table<T: Clone + Default>(&self) -> super::Table<T> {
-        let mut table = super::Table::with_capacity(self.nodes.len());
+    pub fn table<T: Clone + Default>(&self) -> Table<T> {
+        let mut table = Table::with_capacity(self.nodes.len());
         table.resize(self.nodes.len());
         table
-    }
-
-    /// Follows replacements to the value that stands for `id` now.
-    pub fn resolve(&self, mut id: Id) -> Id {
-        while let Some(next) = self.forward[id.0 as usize].get() {
-            id = next;
-        }
-        id
-    }
-
-    pub(super) fn is_replaced(&self, id: Id) -> bool {
-        self.forward[id.0 as usize].is_some()
-    }
-
-    pub fn op(&self, id: Id) -> Op {
-        self[id].op
-    }
-
-    pub fn set_op(&mut self, id: Id, op: Op) {
-        (self[id].op, self.ops[id.0 as usize]) = (op, op);
-        self.met[op.number() as usize % MET_OPS] = true;
-    }
-
-    pub fn ty(&self, id: Id) -> Id {
-        self[id].ty
-    }
-
-    /// An id operand, or none past the last.
-    #[inline]
-    pub fn arg(&self, id: Id, index: usize) -> Id {
-        self.resolve(self.ids.get(self[id].args, index))
-    }
-
-    #[inline]
-    pub fn args(&self, id: Id) -> impl DoubleEndedIterator<Item = Id> + ExactSizeIterator + Clone {
-        self.ids[self[id].args].iter().map(|&arg| self.resolve(arg))
-    }
-
-    /// The operands, of which some may have been replaced.
-    #[inline]
-    pub fn stored_args(&self, id: Id) -> &[Id] {
-        &self.ids[self[id].args]
-    }
-
-    pub fn arg_count(&self, id: Id) -> usize {
-        self[id].args.len()
-    }
-
-    pub fn arg_list(&self, id: Id) -> Ids {
-        let mut args = Ids::new();
-        self.args(id).for_each(|arg| args.push(arg));
-        args
-    }
-
-    /// The literal operands.
-    #[inline]
-    pub fn lits(&self, id: Id) -> &[u32] {
-        &self.words[self[id].lits]
-    }
-
-    pub fn uses(&self, id: Id) -> u32 {
-        self[id].uses
-    }
-
-    pub fn is_removed(&self, id: Id) -> bool {
-        self.op(id) == Op::Removed
-    }
-
-    pub fn is_global(&self, id: Id) -> bool {
-        self[id].parent.is_none()
-    }
-
-    pub fn parent(&self, id: Id) -> Id {
-        self[id].parent
-    }
-
-    pub fn next(&self, inst: Id) -> Id {
-        self[inst].next
-    }
-
-    pub fn prev(&self, inst: Id) -> Id {
-        self[inst].prev
-    }
-
-    pub fn first(&self, region: Id) -> Id {
-        self[region].next
-    }
-
-    pub fn terminator(&self, region: Id) -> Id {
-        self[region].prev
-    }
-
-    /// The region in which a value is defined; none for a global.
-    #[inline]
-    pub fn region_of(&self, value: Id) -> Id {
-        let parent = self.parent(value);
-        if self.op(parent).is_construct() && self.op(value) == Op::Param { self.parent(parent) } else { parent }
-    }
-
-    /// Whether `node` is `ancestor` or lies inside it. A construct's results count as inside it.
-    pub fn contains(&self, ancestor: Id, mut node: Id) -> bool {
-        while node.is_some() && node != ancestor {
-            node = self.parent(node);
-        }
-        node.is_some()
-    }
-
-    /// Whether a value is defined outside a loop, or is computed in it, safely, from such values alone.
-    pub fn is_invariant(&self, construct: Id, value: Id) -> bool {
-        let (body, mut work) = (self.body(construct), Ids::from_elem(value, 1));
-        for _ in 0..MAX_EXPRESSION {
-            match work.pop() {
-                None => return true,
-                Some(value) if !self.contains(body, value) => {}
-                Some(value) if self.effect(value) == Effect::Speculatable => work.extend(self.args(value)),
-                Some(_) => return false,
-            }
-        }
-        false
-    }
-
-    /// Whether the module declares a capability in so many words.
-    pub fn has_capability(&self, capability: Capability) -> bool {
-        self.capabilities.binary_search(&(capability as u32)).is_ok()
-    }
-
-    /// Whether an Invariant output depends on an instruction or a construct. Another shader that computes the same
-    /// must get the same code, so no choice that weighs the code around it may change it, and no inexact rule.
-    #[inline]
-    pub fn is_fixed(&self, id: Id) -> bool {
-        self.has_invariant && self.fixed[id]
-    }
-
-    /// The region of each function.
-    pub fn bodies(&self) -> Ids {
-        self.functions.iter().map(|&function| self.body(function)).collect()
-    }
-
-    /// The functions that are entry points.
-    pub fn entry_points(&self) -> impl Iterator<Item = Id> {
-        self.directives.iter().filter(|directive| directive.op == Op::EntryPoint).map(|directive| directive.ids[0])
     }
 }

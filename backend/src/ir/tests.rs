@@ -2,7 +2,7 @@
 
 use spirv::StorageClass;
 
-use super::{Id, Module, Numbering, verify};
+use super::{Id, Module, Numbering, is_scattered, repack, verify};
 use crate::grammar::Op;
 
 /// A function of an integer `x` and a pointer to one, with nothing but its return.
@@ -149,11 +149,11 @@ fn only_a_large_module_with_many_dead_nodes_is_repacked_and_it_keeps_its_code_an
         }
         f
     };
-    assert!(!with(10, 1000).m.is_scattered() && !with(70_000, 1000).m.is_scattered());
+    assert!(!is_scattered(&with(10, 1000).m) && !is_scattered(&with(70_000, 1000).m));
     let mut f = with(10, 70_000);
     let before = (super::print(&f.m), f.m.size());
-    assert!(f.m.is_scattered());
-    let end = f.m.repack().get(f.end);
-    assert!(end != f.end && f.left(f.body).last() == Some(&end) && !f.m.is_scattered());
+    assert!(is_scattered(&f.m));
+    let end = repack(&mut f.m).get(f.end);
+    assert!(end != f.end && f.left(f.body).last() == Some(&end) && !is_scattered(&f.m));
     assert_eq!((super::print(&f.m), f.m.size()), before);
 }

@@ -8,18 +8,21 @@
 //! One copy of `b` stays under one guard, so subgroup operations in it see the same invocations.
 
 use super::Context;
+use crate::analysis::free_loops;
 use crate::grammar::Op;
-use crate::ir::{Id, MAX_GUARD_DEPTH, Module};
+use crate::ir::{Id, Module, reshape};
 
 pub fn remove_continues(m: &mut Module, cx: &mut Context) -> bool {
     let (cap, mut changed) = (cx.target.continues as usize, false);
-    for construct in m.free_loops() {
+    for construct in free_loops(m) {
         let blocks: Vec<Id> = m.insts(m.body(construct)).filter(|&inst| m.op(inst) == Op::Block).collect();
         for block in blocks {
             let count = m.edges(block).filter(|&edge| edge != m.terminator(m.body(block))).count();
             if count > cap {
                 cx.missed(m, construct, format_args!("{count} continue paths kept: this target removes at most {cap}"));
-            } else if m.ancestors(block).nth(MAX_GUARD_DEPTH).is_none() && m.nest_guards(block, cap + 1).is_some() {
+            } else if m.ancestors(block).nth(reshape::MAX_GUARD_DEPTH).is_none()
+                && reshape::nest_guards(m, block, cap + 1).is_some()
+            {
                 cx.did(m, construct, format_args!("continue turned into if/else ({count} in all)"));
                 changed = true;
             } else {

@@ -4,7 +4,7 @@
 //! One comparison corrects it. A quotient and a remainder of the same operands then share all but their last step.
 
 use super::Context;
-use crate::analysis::Uniformity;
+use crate::analysis::{Uniformity, is_invariant};
 use crate::grammar::Op;
 use crate::ir::{Builder, Cloner, Flags, Id, Module, Scalar};
 
@@ -20,8 +20,8 @@ pub fn divide(m: &mut Module, cx: &mut Context) -> bool {
     for division in divisions {
         let (dividend, divisor) = (m.arg(division, 0), m.arg(division, 1));
         let loops = m.ancestors(division).filter(|&outer| m.op(outer) == Op::Loop);
-        let outermost = loops.take(8).take_while(|&outer| m.is_invariant(outer, divisor)).last();
-        let outermost = outermost.filter(|&outer| cx.target.divide_invariant > 0 && !m.is_invariant(outer, dividend));
+        let outermost = loops.take(8).take_while(|&outer| is_invariant(m, outer, divisor)).last();
+        let outermost = outermost.filter(|&outer| cx.target.divide_invariant > 0 && !is_invariant(m, outer, dividend));
         let is_uniform = cx.target.divide_uniform > 0 && uniformity.holds(m, divisor) && !uniformity.holds(m, dividend);
         if outermost.is_none() && !is_uniform {
             continue;

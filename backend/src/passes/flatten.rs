@@ -10,7 +10,7 @@ use spirv::SelectionControl;
 use super::Context;
 use crate::analysis::{Bounds, Uniformity, bounds, cost};
 use crate::grammar::{Effect, Op};
-use crate::ir::{Id, Ids, Module};
+use crate::ir::{Id, Ids, Module, reshape};
 
 /// A Flatten hint is honoured up to this cost.
 const HINTED_COST: u32 = 4096;
@@ -99,7 +99,7 @@ impl Flattener<'_, '_> {
             return false;
         }
         arms.into_iter().for_each(|arm| self.speculate(self.m.first(arm), self.m.terminator(arm)));
-        self.m.branch_to_selects(construct);
+        reshape::branch_to_selects(self.m, construct);
         true
     }
 

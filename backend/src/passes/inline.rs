@@ -4,8 +4,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::FunctionControl;
 
 use super::Context;
+use crate::analysis::callees_first;
 use crate::grammar::Op;
-use crate::ir::{BulkCloner, Edit, Flags, Id, Ids, Loc, Module};
+use crate::ir::{BulkCloner, DebugOp, Edit, Flags, Id, Ids, Loc, MAX_NESTING, Module, reshape};
 
 /// Everything is inlined if that leaves at most this many times the instructions, or at most `ALWAYS_FITS`.
 const GROWTH: usize = 10;
@@ -26,7 +27,7 @@ pub fn inline(m: &mut Module, cx: &mut Context) -> bool {
     if !m.has_calls() {
         return changed;
     }
-    let graph = m.callees_first().unwrap_or_default().into_iter();
+    let graph = callees_first(m).unwrap_or_default().into_iter();
     let size = |id| m.size_within(id, usize::MAX).unwrap_or_default();
     let functions: Vec<Function> = graph.map(|(id, callees)| Function { id, callees, size: size(id) }).collect();
     let pinned = pass_on_memory_marks(m, &functions);
@@ -150,11 +151,11 @@ fn move_into_call(m: &mut Module, function: Id, call: Id, calls: &mut Vec<Id>) {
     let may_change = |op| matches!(op, Op::FunctionCall | Op::Return | Op::ReturnValue | Op::Variable);
     for inst in m.find_inside(block, |inst| m.debug.set.is_some() || may_change(m.op(inst))) {
         if m.debug.set.is_some() && m[inst].loc != Loc::default() {
-            m[inst].loc = m.inlined_location(m[inst].loc, m[call].loc);
+            m[inst].loc = inlined_location(m, m[inst].loc, m[call].loc);
         }
         match m.op(inst) {
             Op::FunctionCall => calls.push(inst),
-            Op::Return | Op::ReturnValue => _ = m.cut_with_jump(inst, block, &m.arg_list(inst)),
+            Op::Return | Op::ReturnValue => _ = reshape::cut_with_jump(m, inst, block, &m.arg_list(inst)),
             // The call may be in a loop, and each call starts afresh.
             Op::Variable if m.arg(inst, 0).is_some() && !m[inst].flags.contains(Flags::NON_WRITABLE) => {
                 let (initializer, next) = (m.arg(inst, 0), m.next(inst));
@@ -166,6 +167,21 @@ fn move_into_call(m: &mut Module, function: Id, call: Id, calls: &mut Vec<Id>) {
     }
     m.remove(call);
     if m.is_reached(block) {
-        m.unwrap_block(block, m.ancestors(block).count());
+        reshape::unwrap_block(m, block, m.ancestors(block).count());
     }
+}
+
+/// The location of a callee's instruction once it is inlined at `call`.
+fn inlined_location(m: &mut Module, loc: Loc, call: Loc) -> Loc {
+    let (mut location, site) = (m.location(loc), m.location(call));
+    if let (Some([scope, inlined]), Some([outer, outer_inlined])) = (location.scope, site.scope) {
+        let line = site.debug_line.map_or_else(|| m.uint(site.line.map_or(0, |line| line.1)), |line| line[1]);
+        let mut at = m.intern_debug(DebugOp::DebugInlinedAt, &[line, outer, outer_inlined]);
+        let earlier = std::iter::successors(inlined.get(), |&link| m.arg(link, 3).get());
+        for link in earlier.take(MAX_NESTING).collect::<Vec<_>>().into_iter().rev() {
+            at = m.intern_debug(DebugOp::DebugInlinedAt, &[m.arg(link, 1), m.arg(link, 2), at]);
+        }
+        location.scope = Some([scope, at]);
+    }
+    m.intern_location(location)
 }

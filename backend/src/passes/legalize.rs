@@ -1,8 +1,9 @@
 //! The first and the last step for a module that is not valid until it is optimized. The passes do the work between.
 
 use crate::Error;
+use crate::analysis::{Flaw, flaw, flawed};
 use crate::grammar::Op;
-use crate::ir::{Flaw, Id, Module};
+use crate::ir::{Id, Module};
 
 /// Makes each interpolation of a local copy take its value, so that the copy can go.
 pub fn begin(m: &mut Module) {
@@ -16,7 +17,7 @@ pub fn begin(m: &mut Module) {
 /// Fails if anything is left that Vulkan does not allow.
 pub fn end(m: &Module) -> Result<(), Error> {
     let is_left = |&id: &Id| m.op(id) != Op::Variable || m.uses(id) > 0;
-    let Some((id, (flaw, _))) = m.flawed().into_iter().filter(is_left).find_map(|id| Some((id, m.flaw(id)?))) else {
+    let Some((id, (flaw, _))) = flawed(m).into_iter().filter(is_left).find_map(|id| Some((id, flaw(m, id)?))) else {
         return Ok(());
     };
     let name = m.name(id).map(|name| format!(" (\"{name}\")")).unwrap_or_default();

@@ -8,7 +8,7 @@
 //! ```
 
 use crate::grammar::{Effect, Op};
-use crate::ir::{Flags, Id, Ids, Module, encode_string};
+use crate::ir::{Flags, Id, Ids, Module, encode_string, reshape};
 
 /// With `is_compact`, as much of each loop as possible shares the block of its continue target.
 pub fn lower(m: &mut Module, is_compact: bool) {
@@ -52,7 +52,7 @@ fn cut_unreached(m: &mut Module, region: Id) {
                 m.loop_to_block(inst);
             }
             if !m.is_reached(inst) {
-                m.cut_after(inst);
+                reshape::cut_after(m, inst);
             }
         }
         inst = m.next(inst);
@@ -130,7 +130,7 @@ impl Lowerer<'_> {
         while inst.is_some() {
             match self.m.op(inst) {
                 Op::Block => {
-                    inst = self.m.unwrap_block(inst, depth).unwrap_or_else(|| block_to_switch(self.m, inst));
+                    inst = reshape::unwrap_block(self.m, inst, depth).unwrap_or_else(|| block_to_switch(self.m, inst));
                     continue;
                 }
                 Op::If => self.m.arms(inst).into_iter().for_each(|arm| self.region(arm, depth + 1)),
@@ -179,7 +179,7 @@ fn relay(m: &mut Module, construct: Id, mut stopped: Vec<Id>) {
         }
         let mut taken = None;
         if others.is_empty() {
-            m.cut_with_jump(next, target, &passed);
+            reshape::cut_with_jump(m, next, target, &passed);
         } else {
             let (no, ty) = (m.boolean(false), m.bool_type());
             let flag = m.add_param(construct, ty);

@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Context;
-use crate::analysis::{Note, Range, Ranges, implied};
+use crate::analysis::{Note, Range, Ranges, implied, workgroup_size};
 use crate::grammar::Op;
 use crate::ir::{Edit, Flags, Id, Module, Scalar};
 
@@ -29,7 +29,7 @@ struct Walker<'m> {
 
 pub fn ranges(m: &mut Module, _: &mut Context) -> bool {
     // An invocation's place is a constant along a side of length one.
-    if !m.has_op(&BOUNDED) && m.workgroup_size().is_none() {
+    if !m.has_op(&BOUNDED) && workgroup_size(m).is_none() {
         return false;
     }
     let ranges = Ranges::for_notes(m);

@@ -8,13 +8,14 @@
 //! for every lane, they still run the whole body once more.
 
 use super::Context;
+use crate::analysis::free_loops;
 use crate::grammar::{Effect, Op};
-use crate::ir::{Cloner, Flags, Id, Ids, MAX_GUARD_DEPTH, Module};
+use crate::ir::{Cloner, Flags, Id, Ids, Module, reshape};
 use spirv::LoopControl;
 
 pub fn rotate(m: &mut Module, cx: &mut Context) -> bool {
     let mut changed = false;
-    for construct in m.free_loops() {
+    for construct in free_loops(m) {
         let is_pure = |inst: &Id| m.effect(*inst) == Effect::Speculatable;
         let first = m.insts(m.body(construct)).take(cx.target.rotate_size as usize).find(|inst| !is_pure(inst));
         let Some((exit, back)) = first.zip(m.back_edge(construct)) else { continue };
@@ -22,7 +23,7 @@ pub fn rotate(m: &mut Module, cx: &mut Context) -> bool {
             && m.target(exit) == construct
             && !m.insts_from(m.next(exit)).all(|inst| inst == back);
         let can_carry = m.can_merge_params(construct);
-        if is_top_test && can_carry && m.ancestors(construct).nth(MAX_GUARD_DEPTH).is_none() {
+        if is_top_test && can_carry && m.ancestors(construct).nth(reshape::MAX_GUARD_DEPTH).is_none() {
             cx.did(m, construct, "loop test moved to the end");
             move_test(m, construct, exit, back);
             changed = true;

@@ -13,13 +13,13 @@
 use rustc_hash::FxHashSet;
 
 use super::Context;
-use crate::analysis::{Counter, Uniformity, exits};
+use crate::analysis::{Counter, Uniformity, exits, loops};
 use crate::grammar::{Effect, Op};
 use crate::ir::{Flags, Id, Ids, Module};
 
 pub fn seal_exits(m: &mut Module, _: &mut Context) -> bool {
     let (mut uniformity, mut changed) = (Uniformity::default(), false);
-    for construct in m.loops() {
+    for construct in loops(m) {
         let results = m.param_list(construct);
         if !results.iter().any(|&result| is_exposed(m, construct, result)) {
             continue;

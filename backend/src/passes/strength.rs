@@ -7,7 +7,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Context;
-use crate::analysis::{Counter, Linear, Pressure, Uniformity};
+use crate::analysis::{Counter, Linear, Pressure, Uniformity, free_loops};
 use crate::grammar::Op;
 use crate::ir::{Id, Module, Scalar};
 
@@ -16,7 +16,7 @@ pub fn reduce_strength(m: &mut Module, cx: &mut Context) -> bool {
         return false;
     }
     let (mut uniformity, mut pressure, mut changed) = (Uniformity::default(), Pressure::default(), false);
-    for construct in m.free_loops() {
+    for construct in free_loops(m) {
         let Some(counter) = Counter::all(m, construct).find(|counter| counter.scalar == Scalar::Int(32)) else {
             continue;
         };

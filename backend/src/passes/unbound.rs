@@ -8,12 +8,12 @@
 //! where the iterations of a whole nest count against it.
 
 use super::Context;
-use crate::analysis::{exits, is_bound_test, is_finite};
+use crate::analysis::{exits, is_bound_test, is_finite, loops};
 use crate::ir::Module;
 
 pub fn unbound(m: &mut Module, cx: &mut Context) -> bool {
     let mut changed = false;
-    for construct in m.loops() {
+    for construct in loops(m) {
         let Some(exit) = exits(m, construct).find(|exit| exit.when && is_bound_test(m, exit.condition)) else {
             continue;
         };

@@ -10,9 +10,9 @@ use rustc_hash::FxHashSet;
 use spirv::LoopControl;
 
 use super::Context;
-use crate::analysis::{Trips, diamonds_fit, loaded_registers, slice, trips};
+use crate::analysis::{Trips, diamonds_fit, flaw, flawed, loaded_registers, loops, slice, trips};
 use crate::grammar::{Effect, Op};
-use crate::ir::{BulkCloner, Flags, Id, Ids, Module, Table};
+use crate::ir::{BulkCloner, Flags, Id, Ids, Module, Table, reshape};
 
 /// The most iterations, and the most instructions in all, that Unroll hints are honoured for.
 const HINTED_TRIPS: u32 = 1 << 16;
@@ -28,7 +28,7 @@ pub fn unroll(m: &mut Module, cx: &mut Context) -> bool {
     let mut hinted_budget = HINTED_SIZE.saturating_sub(m.size());
     let (mut cloner, mut changed) = (BulkCloner::new(), false);
     let required = if cx.is_legalizing { hiding_flaws(m) } else { Table::new() };
-    for construct in m.loops() {
+    for construct in loops(m) {
         let hint = LoopControl::from_bits_truncate(m.lits(construct)[0]);
         let is_hinted = hint.contains(LoopControl::UNROLL) && !hint.contains(LoopControl::DONT_UNROLL);
         if m[construct].flags.contains(Flags::UNROLLED) {
@@ -57,8 +57,8 @@ pub fn unroll(m: &mut Module, cx: &mut Context) -> bool {
 
 /// Marks, among other things, the loops that keep an offset from being a constant or a resource from being known.
 fn hiding_flaws(m: &Module) -> Table<bool> {
-    let mut seeds: Vec<Id> = m.flawed().into_iter().filter_map(|id| Some(m.flaw(id)?.1)).collect();
-    seeds.extend(m.find(|inst| m.op(inst).is_access_chain() && m.flaw(m.root(inst)).is_some()));
+    let mut seeds: Vec<Id> = flawed(m).into_iter().filter_map(|id| Some(flaw(m, id)?.1)).collect();
+    seeds.extend(m.find(|inst| m.op(inst).is_access_chain() && flaw(m, m.root(inst)).is_some()));
     slice(m, seeds)
 }
 
@@ -185,10 +185,10 @@ fn indexing(m: &Module, construct: Id, trips: &Trips, count: u32) -> Indexing {
 }
 
 fn expand(m: &mut Module, cloner: &mut BulkCloner, construct: Id, trips: &Trips) {
-    m.lift_variables(construct);
+    reshape::lift_variables(m, construct);
     let (body, exit) = (m.body(construct), trips.exit.inst);
     let (params, back) = (m.param_list(body), m.terminator(body));
-    let (block, region) = m.block_in_place_of(construct);
+    let (block, region) = reshape::block_in_place_of(m, construct);
     m.append_unreachable(region);
     let (end, mut values) = (m.terminator(region), m.arg_list(construct));
     cloner.map(construct, block);

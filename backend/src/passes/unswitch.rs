@@ -9,13 +9,13 @@
 use spirv::SelectionControl;
 
 use super::Context;
-use crate::analysis::{Uniformity, loaded_registers, trips};
+use crate::analysis::{Uniformity, free_loops, is_invariant, loaded_registers, trips};
 use crate::grammar::Op;
-use crate::ir::{BulkCloner, Cloner, Id, Module};
+use crate::ir::{BulkCloner, Cloner, Id, Module, reshape};
 
 pub fn unswitch(m: &mut Module, cx: &mut Context) -> bool {
     let (mut uniformity, mut cloner, mut changed) = (Uniformity::default(), BulkCloner::new(), false);
-    for construct in m.free_loops() {
+    for construct in free_loops(m) {
         let is_small = m.size_within(construct, cx.target.unswitch_size as usize).is_some();
         if !is_small || !m.can_merge_params(construct) {
             continue;
@@ -26,7 +26,7 @@ pub fn unswitch(m: &mut Module, cx: &mut Context) -> bool {
             m.op(inst) == Op::If
                 && m.lits(inst)[0] & SelectionControl::FLATTEN.bits() == 0
                 && !m.is_global(condition)
-                && m.is_invariant(construct, condition)
+                && is_invariant(m, construct, condition)
                 && uniformity.holds(m, condition)
         };
         // A driver unrolls a short loop once it is free of branches, and then issues all its loads together.
@@ -45,7 +45,7 @@ pub fn unswitch(m: &mut Module, cx: &mut Context) -> bool {
 }
 
 fn copy_for_each_side(m: &mut Module, cloner: &mut BulkCloner, construct: Id, branch: Id) {
-    m.lift_variables(construct);
+    reshape::lift_variables(m, construct);
     let condition = Cloner::default().copy_expression(m, construct, m.body(construct), m.arg(branch, 0));
     let (outer, ends) = m.before(construct).empty_branch(condition);
     let results = m.param_list(construct);
@@ -55,6 +55,6 @@ fn copy_for_each_side(m: &mut Module, cloner: &mut BulkCloner, construct: Id, br
         m.set_arg(cloner.get(branch), 0, constant);
         m.set_args(end, &cloner.get_all(&results));
     }
-    m.take_over_results(outer, construct);
+    reshape::take_over_results(m, outer, construct);
     m.remove(construct);
 }

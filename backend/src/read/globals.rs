@@ -5,6 +5,7 @@ use spirv::{BuiltIn, Capability, Decoration as Kind, ExecutionMode, ExecutionMod
 
 use super::{Inst, Reader, Result, Set, invalid};
 use crate::Error;
+use crate::analysis::callees_first;
 use crate::grammar::{Family, Op};
 use crate::ir::{Decoration, Directive, Flags, Id, Ids, Name, Span, decode_string};
 
@@ -219,7 +220,7 @@ impl Reader<'_> {
         let lacks = |capability, bytes| if has(capability) { 0 } else { bytes };
         self.m.storage_only = [lacks(Capability::Int8, 1) | lacks(Capability::Int16, 2), lacks(Capability::Float16, 2)];
         if self.m.has_calls() {
-            let Some(functions) = self.m.callees_first() else {
+            let Some(functions) = callees_first(&self.m) else {
                 return invalid("a function calls itself, directly or through others");
             };
             let mut levels = FxHashMap::<Id, usize>::default();

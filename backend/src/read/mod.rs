@@ -7,12 +7,11 @@ mod function;
 mod globals;
 mod memory;
 mod structure;
-#[cfg(test)]
-mod tests;
 
 use cranelift_entity::EntityRef;
 
 use crate::Error;
+use crate::analysis::find_legality;
 use crate::grammar::{Grammar, Op};
 use crate::ir::{self, Decoration, Id, Loc, Location, Module, Span};
 
@@ -119,7 +118,7 @@ pub fn read(words: &[u32], max_depth: usize) -> Result<(Module, Vec<String>)> {
         close::close_regions(&mut m, max_depth)?;
         ir::verify(&m).map_err(Error::Invalid)?;
     }
-    m.legality = m.find_legality();
+    m.legality = find_legality(&m);
     Ok((m, warnings))
 }
 

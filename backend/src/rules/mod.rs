@@ -7,8 +7,6 @@ mod int;
 mod legal;
 mod logic;
 mod pointer;
-#[cfg(test)]
-mod tests;
 
 use smallvec::SmallVec;
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::{Bounds, bounds};
+use crate::analysis::{Bounds, bounds, is_invariant};
 use crate::grammar::{Effect, Op};
 use crate::ir::{Cloner, Edit, Id, Ids, Lits, Module};
 
@@ -63,7 +63,7 @@ impl Entry {
         }
         // Only the access chains on the way may be unsafe.
         let path = m.path(pointer);
-        if !path.iter().all(|&index| m.is_invariant(self.construct, index)) {
+        if !path.iter().all(|&index| is_invariant(m, self.construct, index)) {
             return None;
         }
         if m.is_own(root) {

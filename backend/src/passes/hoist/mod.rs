@@ -6,7 +6,7 @@ mod guard;
 use std::cell::OnceCell;
 
 use super::Context;
-use crate::analysis::{Pressure, Writes, cost, trips};
+use crate::analysis::{Pressure, Writes, cost, free_loops, is_ordered_like, trips, value_left_by};
 use crate::grammar::{Effect, Op};
 use crate::ir::{Id, Ids, Module, Table};
 use guard::{Certainty, Entry};
@@ -28,7 +28,7 @@ struct Hoister<'a, 'c> {
 pub fn hoist(m: &mut Module, cx: &mut Context) -> bool {
     let (writes, pressure, mut changed) = (&OnceCell::new(), &mut Pressure::default(), false);
     let mut is_idle = Table::new();
-    for construct in m.free_loops() {
+    for construct in free_loops(m) {
         let mut candidates = Vec::new();
         find_candidates(m, construct, &is_idle, &mut candidates);
         let first = candidates.iter().position(|&inst| has_invariant_operands(m, construct, inst));
@@ -146,8 +146,8 @@ impl Hoister<'_, '_> {
             m.effect(write) == Effect::Writes
                 && m.op(write) == Op::Store
                 && m.arg(write, 0) == pointer
-                && m.value_left_by(write, load).is_some()
-                && m.is_ordered_like(load, write)
+                && value_left_by(m, write, load).is_some()
+                && is_ordered_like(m, load, write)
         };
         if !writes.iter().all(stores_here) {
             self.cx.missed(m, load, "invariant load not hoisted: the loop may write the same memory");
@@ -157,7 +157,7 @@ impl Hoister<'_, '_> {
             m.op(inst) == Op::Load && m.arg(inst, 0) == pointer && m.is_plain_access(inst) && m.ty(inst) == m.ty(load)
         };
         let loads = m.find_inside(self.construct, is_own_load);
-        if !loads.iter().all(|&other| m.value_left_by(load, other).is_some()) {
+        if !loads.iter().all(|&other| value_left_by(m, load, other).is_some()) {
             return false;
         }
         // Every load must stand behind the exits that guard the first value.

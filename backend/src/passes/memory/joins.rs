@@ -4,7 +4,7 @@
 //! x = a[i]; if c { a[i] = y }; z = a[i]    =>    x = a[i]; z = if c { a[i] = y; y } else { x }
 //! ```
 
-use crate::analysis::Writes;
+use crate::analysis::{Writes, value_left_by};
 use crate::grammar::{Effect, Op};
 use crate::ir::{Edit, Id, Module};
 
@@ -38,7 +38,7 @@ impl Search<'_> {
             }
             inst = Some(m.prev(inst)).filter(|&earlier| earlier != pointer && self.steps <= MAX_SEARCH)?;
             if matches!(m.op(inst), Op::Load | Op::Store) && m.arg(inst, 0) == pointer && m.is_plain_access(inst) {
-                return m.value_left_by(inst, self.load).map(Source::Value);
+                return value_left_by(m, inst, self.load).map(Source::Value);
             }
             let order = &self.writes.order;
             if m.op(inst).effect() < Effect::Reads

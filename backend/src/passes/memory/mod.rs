@@ -7,7 +7,7 @@ mod joins;
 use rustc_hash::FxHashMap;
 
 use super::Context;
-use crate::analysis::Writes;
+use crate::analysis::{Writes, is_ordered_like, value_left_by};
 use crate::grammar::{Effect, Op};
 use crate::ir::{Id, Ids, Module};
 
@@ -93,7 +93,7 @@ impl Forwarder<'_> {
 
     /// Returns whether the load went.
     fn load(&mut self, load: Id) -> bool {
-        let known = self.earlier(load).and_then(|earlier| self.m.value_left_by(earlier, load));
+        let known = self.earlier(load).and_then(|earlier| value_left_by(self.m, earlier, load));
         match known.or_else(|| joins::forward(self.m, &self.writes, load)) {
             Some(value) => {
                 self.m.replace(load, value);
@@ -110,7 +110,7 @@ impl Forwarder<'_> {
     fn store(&mut self, store: Id, unread: &mut Ids) {
         let (pointer, value, earlier) = (self.m.arg(store, 0), self.m.arg(store, 1), self.earlier(store));
         let leaves_same = |earlier: Id| earlier == value || self.m.arg(earlier, 1) == value;
-        if earlier.is_some_and(|earlier| leaves_same(earlier) && self.m.is_ordered_like(earlier, store)) {
+        if earlier.is_some_and(|earlier| leaves_same(earlier) && is_ordered_like(self.m, earlier, store)) {
             self.m.remove_with_operands(store);
             self.changed = true;
             return;
@@ -118,7 +118,7 @@ impl Forwarder<'_> {
         let is_overwritten = |earlier: Id| {
             self.m.arg(earlier, 0) == pointer
                 && self.m.ty(self.m.arg(earlier, 1)) == self.m.ty(value)
-                && self.m.is_ordered_like(store, earlier)
+                && is_ordered_like(self.m, store, earlier)
         };
         if let Some(index) = unread.iter().position(|&earlier| is_overwritten(earlier)) {
             self.m.remove_with_operands(unread.remove(index));

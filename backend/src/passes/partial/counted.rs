@@ -6,7 +6,7 @@
 
 use crate::analysis::{Counter, Linear, Ranges, Uniformity};
 use crate::grammar::{Effect, Op};
-use crate::ir::{Cloner, Flags, Id, Ids, Module, Scalar};
+use crate::ir::{Cloner, Flags, Id, Ids, Module, Scalar, reshape};
 
 /// The size of a small workgroup.
 const SHARED_STRIDE: i64 = 32;
@@ -24,7 +24,7 @@ pub fn unroll(m: &mut Module, construct: Id, factor: u32, aligns: bool, uniformi
     if counter.step.abs() >= SHARED_STRIDE && !uniformity.holds(m, counter.first(m)) {
         return false;
     }
-    m.lift_variables(construct);
+    reshape::lift_variables(m, construct);
     // The second loop brings together invocations that are in different iterations.
     m.note_move(construct);
     let (body, mut cloner) = (m.body(construct), Cloner::default());

@@ -6,13 +6,13 @@ mod predicated;
 use spirv::LoopControl;
 
 use super::Context;
-use crate::analysis::{Uniformity, cost, diamonds_fit};
+use crate::analysis::{Uniformity, cost, diamonds_fit, free_loops};
 use crate::grammar::Op;
 use crate::ir::{Flags, Id, Module};
 
 pub fn partial_unroll(m: &mut Module, cx: &mut Context) -> bool {
     let (mut uniformity, mut changed) = (Uniformity::default(), false);
-    for construct in m.free_loops() {
+    for construct in free_loops(m) {
         let (target, hint) = (&cx.target, LoopControl::from_bits_truncate(m.lits(construct)[0]));
         let Some(cost) = body_cost(m, construct, target.partial_cost.max(target.predicated_cost)) else { continue };
         if hint.contains(LoopControl::DONT_UNROLL) || m[construct].flags.contains(Flags::UNROLLED) {

@@ -8,7 +8,7 @@
 //! result is a phi: lavapipe 22.3 goes on computing any other value for lanes that have left.
 
 use crate::grammar::{Effect, Op};
-use crate::ir::{Cloner, Id, Ids, Module};
+use crate::ir::{Cloner, Id, Ids, Module, reshape};
 
 pub fn unroll(m: &mut Module, construct: Id, factor: u32) -> bool {
     let body = m.body(construct);
@@ -50,7 +50,7 @@ pub fn unroll(m: &mut Module, construct: Id, factor: u32) -> bool {
         values = cloner.get_all(&m.edge_args(back));
     }
     m.set_args(end, &values);
-    m.take_over_results(main, construct);
+    reshape::take_over_results(m, main, construct);
     m.before(end).jump_when(goes_on, false, main, &outcome);
     kept.into_iter().for_each(|(condition, when, passed)| _ = m.before(end).jump_when(condition, when, main, &passed));
     m.remove(construct);

@@ -13,6 +13,7 @@ use rustc_hash::FxHashSet;
 use spirv::StorageClass;
 
 use super::Context;
+use crate::analysis::loops;
 use crate::grammar::{Effect, Op};
 use crate::ir::{Cloner, Flags, Id, Ids, Module};
 
@@ -23,7 +24,7 @@ const MAX_TEST: usize = 32;
 
 pub fn recover_loops(m: &mut Module, cx: &mut Context) -> bool {
     let (mut changed, mut is_reshaped) = (false, false);
-    for construct in m.loops() {
+    for construct in loops(m) {
         let Some(back) = m.back_edge(construct) else { continue };
         if cx.options.opengl_safe_loops && m.any_inside(construct, &mut |inst| uses_storage(m, inst)) {
             cx.missed(m, construct, "for-loop not recovered: it accesses a storage buffer or an image");

@@ -5,7 +5,7 @@ use spirv::SelectionControl;
 
 use super::{FUEL, Simplifier};
 use crate::grammar::Op;
-use crate::ir::{Flags, Id, Ids};
+use crate::ir::{Flags, Id, Ids, reshape};
 
 impl Simplifier<'_> {
     pub(super) fn control(&mut self, inst: Id) -> Id {
@@ -45,7 +45,7 @@ impl Simplifier<'_> {
         let goes_anyway =
             m.op(next) == Op::Jump && m.target(next) == m.target(jump) && m.edge_args(next) == m.edge_args(jump);
         let next = match m.bits(condition).map(|bits| (bits != 0) == when) {
-            Some(true) => m.cut_with_jump(jump, m.target(jump), &m.edge_args(jump)),
+            Some(true) => reshape::cut_with_jump(m, jump, m.target(jump), &m.edge_args(jump)),
             None if !goes_anyway => {
                 self.assume(condition, !when, self.m.parent(jump));
                 return next;
@@ -61,7 +61,7 @@ impl Simplifier<'_> {
         }
         let (condition, arms) = (self.m.arg(construct, 0), self.m.arms(construct));
         if let Some(bits) = self.m.bits(condition) {
-            let next = self.m.dissolve(construct, arms[usize::from(bits == 0)]);
+            let next = reshape::dissolve(self.m, construct, arms[usize::from(bits == 0)]);
             return self.changed_to(next);
         }
         self.pull_out_last_arm(construct);
@@ -132,7 +132,7 @@ impl Simplifier<'_> {
             return next;
         }
         let made = m.node_count();
-        m.branch_to_selects(construct);
+        reshape::branch_to_selects(m, construct);
         self.values_since(made, FUEL);
         self.changed_to(next)
     }
@@ -142,7 +142,7 @@ impl Simplifier<'_> {
         if self.m.is_reached(construct) {
             self.simplify_results(construct);
         } else {
-            self.changed |= self.m.cut_after(construct);
+            self.changed |= reshape::cut_after(self.m, construct);
         }
         self.m.next(construct)
     }
@@ -179,7 +179,7 @@ impl Simplifier<'_> {
     /// Replaces a switch by a block with the case that `edge` goes to, and those that it falls into.
     fn switch_to_block(&mut self, construct: Id, mut edge: Id) -> Id {
         let m = &mut *self.m;
-        let (block, body) = m.block_in_place_of(construct);
+        let (block, body) = reshape::block_in_place_of(m, construct);
         for exit in m.edge_list(construct) {
             m.redirect(exit, block, &m.edge_args(exit));
         }
@@ -216,7 +216,11 @@ impl Simplifier<'_> {
         // A block directly in a loop is where `continue` goes. Nesting those is a choice for `remove-continues`.
         let in_loop = self.m.op(self.m.parent(self.m.parent(block))) == Op::Loop;
         self.skip_to_next_jump(block);
-        let unwrapped = if in_loop { self.m.nest_guards(block, 1) } else { self.m.unwrap_block(block, self.depth) };
+        let unwrapped = if in_loop {
+            reshape::nest_guards(self.m, block, 1)
+        } else {
+            reshape::unwrap_block(self.m, block, self.depth)
+        };
         if let Some(first) = unwrapped {
             return self.changed_to(first);
         }
@@ -225,7 +229,7 @@ impl Simplifier<'_> {
         let last = self.m.terminator(body);
         if self.m.edges(block).all(|edge| edge == last) {
             let (next, goes_on) = (self.m.next(block), self.m.target(last) == block);
-            self.m.dissolve(block, body);
+            reshape::dissolve(self.m, block, body);
             return self.changed_to(if goes_on { next } else { Id::NONE });
         }
         self.is_unsettled |= self.m.edges(block).count() < count;
@@ -239,7 +243,7 @@ impl Simplifier<'_> {
         let next = m.next(block);
         let is_marked = |&result: &Id| m.has(result, Flags::NON_UNIFORM);
         if m.op(next) == Op::Jump && m.op(m.target(next)) == Op::Block && !m.params(block).iter().any(is_marked) {
-            m.thread_through_next_jump(block);
+            reshape::thread_through_next_jump(m, block);
         }
     }
 

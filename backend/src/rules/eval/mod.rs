@@ -7,8 +7,6 @@ mod float;
 mod geometry;
 pub mod int;
 mod pack;
-#[cfg(test)]
-mod tests;
 
 pub use float::{decode, encode};
 
@@ -52,7 +50,7 @@ pub fn evaluate_in(m: &Module, op: Op, result: Shape, operands: &[Value], lits: 
 }
 
 /// The same under the default modes.
-pub(super) fn evaluate(op: Op, result: Shape, operands: &[Value], lits: &[u32]) -> Option<Value> {
+pub fn evaluate(op: Op, result: Shape, operands: &[Value], lits: &[u32]) -> Option<Value> {
     let first = operands.first()?;
     let all = || operands.iter().flat_map(|operand| operand.lanes.iter().copied());
     let replaced = |mut lanes: Lanes, index: u64, lane: u64| {

@@ -1,5 +1,9 @@
 //! Checks the rules of the IR.
 
+mod signature;
+
+use signature::{is_well_typed, is_well_typed_type};
+
 use super::{Id, Module, Table};
 use crate::grammar::{Effect, Op};
 
@@ -74,14 +78,14 @@ impl Verifier<'_> {
     fn global(&mut self, global: Id) -> bool {
         let m = self.m;
         if m.ty(global).is_none() {
-            return m.is_well_typed_type(global);
+            return is_well_typed_type(m, global);
         }
         if !m.is_removed(global) {
             self.see(global, GLOBAL);
         }
         self.types.clear();
         self.types.extend(m.args(global).map(|arg| m.ty(arg)));
-        m.is_well_typed(global, m.op(global), m.ty(global), &self.types)
+        is_well_typed(m, global, m.op(global), m.ty(global), &self.types)
     }
 
     fn region(&mut self, region: Id) -> Result<(), (Id, &'static str)> {
@@ -102,7 +106,7 @@ impl Verifier<'_> {
             }
             if is_control {
                 self.control(region, inst, scope)?;
-            } else if m.is_well_typed(inst, op, node.ty, &self.types) && node.target.is_none() {
+            } else if is_well_typed(m, inst, op, node.ty, &self.types) && node.target.is_none() {
                 self.see(inst, scope);
             } else {
                 return Err((inst, WRONG_TYPE));

@@ -1,9 +1,9 @@
 //! Pointers, and what is known of the memory behind them.
 
-use spirv::{Decoration as Kind, MemoryAccess, StorageClass};
+use spirv::{Decoration as Kind, ImageOperands, MemoryAccess, StorageClass};
 
-use super::{Flags, Id, Ids, Module};
 use crate::grammar::Op;
+use crate::ir::{Flags, Id, Ids, Module};
 
 impl Module {
     /// The variable, parameter or other value that a pointer was derived from by access chains.
@@ -105,6 +105,20 @@ impl Module {
         if self[access].lits.is_empty() { 0 } else { self.lits(access)[0] }
     }
 
+    /// The place among an image instruction's operands of its offset, if it has one.
+    pub fn offset_place(&self, inst: Id) -> Option<usize> {
+        let operands = ImageOperands::from_bits_retain(self.mask(inst));
+        // The operands stand in the order of their bits, and only these later ones have any.
+        let later = ImageOperands::CONST_OFFSETS
+            | ImageOperands::SAMPLE
+            | ImageOperands::MIN_LOD
+            | ImageOperands::MAKE_TEXEL_AVAILABLE
+            | ImageOperands::MAKE_TEXEL_VISIBLE
+            | ImageOperands::OFFSETS;
+        let place = self.arg_count(inst).checked_sub(1 + (operands & later).iter().count());
+        place.filter(|_| operands.intersects(ImageOperands::OFFSET | ImageOperands::CONST_OFFSET))
+    }
+
     /// Whether a load or a store may be merged with others, moved or dropped by the usual rules of aliasing.
     #[inline]
     pub fn is_plain_access(&self, access: Id) -> bool {
@@ -116,22 +130,5 @@ impl Module {
     #[inline]
     pub(super) fn is_shared(&self, pointer: Id) -> bool {
         !self.shared_by_class.is_empty() && self.memory_flags(self.root(pointer)).intersects(Flags::SHARED)
-    }
-
-    /// Whether barriers order an access wherever they order another, so that it may do that one's work.
-    pub fn is_ordered_like(&self, access: Id, other: Id) -> bool {
-        self.mask(other) & !self.mask(access) & MemoryAccess::NON_PRIVATE_POINTER.bits() == 0
-    }
-
-    /// The value that a plain access leaves for a later load of its address, if nothing writes between them.
-    pub fn value_left_by(&self, access: Id, load: Id) -> Option<Id> {
-        let (value, differs) = match self.op(access) {
-            // A helper invocation's stores to buffers are dropped, and a derivative shows what it then reads.
-            Op::Store => (self.arg(access, 1), self.may_have_helpers && self.is_buffer(self.arg(access, 0))),
-            _ => (access, self.has(access, Flags::RELAXED) && !self.has(load, Flags::RELAXED)),
-        };
-        // A conversion with a rounding mode may feed only stores.
-        let fits = self.ty(value) == self.ty(load) && !self.has(value, Flags::OTHER);
-        (fits && !differs && self.is_ordered_like(access, load)).then_some(value)
     }
 }

@@ -9,8 +9,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Id, Ids, Module};
+use super::{dissolve, thread_through_next_jump};
 use crate::grammar::Op;
+use crate::ir::{Id, Ids, Module};
 
 struct Nesting {
     block: Id,
@@ -22,33 +23,31 @@ struct Nesting {
 const MAX_GUARDS: usize = 32;
 pub const MAX_GUARD_DEPTH: usize = 512;
 
-impl Module {
-    /// Replaces a block at this depth by its contents where that is possible, and returns the first of them.
-    pub fn unwrap_block(&mut self, block: Id, depth: usize) -> Option<Id> {
-        self.nest_guards(block, if depth < MAX_GUARD_DEPTH { MAX_GUARDS } else { 1 })
-    }
+/// Replaces a block at this depth by its contents where that is possible, and returns the first of them.
+pub fn unwrap_block(m: &mut Module, block: Id, depth: usize) -> Option<Id> {
+    nest_guards(m, block, if depth < MAX_GUARD_DEPTH { MAX_GUARDS } else { 1 })
+}
 
-    /// Replaces a block by its contents if at most `max_jumps` jumps go to its end and that takes no flag and no copy.
-    /// Returns the instruction that now stands in its place.
-    pub fn nest_guards(&mut self, block: Id, max_jumps: usize) -> Option<Id> {
-        if self.edges(block).nth(max_jumps).is_some() {
+/// Replaces a block by its contents if at most `max_jumps` jumps go to its end and that takes no flag and no copy.
+/// Returns the instruction that now stands in its place.
+pub fn nest_guards(m: &mut Module, block: Id, max_jumps: usize) -> Option<Id> {
+    if m.edges(block).nth(max_jumps).is_some() {
+        return None;
+    }
+    let body = m.body(block);
+    if m.edges(block).any(|edge| edge != m.terminator(body)) {
+        let mut leaving = FxHashSet::default();
+        for edge in m.edges(block) {
+            leaving.insert(edge);
+            leaving.extend(m.ancestors(edge).take_while(|&outer| outer != block));
+        }
+        let nesting = Nesting { block, leaving };
+        if !nesting.is_possible(m, body, false) {
             return None;
         }
-        let body = self.body(block);
-        if self.edges(block).any(|edge| edge != self.terminator(body)) {
-            let mut leaving = FxHashSet::default();
-            for edge in self.edges(block) {
-                leaving.insert(edge);
-                leaving.extend(self.ancestors(edge).take_while(|&outer| outer != block));
-            }
-            let nesting = Nesting { block, leaving };
-            if !nesting.is_possible(self, body, false) {
-                return None;
-            }
-            nesting.nest(self, body, block);
-        }
-        Some(self.dissolve(block, body))
+        nesting.nest(m, body, block);
     }
+    Some(dissolve(m, block, body))
 }
 
 impl Nesting {
@@ -118,7 +117,7 @@ impl Nesting {
             m.move_rest(arm, m.next(construct));
             return;
         }
-        m.thread_through_next_jump(construct);
+        thread_through_next_jump(m, construct);
         m.remove_rest(next);
         m.retain_params(construct, |_, _| false);
     }

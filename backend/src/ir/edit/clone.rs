@@ -2,8 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Edit, Id, Ids, Module, Table};
-use crate::grammar::Op;
+use crate::ir::{Edit, Id, Ids, Module, Table};
 
 /// Copies instructions, sending their operands and jumps to the copies made before.
 pub struct Cloner<C = FxHashMap<Id, Id>> {
@@ -140,17 +139,6 @@ impl<C: Copies> Cloner<C> {
         for param in m.param_list(from) {
             let copy = m.add_param_for(to, param, Edit::Replace);
             self.map(param, copy);
-        }
-    }
-}
-
-impl Module {
-    /// Moves the variables of a construct before it, so that copies of its code share them.
-    pub fn lift_variables(&mut self, construct: Id) {
-        for variable in
-            self.find_inside(construct, |inst| matches!(self.op(inst), Op::Variable | Op::UntypedVariableKHR))
-        {
-            self.move_before(construct, variable);
         }
     }
 }

@@ -2,8 +2,8 @@
 
 use spirv::{Capability, ImageOperands, MemoryAccess, StorageClass};
 
-use super::{Flags, Id, Module};
 use crate::grammar::{Effect, Op};
+use crate::ir::{Flags, Id, Module};
 
 impl Module {
     #[inline]

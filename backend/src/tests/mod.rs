@@ -1,21 +1,23 @@
-//! Every rewrite of arithmetic, checked by running the code before and after it with the arithmetic of `oracle`.
+//! Tests that need several parts of the crate. Most check a rewrite of arithmetic, by running the code before and after
+//! it with the arithmetic of `oracle`.
 
 mod algebra;
+mod folding;
 mod loops;
 mod machine;
-pub mod oracle;
-pub mod program;
+mod oracle;
+mod program;
 mod random;
+mod reading;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
 use crate::Options;
 use program::{Pass, Program};
-pub use random::{ARITHMETIC, COMPARISONS};
 
 /// Checks a property on the same cases in every run.
-pub fn for_all<S: Strategy>(cases: u32, strategy: S, check: impl Fn(S::Value)) {
+fn for_all<S: Strategy>(cases: u32, strategy: S, check: impl Fn(S::Value)) {
     let config = Config { cases, failure_persistence: None, max_shrink_iters: 256, ..Config::default() };
     let mut runner = TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::XorShift));
     let property = |value| {

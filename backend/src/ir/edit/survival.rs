@@ -4,8 +4,8 @@
 
 use spirv::{Decoration as Kind, StorageClass};
 
-use super::{Attrs, Flags, Holds, Id, Module, Scalar};
 use crate::grammar::Op;
+use crate::ir::{Attrs, Flags, Holds, Id, Module, Scalar};
 
 /// What happens to a value.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,7 +25,7 @@ pub enum Edit {
 }
 
 /// The table. Merging needs no column: only instructions with equal decorations are equal, and
-/// [`Module::value_left_by`] says when one access may serve for another.
+/// `analysis::value_left_by` says when one access may serve for another.
 fn survives(kind: Option<Kind>, edit: Edit) -> bool {
     use Edit::{Copy, Fold, Move, Replace, Split, WideFold};
     let edits: &[Edit] = match kind {

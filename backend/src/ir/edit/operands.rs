@@ -1,9 +1,9 @@
-//! Making instructions, and edits of their operands that keep the use counts right.
+//! Making instructions, changing their operands and replacing them.
 
 use cranelift_entity::EntityRef;
 
-use super::{Edit, Id, Module, Span};
 use crate::grammar::Op;
+use crate::ir::{Edit, Id, Module, Span};
 
 impl Module {
     /// A new instruction that is in no region yet.

@@ -1,9 +1,7 @@
 //! Putting instructions into regions, moving them and removing them.
 
-use super::labels::Label;
-use super::module::Node;
-use super::{Id, Ids, Module};
 use crate::grammar::Op;
+use crate::ir::{Id, Ids, Label, Module, Node};
 
 impl Module {
     fn link(&mut self, region: Id, prev: Id, next: Id, inst: Id) {
@@ -49,7 +47,7 @@ impl Module {
         self.append(region, unreachable);
     }
 
-    pub fn insert_before(&mut self, at: Id, inst: Id) {
+    pub(in crate::ir) fn insert_before(&mut self, at: Id, inst: Id) {
         self.link(self.parent(at), self.prev(at), at, inst);
     }
 
@@ -96,34 +94,6 @@ impl Module {
         }
     }
 
-    /// Ends a region before `from`, with a jump.
-    pub fn cut_with_jump(&mut self, from: Id, target: Id, args: &[Id]) -> Id {
-        let jump = self.create_edge(Op::Jump, target, args);
-        self[jump].loc = self[from].loc;
-        self.insert_before(from, jump);
-        self.remove_rest(from);
-        jump
-    }
-
-    /// Removes what follows a construct whose end nothing reaches. Returns whether there was anything.
-    pub fn cut_after(&mut self, construct: Id) -> bool {
-        let next = self.next(construct);
-        if self.op(next) == Op::Unreachable && self.params(construct).is_empty() {
-            return false;
-        }
-        self.remove_rest(next);
-        self.retain_params(construct, |_, _| false);
-        self.append_unreachable(self.parent(construct));
-        true
-    }
-
-    /// Makes a block around nothing yet, before a construct, and makes its results stand for the construct's.
-    pub fn block_in_place_of(&mut self, construct: Id) -> (Id, Id) {
-        let (block, body) = self.before(construct).block();
-        self.take_over_results(block, construct);
-        (block, body)
-    }
-
     /// Removes an instruction, then every producer that this leaves unused and that has no effect.
     ///
     /// Returns a cursor to where it stood: the first surviving instruction after it, or none at the end of its region.
@@ -146,7 +116,7 @@ impl Module {
         }
     }
 
-    pub(super) fn erase(&mut self, id: Id, unused: &mut impl FnMut(Id)) {
+    pub(in crate::ir) fn erase(&mut self, id: Id, unused: &mut impl FnMut(Id)) {
         self.release_args(id, unused);
         if self.op(id) == Op::Region {
             let mut inst = self.first(id);
@@ -161,29 +131,5 @@ impl Module {
             (0..params.len()).for_each(|index| self.set_op(self.ids.get(params, index), Op::Removed));
             (0..regions.len()).for_each(|index| self.erase(self.ids.get(regions, index), unused));
         }
-    }
-
-    /// Puts the instructions of one region of a construct in the construct's place, and drops its other regions.
-    /// No edge in that region but its terminator may go to the construct's end.
-    ///
-    /// Returns the instruction that now stands in its place.
-    pub fn dissolve(&mut self, construct: Id, region: Id) -> Id {
-        let (mut first, last) = (self.first(region), self.terminator(region));
-        self.move_range_before(construct, first, last);
-        if self.target(last) != construct {
-            self.move_before(construct, last);
-            self.remove_rest(construct);
-            return first;
-        }
-        self.bind_params(construct, &self.edge_args(last));
-        let next = self.remove_with_operands(construct);
-        if first == last {
-            return next;
-        }
-        // A removed instruction still knows the one that followed it.
-        while self.is_removed(first) {
-            first = self.next(first);
-        }
-        first
     }
 }

@@ -2,8 +2,8 @@
 
 use spirv::StorageClass;
 
-use super::{Edit, Id, Ids, Loc, Module};
 use crate::grammar::Op;
+use crate::ir::{Edit, Id, Ids, Loc, Module};
 
 /// Inserts instructions before one, with that one's source location.
 pub struct Builder<'m> {
@@ -15,23 +15,6 @@ pub struct Builder<'m> {
 impl Module {
     pub fn before(&mut self, at: Id) -> Builder<'_> {
         Builder { at, loc: self[at].loc, m: self }
-    }
-
-    /// Runs both arms of an if in its place, and chooses its results by selects.
-    pub fn branch_to_selects(&mut self, construct: Id) {
-        let (condition, ends) = (self.arg(construct, 0), self.arms(construct).map(|arm| self.terminator(arm)));
-        for end in ends {
-            self.move_range_before(construct, self.first(self.parent(end)), end);
-        }
-        let mut values = Ids::new();
-        for (index, result) in self.param_list(construct).into_iter().enumerate() {
-            let [yes, no] = ends.map(|end| self.edge_arg(end, index));
-            let select = self.before(construct).select_for(result, condition, yes, no);
-            self[select].name = self[result].name;
-            values.push(select);
-        }
-        self.bind_params(construct, &values);
-        self.remove_with_operands(construct);
     }
 
     /// A new function-local variable, before `at`.

@@ -1,116 +1,11 @@
-//! The regions of constructs, and the parameters and edges of the places that jumps go to.
+//! Giving constructs regions, and labels parameters and edges.
 
 use smallvec::SmallVec;
 
-use super::{Edit, Id, Ids, Module, Span};
 use crate::grammar::Op;
-
-/// A place that edges go to: the start of a region, or the end of a construct.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Label {
-    pub params: Span,
-    /// May still list edges that were removed.
-    pub edges: Span,
-    pub regions: Span,
-}
-
-/// For the usual lengths, `Ids::from_slice` is slower: it calls `memcpy`.
-#[inline]
-fn list(ids: &[Id]) -> Ids {
-    match ids.len() {
-        length @ ..=4 => Ids::from_buf_and_len([0, 1, 2, 3].map(|k| ids.get(k).copied().unwrap_or_default()), length),
-        _ => Ids::from_slice(ids),
-    }
-}
+use crate::ir::{Edit, Id, Ids, Label, Module, Span};
 
 impl Module {
-    pub fn regions(&self, construct: Id) -> &[Id] {
-        &self.ids[self.labels[self[construct].label as usize].regions]
-    }
-
-    pub fn region_list(&self, construct: Id) -> Ids {
-        list(self.regions(construct))
-    }
-
-    /// The only region of a function, a loop or a block.
-    pub fn body(&self, construct: Id) -> Id {
-        self.regions(construct)[0]
-    }
-
-    /// The two regions of an if.
-    pub fn arms(&self, construct: Id) -> [Id; 2] {
-        let regions = self.regions(construct);
-        [regions[0], regions[1]]
-    }
-
-    /// The parameters of a region, or the results of a construct.
-    pub fn params(&self, label: Id) -> &[Id] {
-        &self.ids[self.labels[self[label].label as usize].params]
-    }
-
-    pub fn param_list(&self, label: Id) -> Ids {
-        list(self.params(label))
-    }
-
-    /// A parameter's place among those of its label.
-    pub fn param_index(&self, param: Id) -> usize {
-        self.lits(param)[0] as usize
-    }
-
-    /// The edges that go to a label. A loop is itself the first edge to its region.
-    pub fn edges(&self, label: Id) -> impl Iterator<Item = Id> + Clone {
-        self.ids[self.labels[self[label].label as usize].edges].iter().copied().filter(|&edge| !self.is_removed(edge))
-    }
-
-    pub fn edge_list(&self, label: Id) -> Ids {
-        self.edges(label).collect()
-    }
-
-    /// Whether any edge goes to a label.
-    pub fn is_reached(&self, label: Id) -> bool {
-        self.edges(label).next().is_some()
-    }
-
-    /// The label that an edge goes to; none for any other instruction.
-    pub fn target(&self, edge: Id) -> Id {
-        self[edge].target
-    }
-
-    pub(super) fn first_edge_arg(&self, edge: Id) -> usize {
-        usize::from(self.op(edge).is_conditional_jump())
-    }
-
-    /// What an edge passes to one parameter of its label.
-    pub fn edge_arg(&self, edge: Id, index: usize) -> Id {
-        self.arg(edge, self.first_edge_arg(edge) + index)
-    }
-
-    pub fn edge_args(&self, edge: Id) -> Ids {
-        self.args(edge).skip(self.first_edge_arg(edge)).collect()
-    }
-
-    /// The values that the edges pass to a parameter.
-    pub fn sources(&self, param: Id) -> impl Iterator<Item = Id> + Clone {
-        let index = self.param_index(param);
-        self.edges(self.parent(param)).map(move |edge| self.edge_arg(edge, index))
-    }
-
-    /// The jump that repeats a loop, if it has one.
-    pub fn back_edge(&self, construct: Id) -> Option<Id> {
-        let body = self.body(construct);
-        Some(self.terminator(body)).filter(|&last| self.target(last) == body)
-    }
-
-    /// Whether new phis may stand for the parameters of a label.
-    pub fn can_merge_params(&self, label: Id) -> bool {
-        self.params(label).iter().all(|&param| self.can_merge(self.ty(param)))
-    }
-
-    /// Whether selects may.
-    pub fn can_select_params(&self, label: Id) -> bool {
-        self.params(label).iter().all(|&param| self.can_select(self.ty(param)))
-    }
-
     /// A new jump of any kind. The operands of a conditional one start with the condition.
     pub fn create_edge(&mut self, op: Op, target: Id, args: &[Id]) -> Id {
         let edge = self.create(op, Id::NONE, args, &[]);
@@ -224,8 +119,9 @@ impl Module {
     }
 
     fn take_params(&mut self, label: Id) -> Ids {
-        let params = std::mem::take(&mut self.label_mut(label).params);
-        list(&self.ids[params])
+        let params = self.param_list(label);
+        self.label_mut(label).params = Span::default();
+        params
     }
 
     /// Removes the parameters that `keep` rejects, and their arguments. Returns whether there were any.
@@ -278,26 +174,5 @@ impl Module {
         self.insert_before(edge, new);
         self.remove(edge);
         new
-    }
-
-    /// Sends the edges to a construct's end straight to where the jump after it goes.
-    pub fn thread_through_next_jump(&mut self, construct: Id) {
-        let next = self.next(construct);
-        for edge in self.edge_list(construct) {
-            let through = |value: Id| match self.parent(value) == construct {
-                true => self.edge_arg(edge, self.param_index(value)),
-                false => value,
-            };
-            let values: Ids = self.args(next).map(through).collect();
-            self.redirect(edge, self.target(next), &values);
-        }
-    }
-
-    /// Gives a construct results like those of another, and the uses of those.
-    pub fn take_over_results(&mut self, construct: Id, from: Id) {
-        for old in self.param_list(from) {
-            let new = self.add_param_for(construct, old, Edit::Replace);
-            self.replace_uses(old, new);
-        }
     }
 }

@@ -2,14 +2,9 @@
 
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashSet;
-use smallvec::SmallVec;
 
-use super::module::MET_OPS;
-use super::{Id, Module};
 use crate::grammar::{Effect, Op};
-
-/// How many levels of a loop nest, from the inside, the loop passes work on.
-const MAX_LEVELS: usize = 8;
+use crate::ir::{Id, MET_OPS, Module};
 
 impl Module {
     /// The instructions of one region, without those nested in them.
@@ -114,34 +109,6 @@ impl Module {
         if self.has_op(ops) { self.find(|inst| ops.contains(&self.op(inst))) } else { Vec::new() }
     }
 
-    /// The loops with few levels of loops in them, each after those. Passes that look through a whole loop take only
-    /// these, so that they look at an instruction a bounded number of times however deep it is.
-    pub fn loops(&self) -> Vec<Id> {
-        // Each loop, in the order of the ids, after how many levels of loops it holds.
-        let mut loops: SmallVec<[(usize, Id); 32]> = self.all_loops().map(|construct| (0, construct)).collect();
-        loops.sort_unstable();
-        for index in 0..loops.len() {
-            let around = self.ancestors(loops[index].1).filter(|&outer| self.op(outer) == Op::Loop);
-            for (levels, outer) in (1..=MAX_LEVELS).zip(around) {
-                let place = loops.partition_point(|&(_, construct)| construct < outer);
-                if loops[place].0 >= levels {
-                    break;
-                }
-                loops[place].0 = levels;
-            }
-        }
-        loops.sort_unstable();
-        loops.truncate(loops.partition_point(|&(levels, _)| levels < MAX_LEVELS));
-        loops.iter().map(|&(_, construct)| construct).collect()
-    }
-
-    /// Those of them that may be reshaped for speed.
-    pub fn free_loops(&self) -> Vec<Id> {
-        let mut loops = self.loops();
-        loops.retain(|&construct| !self.is_fixed(construct));
-        loops
-    }
-
     /// How many instructions a construct or a function holds, or `None` if more than `limit`.
     pub fn size_within(&self, construct: Id, limit: usize) -> Option<usize> {
         let mut size = 0;
@@ -161,16 +128,6 @@ impl Module {
     /// The instruction of `region` that is `inst` or holds it.
     pub fn ancestor_in(&self, region: Id, inst: Id) -> Option<Id> {
         std::iter::once(inst).chain(self.ancestors(inst)).find(|&inst| self.parent(inst) == region)
-    }
-
-    /// Whether the arm of an if goes on to what follows the if.
-    pub fn falls_through(&self, arm: Id) -> bool {
-        self.target(self.terminator(arm)) == self.parent(arm)
-    }
-
-    /// Whether a region holds nothing but its terminator.
-    pub fn is_bare(&self, region: Id) -> bool {
-        self.first(region) == self.terminator(region)
     }
 
     /// Whether control may leave through `inst` for anywhere but the instruction that follows it.

@@ -3,12 +3,13 @@
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use super::{Value, evaluate, int};
+use super::for_all;
+use super::oracle::{self, boundaries, float_bits, float_value};
+use super::program::op;
+use super::random::{ARITHMETIC, COMPARISONS};
 use crate::grammar::Op;
 use crate::ir::{Scalar, Shape};
-use crate::rules::tests::oracle::{self, boundaries, float_bits, float_value};
-use crate::rules::tests::program::op;
-use crate::rules::tests::{ARITHMETIC, COMPARISONS, for_all};
+use crate::rules::eval::{Value, evaluate, int};
 
 const BYTE: Scalar = Scalar::Int(8);
 const FLOAT: Scalar = Scalar::Float(32);

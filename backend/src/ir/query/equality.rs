@@ -2,19 +2,19 @@
 
 use cranelift_entity::EntityRef;
 
-use super::{Attrs, Id, Module};
 use crate::grammar::Op;
+use crate::ir::{Attrs, Id, Module};
 
 impl Module {
     /// A hash of all that decides an instruction's value.
     #[inline(always)]
-    pub fn value_hash(&self, id: Id) -> u32 {
+    pub(in crate::ir) fn value_hash(&self, id: Id) -> u32 {
         hash_value(self.op(id), self.ty(id), self[id].attrs, self.args(id), self.lits(id))
     }
 
     /// The same, where no operand has been replaced since [`Module::compress_args`].
     #[inline(always)]
-    pub fn compressed_hash(&self, id: Id) -> u32 {
+    pub(in crate::ir) fn compressed_hash(&self, id: Id) -> u32 {
         let node = &self[id];
         let hash = hash_value(self.op(id), node.ty, node.attrs, self.ids[node.args].iter().copied(), self.lits(id));
         debug_assert_eq!(hash, self.value_hash(id));
@@ -32,9 +32,9 @@ impl Module {
 }
 
 #[inline(always)]
-pub(super) fn hash_value(op: Op, ty: Id, attrs: Attrs, args: impl Iterator<Item = Id>, lits: &[u32]) -> u32 {
+pub(in crate::ir) fn hash_value(op: Op, ty: Id, attrs: Attrs, args: impl Iterator<Item = Id>, lits: &[u32]) -> u32 {
     let mix = |hash: u64, word: u64| (hash ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
-    let head = mix((ty.index() as u64) << 32, u64::from(op.number() ^ attrs.number() << 13));
+    let head = mix((ty.index() as u64) << 32, u64::from(op.number() ^ attrs.0 << 13));
     // Without a turn between them, the order of the operands does not count. A branch here would be mispredicted.
     let turn = if op.is_commutative() { 0 } else { 7 };
     // Squared, as sums of linear terms would be equal for many pairs.

@@ -1,146 +1,11 @@
-//! Questions about types, and making new ones.
+//! Questions about types.
 
-use spirv::StorageClass;
+use spirv::{Capability, StorageClass};
 
-use super::equality::hash_value;
-use super::{Attrs, Flags, Id, Module};
 use crate::grammar::Op;
-
-/// A scalar type that the optimizer can compute with. Floats are IEEE 754 binary ones.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scalar {
-    Bool,
-    Int(u32),
-    Float(u32),
-}
-
-impl Scalar {
-    pub fn width(self) -> u32 {
-        match self {
-            Scalar::Bool => 1,
-            Scalar::Int(width) | Scalar::Float(width) => width,
-        }
-    }
-
-    /// All of the type's bits.
-    pub fn mask(self) -> u64 {
-        u64::MAX >> (64 - self.width())
-    }
-
-    /// Reads bits as a two's complement number.
-    pub fn signed(self, bits: u64) -> i64 {
-        let unused = 64 - self.width();
-        (bits << unused) as i64 >> unused
-    }
-
-    pub fn is_int(self) -> bool {
-        matches!(self, Scalar::Int(_))
-    }
-}
-
-/// A scalar or a vector type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Shape {
-    pub scalar: Scalar,
-    pub lanes: usize,
-}
-
-/// The answers to the commonest questions about a type, worked out when it is declared.
-#[derive(Clone, Copy, Default)]
-pub(super) struct TypeFacts {
-    is_float: bool,
-    width: u8,
-    /// Zero for a type that has no [`Shape`].
-    lanes: u8,
-    /// For a vector.
-    lane: Id,
-    /// For a pointer.
-    pub class: Option<StorageClass>,
-    pub pointee: Id,
-    /// For an array or a struct, the [`Flags::SHARED`] of the members at any depth.
-    shared: Flags,
-    pub holds: Holds,
-}
-
-bitflags::bitflags! {
-    /// What a type is or has in it, not looking through pointers.
-    #[derive(Clone, Copy, Default)]
-    pub struct Holds: u8 {
-        /// An image, a sampler or the like.
-        const HANDLE = 1;
-        const LOGICAL_POINTER = 2;
-        const ADDRESS = 4;
-        const ARRAY = 8;
-        const RUNTIME_ARRAY = 16;
-    }
-}
+use crate::ir::{Flags, Holds, Id, Ids, Module, Scalar, Shape, TypeFacts};
 
 impl Module {
-    /// The undecorated global with these operands, made if it does not exist.
-    pub fn intern(&mut self, op: Op, ty: Id, args: &[Id], lits: &[u32]) -> Id {
-        let hash = hash_value(op, ty, Attrs::default(), args.iter().copied(), lits);
-        let is_same = |known: Id| {
-            (self.op(known), self.ty(known)) == (op, ty)
-                && self.lits(known).iter().eq(lits)
-                && self.args(known).eq(args.iter().copied())
-        };
-        self.interned.find(hash, is_same).unwrap_or_else(|| {
-            let id = self.create(op, ty, args, lits);
-            self.add_global(id);
-            self.interned.add(hash, id);
-            id
-        })
-    }
-
-    /// Makes a node the last global.
-    #[inline]
-    pub fn add_global(&mut self, id: Id) {
-        if self.ty(id).is_none() {
-            self.note_type(id);
-        }
-        self.globals.push(id);
-    }
-
-    fn note_type(&mut self, id: Id) {
-        let scalar = |is_float, bits| TypeFacts { is_float, width: bits as u8, lanes: 1, ..TypeFacts::default() };
-        let facts = match (self.op(id), self.lits(id)) {
-            (Op::TypeBool, _) => scalar(false, 1),
-            (Op::TypeInt, &[bits @ (8 | 16 | 32 | 64), _]) => scalar(false, bits),
-            (Op::TypeFloat, &[bits @ (16 | 32 | 64)]) => scalar(true, bits),
-            (Op::TypeVector, &[lanes @ 2..=16]) if self.scalar(self.arg(id, 0)).is_some() => {
-                TypeFacts { lanes: lanes as u8, lane: self.arg(id, 0), ..self.facts[self.arg(id, 0)] }
-            }
-            (Op::TypePointer | Op::TypeUntypedPointerKHR, &[class]) => {
-                let class = StorageClass::from_u32(class);
-                let is_address = class == Some(StorageClass::PhysicalStorageBuffer);
-                let holds = if is_address { Holds::ADDRESS } else { Holds::LOGICAL_POINTER };
-                TypeFacts { class, pointee: self.arg(id, 0), holds, ..TypeFacts::default() }
-            }
-            (Op::TypeStruct | Op::TypeArray | Op::TypeRuntimeArray, _) => self.aggregate_facts(id),
-            _ if self.is_handle_type(id) => TypeFacts { holds: Holds::HANDLE, ..TypeFacts::default() },
-            _ => TypeFacts::default(),
-        };
-        if facts.lanes > 0 || !facts.holds.is_empty() || !facts.shared.is_empty() {
-            self.facts[id] = facts;
-        }
-        self.has_cooperative |= self.is_cooperative_type(id);
-    }
-
-    fn aggregate_facts(&self, ty: Id) -> TypeFacts {
-        let mut facts = TypeFacts::default();
-        facts.holds.set(Holds::ARRAY, self.op(ty) == Op::TypeArray);
-        facts.holds.set(Holds::RUNTIME_ARRAY, self.op(ty) == Op::TypeRuntimeArray);
-        for part in self.args(ty) {
-            // Only an address may be named before it is declared.
-            facts.holds |= if self.is_removed(part) { Holds::ADDRESS } else { self.holds(part) };
-            facts.shared |= self.member_flags(part);
-        }
-        if self.decorated.intersects(Flags::SHARED) {
-            self.decorations(ty).iter().for_each(|member| facts.shared |= member.flags & Flags::SHARED);
-        }
-        facts
-    }
-
     pub fn holds(&self, ty: Id) -> Holds {
         self.facts[ty].holds
     }
@@ -150,35 +15,8 @@ impl Module {
         self.facts[ty].shared
     }
 
-    pub fn is_cooperative_type(&self, ty: Id) -> bool {
+    pub(in crate::ir) fn is_cooperative_type(&self, ty: Id) -> bool {
         matches!(self.op(ty), Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV)
-    }
-
-    /// Lets [`Module::intern`] find a global. Returns an equal one that it finds already.
-    pub fn register(&mut self, id: Id) -> Option<Id> {
-        let hash = self.compressed_hash(id);
-        let known = self.interned.find(hash, |known| self.same_value(known, id));
-        if known.is_none() {
-            self.interned.add(hash, id);
-        }
-        known
-    }
-
-    pub fn bool_type(&mut self) -> Id {
-        self.intern(Op::TypeBool, Id::NONE, &[], &[])
-    }
-
-    pub fn uint_type(&mut self) -> Id {
-        self.intern(Op::TypeInt, Id::NONE, &[], &[32, 0])
-    }
-
-    /// A vector type, or the scalar itself for one lane.
-    pub fn vector_type(&mut self, scalar: Id, lanes: usize) -> Id {
-        if lanes == 1 { scalar } else { self.intern(Op::TypeVector, Id::NONE, &[scalar], &[lanes as u32]) }
-    }
-
-    pub fn pointer_type(&mut self, class: StorageClass, pointee: Id) -> Id {
-        self.intern(Op::TypePointer, Id::NONE, &[pointee], &[class as u32])
     }
 
     #[inline]
@@ -276,7 +114,7 @@ impl Module {
     /// Whether `test` holds for a type or for any type in it, not looking through pointers.
     /// Also true for a type too deep or too wide to search.
     pub fn type_has(&self, ty: Id, test: impl Fn(Id) -> bool) -> bool {
-        let mut work = super::Ids::from_slice(&[ty]);
+        let mut work = Ids::from_slice(&[ty]);
         for _ in 0..1 << 15 {
             let Some(ty) = work.pop() else { return false };
             if test(ty) {
@@ -316,6 +154,18 @@ impl Module {
     /// Whether a type is an image, a sampler or the like.
     pub fn is_handle_type(&self, ty: Id) -> bool {
         matches!(self.op(ty), Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage | Op::TypeAccelerationStructureKHR)
+    }
+
+    /// Whether no variable and no phi may have this type.
+    #[inline]
+    pub fn is_resource_type(&self, ty: Id) -> bool {
+        let holds = self.holds(ty);
+        let allows_pointers = || {
+            self.has_capability(Capability::VariablePointers)
+                || self.has_capability(Capability::VariablePointersStorageBuffer)
+        };
+        holds.intersects(Holds::HANDLE | Holds::RUNTIME_ARRAY)
+            || (holds.contains(Holds::LOGICAL_POINTER) && !allows_pointers())
     }
 
     /// About how many 32-bit registers a value of this type takes.
