@@ -11,6 +11,7 @@ mod error;
 mod grammar;
 mod ir;
 mod options;
+mod pass;
 mod passes;
 mod pipeline;
 mod read;

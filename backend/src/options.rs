@@ -77,13 +77,22 @@ pub struct Options {
     /// Take reads outside a bound buffer to be harmless, as with `robustBufferAccess`.
     pub assume_robust_access: bool,
     /// Fix specialization constants, by id. A value is read as the constant's type: `7`, `-1`, `0x10`, `0.5`, `true`.
+    /// A float may also be `nan`, `inf`, a denormal, or all of its bits: `0x3f800000`.
     pub spec_constants: Vec<(u32, String)>,
+    /// Fix specialization constants, by id, to the little-endian bytes of a `VkSpecializationMapEntry`: four for a
+    /// boolean. As in Vulkan, an id that the module lacks has no effect.
+    pub spec_bytes: Vec<(u32, Vec<u8>)>,
     /// Change the default values of specialization constants, by id.
     pub spec_defaults: Vec<(u32, String)>,
     /// Fix all other specialization constants at their defaults.
     pub freeze_spec_constants: bool,
     /// Take push constants to have these values, by member name. A vector's lanes are separated by commas.
     pub push_constants: Vec<(String, String)>,
+    /// Take push constants to have these bytes from these offsets on, as `vkCmdPushConstants` sets them. A scalar that
+    /// they cover only in part, a device address and an element at a computed index are still read at run time.
+    pub push_bytes: Vec<(u32, Vec<u8>)>,
+    /// Keep only the entry point with this name, and the functions that it calls.
+    pub entry_point: Option<String>,
     /// Remove names, lines, source text and debug information.
     pub strip_debug: bool,
     /// Remove all non-semantic instructions and reflection decorations.
@@ -100,7 +109,11 @@ pub struct Options {
 
 impl Options {
     pub(crate) fn sets_constants(&self) -> bool {
-        self.freeze_spec_constants || !self.spec_constants.is_empty() || !self.spec_defaults.is_empty()
+        self.freeze_spec_constants || self.fixes_some_constants() || !self.spec_defaults.is_empty()
+    }
+
+    pub(crate) fn fixes_some_constants(&self) -> bool {
+        !self.spec_constants.is_empty() || !self.spec_bytes.is_empty()
     }
 
     /// Whether the caller asks for a particular change, so that the input is no answer however small it is.
@@ -110,6 +123,8 @@ impl Options {
             || self.trim_capabilities
             || self.sets_constants()
             || !self.push_constants.is_empty()
+            || !self.push_bytes.is_empty()
+            || self.entry_point.is_some()
             || self.passes.is_some()
             || self.pass_limit.is_some()
     }

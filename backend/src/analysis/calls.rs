@@ -2,14 +2,14 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::grammar::{Effect, Op};
+use crate::grammar::Op;
 use crate::ir::{Id, Module};
 
 /// The functions that a function names, once for each time that it does.
 fn named_functions(m: &Module, function: Id) -> Vec<Id> {
     let mut callees = Vec::new();
     m.for_each_inside(function, |inst| {
-        if m.op(inst).effect() == Effect::Unknown {
+        if m.op(inst).effect().is_unknown() {
             callees.extend(m.args(inst).filter(|&arg| m.op(arg) == Op::Function));
         }
     });

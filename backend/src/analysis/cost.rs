@@ -1,6 +1,6 @@
 //! About how long an instruction takes, in scalar operations.
 
-use crate::grammar::{Effect, Op};
+use crate::grammar::Op;
 use crate::ir::{Id, Module};
 
 pub fn cost(m: &Module, inst: Id) -> u32 {
@@ -22,7 +22,7 @@ pub fn cost(m: &Module, inst: Id) -> u32 {
         | Op::FAbs
         | Op::Jump
         | Op::ArrayLength => 0,
-        Op::Load if m.rough_effect(inst) <= Effect::Partial => 0,
+        Op::Load if m.rough_effect(inst).is_pure() => 0,
         Op::Dot | Op::Any | Op::All => return lanes(m.arg(inst, 0)),
         Op::Length | Op::Distance | Op::Normalize => return 2 * lanes(m.arg(inst, 0)) + 4,
         Op::Store => return 4 * lanes(m.arg(inst, 1)),
@@ -55,7 +55,7 @@ pub fn cost(m: &Module, inst: Id) -> u32 {
         | Op::VectorTimesMatrix
         | Op::MatrixTimesMatrix => 4,
         Op::FMix | Op::Cross | Op::FClamp | Op::UClamp | Op::SClamp => 2,
-        _ if op.effect() <= Effect::Partial => 1,
+        _ if op.effect().is_pure() => 1,
         _ => 4,
     };
     each * lanes(inst)

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::grammar::{Effect, Op};
+use crate::grammar::Op;
 use crate::ir::{Id, Ids, Module};
 
 /// How many levels of a loop nest, from the inside, the loop passes work on.
@@ -45,7 +45,7 @@ pub fn is_invariant(m: &Module, construct: Id, value: Id) -> bool {
         match work.pop() {
             None => return true,
             Some(value) if !m.contains(body, value) => {}
-            Some(value) if m.effect(value) == Effect::Speculatable => work.extend(m.args(value)),
+            Some(value) if m.effect(value).is_speculatable() => work.extend(m.args(value)),
             Some(_) => return false,
         }
     }

@@ -1,6 +1,6 @@
 //! An estimate of how many registers a loop needs.
 
-use crate::grammar::{Effect, Op};
+use crate::grammar::Op;
 use crate::ir::{Id, Module, Table};
 
 /// Loops with more instructions are not measured.
@@ -59,7 +59,7 @@ impl Pressure {
 pub fn loaded_registers(m: &Module, construct: Id) -> u32 {
     let mut registers = 0;
     m.for_each_inside(construct, |inst| {
-        let reads = matches!(m.rough_effect(inst), Effect::ReadOnly | Effect::Reads | Effect::Derivative);
+        let reads = m.rough_effect(inst).is_read();
         registers += if reads && m.op(inst) != Op::Variable { m.registers(m.ty(inst)) } else { 0 };
     });
     registers

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::induction::Exit;
 use super::{Counter, Ranges, exits, is_bound_test, is_invariant};
-use crate::grammar::{Effect, Op};
+use crate::grammar::Op;
 use crate::ir::{Id, Module, Scalar};
 use crate::rules::eval::{Value, evaluate_instruction};
 
@@ -127,7 +127,7 @@ impl Iteration<'_> {
         if self.m.is_global(value) {
             return Value::of(self.m, value);
         }
-        if self.m.op(value).effect() > Effect::Partial && self.m.op(value) != Op::Param {
+        if !self.m.op(value).effect().is_pure() && self.m.op(value) != Op::Param {
             return None;
         }
         if let Some(known) = self.values.get(&value) {
@@ -164,7 +164,7 @@ impl Iteration<'_> {
                     a.and(b)
                 }
             }
-            op if op.effect() <= Effect::Partial => {
+            op if op.effect().is_pure() => {
                 let operands: SmallVec<[Value; 3]> =
                     m.args(value).map(|arg| self.value(arg, depth)).collect::<Option<_>>()?;
                 evaluate_instruction(m, value, &operands)

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use spirv::{BuiltIn, Decoration, StorageClass};
 
-use crate::grammar::{Effect, Op};
+use crate::grammar::Op;
 use crate::ir::{Id, Module};
 
 /// How many operations deep a proof goes.
@@ -34,7 +34,7 @@ impl Uniformity {
             _ if m.is_global(value) => true,
             _ => {
                 depth > 0
-                    && m.rough_effect(value) <= Effect::ReadOnly
+                    && m.rough_effect(value).is_repeatable()
                     && m.args(value).all(|arg| self.within(m, arg, depth - 1))
             }
         };

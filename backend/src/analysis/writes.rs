@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
-use spirv::StorageClass;
+use spirv::{MemorySemantics, StorageClass};
 
 use super::{Aliasing, Order};
 use crate::grammar::{Effect, Op};
@@ -34,6 +34,35 @@ fn space(m: &Module, pointer: Id) -> Space {
     }
 }
 
+/// The memory that a barrier, an atomic, an image write or a volatile or coherent access may be seen to change: what it
+/// points to, and what its semantics name.
+fn ordered_by(m: &Module, inst: Id) -> SmallVec<[Space; 4]> {
+    let semantics = match m.op(inst) {
+        // Shaders rely on it to order buffers too, which it does on every device, and older front ends name no memory.
+        Op::ControlBarrier => return SmallVec::from_slice(&SHARED),
+        Op::ImageWrite | Op::ImageRead | Op::ImageSparseRead | Op::ImageFetch | Op::ImageSparseFetch => {
+            return SmallVec::from_slice(&[Space::Buffers]);
+        }
+        Op::Load | Op::Store | Op::CopyMemory => 0..0,
+        Op::MemoryBarrier => 1..2,
+        Op::AtomicCompareExchange => 2..4,
+        _ => 2..3,
+    };
+    let named = semantics.fold(0, |all, place| all | m.int(m.arg(inst, place)).map_or(u32::MAX, |bits| bits as u32));
+    let names = |classes: MemorySemantics| named & classes.bits() != 0;
+    let buffers = MemorySemantics::UNIFORM_MEMORY
+        | MemorySemantics::IMAGE_MEMORY
+        | MemorySemantics::CROSS_WORKGROUP_MEMORY
+        | MemorySemantics::ATOMIC_COUNTER_MEMORY;
+    let workgroup = MemorySemantics::WORKGROUP_MEMORY | MemorySemantics::SUBGROUP_MEMORY;
+    let pointers = m.args(inst).filter(|&arg| m.class_of(arg).is_some()).map(|pointer| space(m, pointer));
+    let mut spaces: SmallVec<[Space; 4]> = pointers.collect();
+    spaces.extend(names(buffers).then_some(Space::Buffers));
+    spaces.extend(names(workgroup).then_some(Space::Workgroup));
+    spaces.extend(names(buffers | workgroup | MemorySemantics::OUTPUT_MEMORY).then_some(Space::Other));
+    spaces
+}
+
 pub struct Writes {
     pub order: Order,
     pub aliasing: Aliasing,
@@ -52,14 +81,11 @@ impl Writes {
             let locals =
                 || m.args(inst).filter(|&arg| m.class_of(arg) == Some(StorageClass::Function)).map(|arg| space(m, arg));
             match effect {
-                Effect::Writes => add(space(m, m.arg(inst, 0))),
-                Effect::Synchronizes | Effect::Unknown => {
-                    let is_owned =
-                        effect == Effect::Unknown || m.class_of(m.arg(inst, 0)) == Some(StorageClass::Private);
-                    SHARED.into_iter().chain(is_owned.then_some(Space::Owned)).chain(locals()).for_each(add);
-                }
+                Effect::WRITE => add(space(m, m.arg(inst, 0))),
+                _ if effect.is_unknown() => SHARED.into_iter().chain([Space::Owned]).chain(locals()).for_each(add),
+                _ if effect.contains(Effect::ORDERED) => ordered_by(m, inst).into_iter().for_each(add),
                 _ if op == Op::Load || op.is_access_chain() || op == Op::CopyObject => {}
-                _ if effect == Effect::Control || m.is_pointer_type(m.ty(inst)) => leaked.extend(locals()),
+                _ if effect.is_control() || m.is_pointer_type(m.ty(inst)) => leaked.extend(locals()),
                 _ => {}
             }
         });
@@ -77,7 +103,7 @@ impl Writes {
             return None;
         }
         let overlaps = |&write: &Id| {
-            m.rough_effect(write) != Effect::Writes || self.aliasing.may_overlap(m, m.arg(write, 0), pointer)
+            m.rough_effect(write) != Effect::WRITE || self.aliasing.may_overlap(m, m.arg(write, 0), pointer)
         };
         Some(list[start..end].iter().map(|&(_, write)| write).filter(overlaps).collect())
     }

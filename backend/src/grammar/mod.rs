@@ -1,8 +1,10 @@
 //! What is known of each opcode: its name, its operand layout and its effect.
 
+mod effect;
 mod layout;
 mod ops;
 
+pub use effect::Effect;
 pub use layout::{Operands, Split, ends_string, walk_operands};
 pub use ops::Op;
 
@@ -10,43 +12,6 @@ use std::fmt;
 use std::sync::LazyLock;
 
 use rspirv::grammar::{GLSL_STD_450_INSTRUCTION_TABLE, INSTRUCTION_TABLE, Instruction, OperandKind};
-
-/// What running an instruction depends on and does, from the freest to the most constrained.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Effect {
-    /// A function of its operands that is safe to run anywhere.
-    Speculatable,
-    /// A function of its operands that is undefined behaviour for some of them.
-    Partial,
-    /// Reads memory that the module does not write: it may be reused or move earlier, never later.
-    ReadOnly,
-    /// Reads memory.
-    Reads,
-    /// Depends on the neighbours in its quad.
-    Derivative,
-    /// Depends on which invocations run it together.
-    Tangled,
-    /// Writes through its first operand.
-    Writes,
-    /// May read, write and order all memory that other invocations can see.
-    Synchronizes,
-    /// Anything at all. Every opcode that the table does not list has this effect.
-    Unknown,
-    /// A construct, a jump or a leave.
-    Control,
-}
-
-impl Effect {
-    /// Whether a second run on the same operands gives the same value, whatever ran between.
-    pub fn is_repeatable(self) -> bool {
-        self <= Effect::ReadOnly
-    }
-
-    /// Whether the instruction can go when nothing uses its result.
-    pub fn is_removable(self) -> bool {
-        self <= Effect::Tangled
-    }
-}
 
 /// The grammar of a core opcode.
 #[derive(Clone, Copy)]
@@ -170,7 +135,7 @@ impl Op {
     /// Whether this may stand only outside the blocks of a function.
     #[inline]
     pub fn is_declaration(self) -> bool {
-        self.effect() == Effect::Unknown
+        self.effect().is_unknown()
             && (self.family() != Family::Other
                 || matches!(self, Op::Capability | Op::Extension | Op::ExtInstImport | Op::MemoryModel | Op::String)
                 || matches!(self, Op::EntryPoint | Op::ExecutionMode | Op::ExecutionModeId | Op::ModuleProcessed)

@@ -38,13 +38,13 @@ macro_rules! ops {
         }
 
         static EFFECTS: [Effect; TABLE_SIZE] = {
-            let mut table = [Effect::Unknown; TABLE_SIZE];
+            let mut table = [Effect::ANYTHING; TABLE_SIZE];
             $($(table[Op::$core.0 as usize] = Effect::$core_effect;)*)*
             $($(table[Op::$glsl.0 as usize] = Effect::$glsl_effect;)*)*
             $(table[Op::$ir.0 as usize] = Effect::$ir_effect;)*
             let mut newer = 0;
             while newer < Op::NEWER.len() {
-                table[Op::NEWER[newer].0.0 as usize] = Effect::Speculatable;
+                table[Op::NEWER[newer].0.0 as usize] = Effect::NONE;
                 newer += 1;
             }
             table
@@ -114,7 +114,7 @@ sets! {
 
 ops! {
     core {
-        Speculatable:
+        NONE:
             Undef CopyObject CopyLogical VectorShuffle CompositeConstruct CompositeExtract CompositeInsert
             CompositeConstructReplicateEXT Transpose
             ConvertSToF ConvertUToF UConvert SConvert FConvert QuantizeToF16 Bitcast ConvertPtrToU ConvertUToPtr
@@ -129,7 +129,7 @@ ops! {
             ShiftRightLogical ShiftRightArithmetic ShiftLeftLogical BitwiseOr BitwiseXor BitwiseAnd Not
             BitFieldInsert BitFieldSExtract BitFieldUExtract BitReverse BitCount
             CooperativeMatrixLengthKHR ImageSparseTexelsResident;
-        Partial:
+        TRAPS:
             UDiv SDiv UMod SRem SMod ConvertFToU ConvertFToS VectorExtractDynamic VectorInsertDynamic
             SDotAccSat UDotAccSat SUDotAccSat
             AccessChain InBoundsAccessChain PtrAccessChain InBoundsPtrAccessChain ImageTexelPointer ArrayLength
@@ -138,18 +138,18 @@ ops! {
             RawAccessChainNV PtrEqual PtrNotEqual PtrDiff
             SampledImage Image ImageQuerySizeLod ImageQuerySize ImageQueryLevels ImageQuerySamples
             ConvertUToAccelerationStructureKHR;
-        ReadOnly:
+        FIXED_READ:
             ImageSampleExplicitLod ImageSampleDrefExplicitLod ImageSampleProjExplicitLod
             ImageSampleProjDrefExplicitLod ImageFetch ImageGather ImageDrefGather
             ImageSparseSampleExplicitLod ImageSparseSampleDrefExplicitLod ImageSparseFetch ImageSparseGather
             ImageSparseDrefGather;
         // A variable is listed here so that it can go when unused, but is never merged with another.
-        Reads: Load ImageRead ImageSparseRead Variable;
-        Derivative:
+        READ: Load ImageRead ImageSparseRead Variable;
+        QUAD_READ:
             DPdx DPdy Fwidth DPdxFine DPdyFine FwidthFine DPdxCoarse DPdyCoarse FwidthCoarse ImageQueryLod
             ImageSampleImplicitLod ImageSampleDrefImplicitLod ImageSampleProjImplicitLod
             ImageSampleProjDrefImplicitLod ImageSparseSampleImplicitLod ImageSparseSampleDrefImplicitLod;
-        Tangled:
+        GROUP:
             GroupNonUniformElect GroupNonUniformAll GroupNonUniformAny GroupNonUniformAllEqual
             GroupNonUniformBroadcast GroupNonUniformBroadcastFirst GroupNonUniformBallot GroupNonUniformInverseBallot
             GroupNonUniformBallotBitExtract GroupNonUniformBallotBitCount GroupNonUniformBallotFindLSB
@@ -161,17 +161,18 @@ ops! {
             GroupNonUniformQuadSwap GroupNonUniformRotateKHR GroupNonUniformQuadAllKHR GroupNonUniformQuadAnyKHR
             SubgroupBallotKHR SubgroupFirstInvocationKHR SubgroupAllKHR SubgroupAnyKHR SubgroupAllEqualKHR
             SubgroupReadInvocationKHR CooperativeMatrixMulAddKHR IsHelperInvocationEXT;
-        Writes: Store CopyMemory;
-        Synchronizes:
-            ControlBarrier MemoryBarrier ImageWrite
+        WRITE: Store CopyMemory;
+        BARRIER: ControlBarrier;
+        ORDERED_ACCESS:
+            MemoryBarrier ImageWrite
             AtomicLoad AtomicStore AtomicExchange AtomicCompareExchange AtomicIIncrement AtomicIDecrement AtomicIAdd
             AtomicISub AtomicSMin AtomicUMin AtomicSMax AtomicUMax AtomicAnd AtomicOr AtomicXor
             AtomicFAddEXT AtomicFMinEXT AtomicFMaxEXT;
-        Control:
+        CONTROL:
             Switch Return ReturnValue Unreachable Kill TerminateInvocation IgnoreIntersectionKHR TerminateRayKHR
             EmitMeshTasksEXT;
         // Listed only to have a name.
-        Unknown:
+        ANYTHING:
             Nop Capability Extension ExtInstImport ExtInst ExtInstWithForwardRefsKHR MemoryModel
             SamplerImageAddressingModeNV EntryPoint ExecutionMode ExecutionModeId
             String Source SourceContinued SourceExtension Name MemberName ModuleProcessed Line NoLine
@@ -187,7 +188,7 @@ ops! {
             Label Phi LoopMerge SelectionMerge Branch BranchConditional;
     }
     glsl {
-        Speculatable:
+        NONE:
             Round RoundEven Trunc FAbs SAbs FSign SSign Floor Ceil Fract Radians Degrees
             Sin Cos Tan Asin Acos Atan Sinh Cosh Tanh Asinh Acosh Atanh Atan2 Pow Exp Log Exp2 Log2 Sqrt InverseSqrt
             Determinant MatrixInverse ModfStruct FrexpStruct Ldexp
@@ -195,30 +196,30 @@ ops! {
             PackSnorm4x8 PackUnorm4x8 PackSnorm2x16 PackUnorm2x16 PackHalf2x16 PackDouble2x32
             UnpackSnorm2x16 UnpackUnorm2x16 UnpackHalf2x16 UnpackSnorm4x8 UnpackUnorm4x8 UnpackDouble2x32
             Length Distance Cross Normalize FaceForward Reflect Refract FindILsb FindSMsb FindUMsb;
-        Tangled: InterpolateAtCentroid InterpolateAtSample InterpolateAtOffset;
+        GROUP: InterpolateAtCentroid InterpolateAtSample InterpolateAtOffset;
     }
     ir {
         /// A node that is gone, or not yet read.
-        Removed: Unknown,
+        Removed: ANYTHING,
         /// A list of instructions that ends in a terminator.
-        Region: Unknown,
+        Region: ANYTHING,
         /// A parameter of a region or a result of a construct.
-        Param: Unknown,
+        Param: ANYTHING,
         /// Runs its first region if its operand holds, else its second. Only their terminators jump to its end.
-        If: Control,
+        If: CONTROL,
         /// Runs its region, whose terminator alone may jump back to the start. Its operands are the first arguments.
-        Loop: Control,
+        Loop: CONTROL,
         /// Runs its region once.
-        Block: Control,
+        Block: CONTROL,
         /// A block whose end is the continue target of the loop around it. Exists only once jumps are lowered.
-        Iteration: Control,
+        Iteration: CONTROL,
         /// Goes to the end of an enclosing construct, to the start of its loop, or to a case of its switch.
-        Jump: Control,
+        Jump: CONTROL,
         /// Jumps if its first operand holds.
-        JumpIf: Control,
+        JumpIf: CONTROL,
         /// Jumps unless its first operand holds.
-        JumpUnless: Control,
+        JumpUnless: CONTROL,
         /// In a switch's first region: jumps if the selector is one of its literals.
-        Case: Control,
+        Case: CONTROL,
     }
 }

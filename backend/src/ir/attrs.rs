@@ -37,7 +37,7 @@ impl Decoration {
 bitflags::bitflags! {
     /// Facts about a node that are asked for often.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Flags: u16 {
+    pub struct Flags: u32 {
         const NON_UNIFORM = 1 << 0;
         const RELAXED = 1 << 1;
         const FLOAT_MODE = 1 << 2;
@@ -59,9 +59,10 @@ bitflags::bitflags! {
         const UNROLLED = 1 << 13;
         /// A loop whose test is to stay out of its header, so that no decompiler takes it for a for-loop.
         const ENDLESS = 1 << 14;
-        /// For the reader: the node is a type, which no loop is, or was defined inside a function.
-        const TYPE = 1 << 14;
-        const LOCAL = 1 << 15;
+        /// For the reader: the node is a type.
+        const TYPE = 1 << 15;
+        /// For the reader: the node was defined inside a function.
+        const LOCAL = 1 << 16;
     }
 }
 

@@ -7,12 +7,14 @@
 //!
 //! One copy of `b` stays under one guard, so subgroup operations in it see the same invocations.
 
-use super::Context;
 use crate::analysis::free_loops;
 use crate::grammar::Op;
 use crate::ir::{Id, Module, reshape};
+use crate::pass::{Context, Pass};
 
-pub fn remove_continues(m: &mut Module, cx: &mut Context) -> bool {
+pub const REMOVE_CONTINUES: Pass = Pass::new("remove-continues", remove_continues).only_if(|m, _| m.has_loops());
+
+fn remove_continues(m: &mut Module, cx: &mut Context) -> bool {
     let (cap, mut changed) = (cx.target.continues as usize, false);
     for construct in free_loops(m) {
         let blocks: Vec<Id> = m.insts(m.body(construct)).filter(|&inst| m.op(inst) == Op::Block).collect();

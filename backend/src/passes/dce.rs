@@ -3,10 +3,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Context;
 use crate::analysis::is_finite;
 use crate::grammar::{Effect, Op};
 use crate::ir::{Id, Ids, Module, Table};
+use crate::pass::{Context, Litter, Pass};
+
+pub const DCE: Pass = Pass::new("dce", dce).cleans(Litter::DEAD).leaves(Litter::FOLDABLE).only_if(may_apply);
 
 /// The state of a node is this alone, or any of the other two.
 const LIVE: u8 = 1;
@@ -29,7 +31,15 @@ struct Marker<'m> {
     loops: Vec<Id>,
 }
 
-pub fn dce(m: &mut Module, _: &mut Context) -> bool {
+/// In one run of instructions without own memory, `simplify` leaves nothing dead.
+fn may_apply(m: &Module, cx: &Context) -> bool {
+    cx.litter.contains(Litter::FOLDABLE)
+        || m.functions.len() != 1
+        || m.has_constructs()
+        || m.with_op(Op::Variable).any(|variable| m.is_own(variable))
+}
+
+fn dce(m: &mut Module, _: &mut Context) -> bool {
     let mut marker =
         Marker { m, states: m.table(), work: Vec::new(), dead: 0, stores: FxHashMap::default(), loops: Vec::new() };
     for &function in m.functions.iter().rev() {
@@ -56,9 +66,9 @@ impl Marker<'_> {
         let mut inst = m.terminator(region);
         while inst.is_some() {
             let effect = m.op(inst).effect();
-            if effect == Effect::Control {
+            if effect.is_control() {
                 self.control(inst);
-            } else if self.states[inst] == LIVE || (effect > Effect::Partial && self.is_needed(inst)) {
+            } else if self.states[inst] == LIVE || (!effect.is_pure() && self.is_needed(inst)) {
                 self.states[inst] = LIVE;
                 m.args(inst).for_each(|arg| self.mark(arg));
                 has_live = true;
@@ -92,7 +102,7 @@ impl Marker<'_> {
     #[inline(never)]
     fn is_needed(&mut self, inst: Id) -> bool {
         let (m, effect) = (self.m, self.m.rough_effect(inst));
-        if effect == Effect::Writes {
+        if effect == Effect::WRITE {
             let root = m.root(m.arg(inst, 0));
             if m.op(root) == Op::Variable && m.is_own(root) && self.states[root] != LIVE && !m.is_linked(root) {
                 self.stores.entry(root).or_default().push(inst);

@@ -3,12 +3,14 @@
 //! With `r = (2^32 - 1) / d`, the high word of `x * r` is the quotient or one less, for every `x` and every `d > 0`.
 //! One comparison corrects it. A quotient and a remainder of the same operands then share all but their last step.
 
-use super::Context;
 use crate::analysis::{Uniformity, is_invariant};
 use crate::grammar::Op;
 use crate::ir::{Builder, Cloner, Flags, Id, Module, Scalar};
+use crate::pass::{Context, Pass};
 
-pub fn divide(m: &mut Module, cx: &mut Context) -> bool {
+pub const DIVIDE: Pass = Pass::new("divide", divide);
+
+fn divide(m: &mut Module, cx: &mut Context) -> bool {
     let mut divisions = Vec::new();
     for op in [Op::UDiv, Op::UMod, Op::SDiv, Op::SRem, Op::SMod] {
         // A driver does this itself for a constant, and a specialization constant will be one.

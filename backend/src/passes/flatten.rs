@@ -7,10 +7,12 @@
 
 use spirv::SelectionControl;
 
-use super::Context;
 use crate::analysis::{Bounds, Uniformity, bounds, cost};
 use crate::grammar::{Effect, Op};
 use crate::ir::{Id, Ids, Module, reshape};
+use crate::pass::{Context, Pass};
+
+pub const FLATTEN: Pass = Pass::new("flatten", flatten).only_if(|m, _| m.has_constructs());
 
 /// A Flatten hint is honoured up to this cost.
 const HINTED_COST: u32 = 4096;
@@ -22,10 +24,7 @@ struct Flattener<'a, 'c> {
     changed: bool,
 }
 
-pub fn flatten(m: &mut Module, cx: &mut Context) -> bool {
-    if !m.has_constructs() {
-        return false;
-    }
+fn flatten(m: &mut Module, cx: &mut Context) -> bool {
     let mut flattener = Flattener { m, cx, uniformity: Uniformity::default(), changed: false };
     flattener.m.bodies().into_iter().for_each(|body| flattener.region(body));
     flattener.changed
@@ -52,9 +51,9 @@ impl Flattener<'_, '_> {
         let m = &*self.m;
         let is_robust = |pointer| self.cx.options.assume_robust_access && bounds(m, pointer) != Bounds::Unknown;
         match m.effect(inst) {
-            Effect::Speculatable => true,
-            Effect::Partial => m.op(inst).is_access_chain() && is_robust(inst),
-            Effect::ReadOnly => m.op(inst) == Op::Load && is_robust(m.arg(inst, 0)),
+            Effect::NONE => true,
+            Effect::TRAPS => m.op(inst).is_access_chain() && is_robust(inst),
+            Effect::FIXED_READ => m.op(inst) == Op::Load && is_robust(m.arg(inst, 0)),
             _ => false,
         }
     }

@@ -3,10 +3,12 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::FunctionControl;
 
-use super::Context;
 use crate::analysis::callees_first;
 use crate::grammar::Op;
 use crate::ir::{BulkCloner, DebugOp, Edit, Flags, Id, Ids, Loc, MAX_NESTING, Module, reshape};
+use crate::pass::{Context, Pass};
+
+pub const INLINE: Pass = Pass::new("inline", inline);
 
 /// Everything is inlined if that leaves at most this many times the instructions, or at most `ALWAYS_FITS`.
 const GROWTH: usize = 10;
@@ -22,7 +24,7 @@ struct Function {
     size: usize,
 }
 
-pub fn inline(m: &mut Module, cx: &mut Context) -> bool {
+fn inline(m: &mut Module, cx: &mut Context) -> bool {
     let mut changed = m.remove_uncalled();
     if !m.has_calls() {
         return changed;

@@ -3,11 +3,13 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::StorageClass;
 
-use super::Context;
 use crate::grammar::Op;
 use crate::ir::{Edit, Id, Module};
+use crate::pass::{Context, Pass};
 
-pub fn localize(m: &mut Module, _: &mut Context) -> bool {
+pub const LOCALIZE: Pass = Pass::new("localize", localize);
+
+fn localize(m: &mut Module, _: &mut Context) -> bool {
     let is_private = |m: &Module, pointer| m.class_of(pointer) == Some(StorageClass::Private);
     let mut chosen: FxHashSet<Id> = m
         .globals

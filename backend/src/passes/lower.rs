@@ -7,7 +7,7 @@
 //! loop { loop { jump outer } }    =>    loop { flag = loop { break(true) }; jump outer if flag }
 //! ```
 
-use crate::grammar::{Effect, Op};
+use crate::grammar::Op;
 use crate::ir::{Flags, Id, Ids, Module, encode_string, reshape};
 
 /// With `is_compact`, as much of each loop as possible shares the block of its continue target.
@@ -98,10 +98,7 @@ fn mark_iteration(m: &mut Module, construct: Id, is_compact: bool) {
         None if m.op(last).is_conditional_jump() && m.target(last) == construct => last,
         None => back,
     };
-    while is_compact
-        && m.prev(tail).is_some()
-        && m.effect(m.prev(tail)) < Effect::Control
-        && !m.is_convergent(m.prev(tail))
+    while is_compact && m.prev(tail).is_some() && !m.effect(m.prev(tail)).is_control() && !m.is_convergent(m.prev(tail))
     {
         tail = m.prev(tail);
     }

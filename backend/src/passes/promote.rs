@@ -2,11 +2,13 @@
 
 use smallvec::SmallVec;
 
-use super::Context;
 use crate::Level;
 use crate::analysis::{Locals, Order};
 use crate::grammar::Op;
 use crate::ir::{Edit, Id, Ids, Lits, Module, Table};
+use crate::pass::{Context, Pass};
+
+pub const PROMOTE: Pass = Pass::new("promote", promote).only_if(|m, _| Locals::may_be_static(m));
 
 /// A variable that a construct stores to, and whether its value is needed after that.
 type Stored = (Id, bool);
@@ -25,7 +27,7 @@ struct Promoter<'m> {
     keeps_names: bool,
 }
 
-pub fn promote(m: &mut Module, cx: &mut Context) -> bool {
+fn promote(m: &mut Module, cx: &mut Context) -> bool {
     let mut locals = Locals::empty(m);
     let order = Order::new(m, |inst, _| locals.add(m, inst));
     if locals.variables.is_empty() {

@@ -3,10 +3,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Context;
 use crate::analysis::{Note, Range, Ranges, implied, workgroup_size};
 use crate::grammar::Op;
 use crate::ir::{Edit, Flags, Id, Module, Scalar};
+use crate::pass::{Context, Pass};
+
+pub const RANGES: Pass = Pass::new("ranges", ranges).only_if(may_apply);
 
 /// What compares integers, or bounds one, or may be decided by the bounds of one.
 #[rustfmt::skip]
@@ -27,11 +29,12 @@ struct Walker<'m> {
     changed: bool,
 }
 
-pub fn ranges(m: &mut Module, _: &mut Context) -> bool {
+fn may_apply(m: &Module, _: &Context) -> bool {
     // An invocation's place is a constant along a side of length one.
-    if !m.has_op(&BOUNDED) && workgroup_size(m).is_none() {
-        return false;
-    }
+    m.has_op(&BOUNDED) || workgroup_size(m).is_some()
+}
+
+fn ranges(m: &mut Module, _: &mut Context) -> bool {
     let ranges = Ranges::for_notes(m);
     let mut walker = Walker { m, ranges, undo: Vec::new(), below: FxHashMap::default(), changed: false };
     walker.m.bodies().into_iter().for_each(|body| walker.region(body, None));
@@ -110,6 +113,11 @@ impl Walker<'_> {
     fn value(&mut self, inst: Id) {
         let (range, ty) = (self.note(inst), self.m.ty(inst));
         if !self.m.op(inst).is_among(&BOUNDED) && range.is_none_or(|range| range.low != range.high) {
+            debug_assert!(
+                self.compare(inst).is_none() && self.simpler(inst).is_none(),
+                "BOUNDED hides a rule for Op{:?}",
+                self.m.op(inst)
+            );
             return;
         }
         if self.m.has(inst, Flags::OTHER) || self.m.is_storage_only(ty) || !self.m.rough_effect(inst).is_repeatable() {

@@ -7,16 +7,18 @@
 //! Software drivers run all lanes together and leave a loop only at its end, so after a test at the top has failed
 //! for every lane, they still run the whole body once more.
 
-use super::Context;
 use crate::analysis::free_loops;
-use crate::grammar::{Effect, Op};
+use crate::grammar::Op;
 use crate::ir::{Cloner, Flags, Id, Ids, Module, reshape};
+use crate::pass::{Context, Pass};
 use spirv::LoopControl;
 
-pub fn rotate(m: &mut Module, cx: &mut Context) -> bool {
+pub const ROTATE: Pass = Pass::new("rotate", rotate).only_if(|m, cx| cx.target.rotate_size > 0 && m.has_loops());
+
+fn rotate(m: &mut Module, cx: &mut Context) -> bool {
     let mut changed = false;
     for construct in free_loops(m) {
-        let is_pure = |inst: &Id| m.effect(*inst) == Effect::Speculatable;
+        let is_pure = |inst: &Id| m.effect(*inst).is_speculatable();
         let first = m.insts(m.body(construct)).take(cx.target.rotate_size as usize).find(|inst| !is_pure(inst));
         let Some((exit, back)) = first.zip(m.back_edge(construct)) else { continue };
         let is_top_test = m.op(exit).is_conditional_jump()

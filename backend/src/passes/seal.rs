@@ -12,12 +12,14 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Context;
 use crate::analysis::{Counter, Uniformity, exits, loops};
-use crate::grammar::{Effect, Op};
+use crate::grammar::Op;
 use crate::ir::{Flags, Id, Ids, Module};
+use crate::pass::{Context, Pass};
 
-pub fn seal_exits(m: &mut Module, _: &mut Context) -> bool {
+pub const SEAL_EXITS: Pass = Pass::new("seal-exits", seal_exits).only_if(|m, _| m.has_loops());
+
+fn seal_exits(m: &mut Module, _: &mut Context) -> bool {
     let (mut uniformity, mut changed) = (Uniformity::default(), false);
     for construct in loops(m) {
         let results = m.param_list(construct);
@@ -56,7 +58,7 @@ fn is_exposed(m: &Module, construct: Id, result: Id) -> bool {
     while let Some(value) = work.pop().filter(|_| is_one_value) {
         match m.effect(value) {
             _ if !seen.insert(value) || !m.contains(m.body(construct), value) || m.op(value) == Op::Param => {}
-            Effect::Speculatable | Effect::Partial => work.extend(m.args(value)),
+            effect if effect.is_pure() => work.extend(m.args(value)),
             _ => return true,
         }
     }

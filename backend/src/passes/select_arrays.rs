@@ -6,12 +6,14 @@
 //! a[i] = x    =>    a[0] = i == 0 ? x : a[0]; a[1] = i == 1 ? x : a[1]
 //! ```
 
-use super::Context;
 use crate::analysis::{Locals, Ranges};
 use crate::grammar::Op;
 use crate::ir::{Id, Ids, Module};
+use crate::pass::{Context, Pass};
 
-pub fn select_arrays(m: &mut Module, cx: &mut Context) -> bool {
+pub const SELECT_ARRAYS: Pass = Pass::new("select-arrays", select_arrays).only_if(|_, cx| cx.target.select_array > 0);
+
+fn select_arrays(m: &mut Module, cx: &mut Context) -> bool {
     let (locals, ranges, mut changed) = (Locals::aggregates(m), Ranges::default(), false);
     for &variable in &locals.variables {
         let (ty, element) = (m.pointee(variable), m.element(m.pointee(variable), 0));

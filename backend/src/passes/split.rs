@@ -3,10 +3,12 @@
 use rustc_hash::FxHashMap;
 use spirv::StorageClass;
 
-use super::Context;
 use crate::analysis::Locals;
 use crate::grammar::Op;
 use crate::ir::{Edit, Flags, Id, Ids, Module};
+use crate::pass::{Context, Pass};
+
+pub const SPLIT: Pass = Pass::new("split", split).only_if(|m, _| Locals::may_be_static(m));
 
 /// An aggregate with more parts is split only if it is never read or written whole.
 const MAX_PARTS: u64 = 256;
@@ -19,7 +21,7 @@ struct Splitter<'m> {
     budget: usize,
 }
 
-pub fn split(m: &mut Module, _: &mut Context) -> bool {
+fn split(m: &mut Module, _: &mut Context) -> bool {
     let mut changed = expand_copies(m);
     let mut splitter = Splitter { locals: Locals::aggregates(m), budget: GROWTH * m.size() + (1 << 14), m };
     while let Some(variable) = splitter.locals.variables.pop() {

@@ -6,12 +6,15 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Context;
 use crate::analysis::{Counter, Linear, Pressure, Uniformity, free_loops};
 use crate::grammar::Op;
 use crate::ir::{Id, Module, Scalar};
+use crate::pass::{Context, Pass};
 
-pub fn reduce_strength(m: &mut Module, cx: &mut Context) -> bool {
+pub const REDUCE_STRENGTH: Pass =
+    Pass::new("reduce-strength", reduce_strength).only_if(|m, cx| cx.target.reduce_strength > 0 && m.has_loops());
+
+fn reduce_strength(m: &mut Module, cx: &mut Context) -> bool {
     if cx.target.reduce_strength == 0 {
         return false;
     }

@@ -5,15 +5,14 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Context;
 use crate::analysis::Locals;
 use crate::grammar::Op;
 use crate::ir::{Flags, Id, Ids, Module};
+use crate::pass::{Context, Pass};
 
-pub fn tables(m: &mut Module, _: &mut Context) -> bool {
-    if !may_have_work(m) {
-        return false;
-    }
+pub const TABLES: Pass = Pass::new("tables", tables).only_if(may_apply);
+
+fn tables(m: &mut Module, _: &mut Context) -> bool {
     let locals = Locals::aggregates(m);
     let mut known: FxHashMap<(Id, Id, bool), Id> = FxHashMap::default();
     let mut changed = false;
@@ -52,7 +51,7 @@ pub fn tables(m: &mut Module, _: &mut Context) -> bool {
 }
 
 /// Whether a local is given a constant aggregate, other than a table that has its form and its contents to itself.
-fn may_have_work(m: &Module) -> bool {
+fn may_apply(m: &Module, _: &Context) -> bool {
     let is_table = |value| m.is_constant(value) && m.is_aggregate(m.ty(value));
     if !m.local_variables().any(|variable| m.is_aggregate(m.pointee(variable)))
         || !m.globals.iter().any(|&id| is_table(id))

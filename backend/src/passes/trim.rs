@@ -5,11 +5,13 @@
 use rustc_hash::FxHashMap;
 use spirv::StorageClass;
 
-use super::Context;
 use crate::grammar::Op;
 use crate::ir::{Decoration, Id, Ids, Module, Table};
+use crate::pass::{Context, Pass};
 
-pub fn trim_blocks(m: &mut Module, _: &mut Context) -> bool {
+pub const TRIM_BLOCKS: Pass = Pass::new("trim-blocks", trim_blocks);
+
+fn trim_blocks(m: &mut Module, _: &mut Context) -> bool {
     // How many nodes have each type, and how often descriptions for a debugger name each global.
     let (mut typed, mut described): (Table<u32>, Table<u32>) = (m.table(), m.table());
     m.nodes_since(0).filter(|&id| !m.is_removed(id)).for_each(|id| typed[m.ty(id)] += 1);

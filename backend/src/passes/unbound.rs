@@ -7,11 +7,13 @@
 //! The countdown is there so that no driver meets an endless loop. No device runs long enough to use it up, even
 //! where the iterations of a whole nest count against it.
 
-use super::Context;
 use crate::analysis::{exits, is_bound_test, is_finite, loops};
 use crate::ir::Module;
+use crate::pass::{Context, Pass};
 
-pub fn unbound(m: &mut Module, cx: &mut Context) -> bool {
+pub const UNBOUND: Pass = Pass::new("unbound", unbound).only_if(|m, _| m.has_loops());
+
+fn unbound(m: &mut Module, cx: &mut Context) -> bool {
     let mut changed = false;
     for construct in loops(m) {
         let Some(exit) = exits(m, construct).find(|exit| exit.when && is_bound_test(m, exit.condition)) else {

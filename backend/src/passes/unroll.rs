@@ -9,10 +9,12 @@
 use rustc_hash::FxHashSet;
 use spirv::LoopControl;
 
-use super::Context;
 use crate::analysis::{Trips, diamonds_fit, flaw, flawed, loaded_registers, loops, slice, trips};
-use crate::grammar::{Effect, Op};
+use crate::grammar::Op;
 use crate::ir::{BulkCloner, Flags, Id, Ids, Module, Table, reshape};
+use crate::pass::{Context, Pass};
+
+pub const UNROLL: Pass = Pass::new("unroll", unroll).only_if(|m, _| m.has_loops());
 
 /// The most iterations, and the most instructions in all, that Unroll hints are honoured for.
 const HINTED_TRIPS: u32 = 1 << 16;
@@ -23,7 +25,7 @@ const MAX_EXITS: usize = 4096;
 /// Without hints, unrolling may add this many instructions for each that the module has, beyond one forced loop's.
 const GROWTH: usize = 4;
 
-pub fn unroll(m: &mut Module, cx: &mut Context) -> bool {
+fn unroll(m: &mut Module, cx: &mut Context) -> bool {
     let mut budget = GROWTH * m.size() + 4 * cx.target.forced_unroll_size as usize;
     let mut hinted_budget = HINTED_SIZE.saturating_sub(m.size());
     let (mut cloner, mut changed) = (BulkCloner::new(), false);
@@ -177,7 +179,7 @@ fn indexing(m: &Module, construct: Id, trips: &Trips, count: u32) -> Indexing {
                 });
                 ty = m.element(ty, m.int(index).unwrap_or(0));
             }
-        } else if op.effect() <= Effect::Partial && m.shape_of(inst).is_some() {
+        } else if op.effect().is_pure() && m.shape_of(inst).is_some() {
             derived.insert(inst);
         }
     });

@@ -8,12 +8,14 @@
 
 use spirv::SelectionControl;
 
-use super::Context;
 use crate::analysis::{Uniformity, free_loops, is_invariant, loaded_registers, trips};
 use crate::grammar::Op;
 use crate::ir::{BulkCloner, Cloner, Id, Module, reshape};
+use crate::pass::{Context, Pass};
 
-pub fn unswitch(m: &mut Module, cx: &mut Context) -> bool {
+pub const UNSWITCH: Pass = Pass::new("unswitch", unswitch).only_if(|m, _| m.has_loops());
+
+fn unswitch(m: &mut Module, cx: &mut Context) -> bool {
     let (mut uniformity, mut cloner, mut changed) = (Uniformity::default(), BulkCloner::new(), false);
     for construct in free_loops(m) {
         let is_small = m.size_within(construct, cx.target.unswitch_size as usize).is_some();

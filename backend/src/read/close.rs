@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::StorageClass;
 
 use super::{Result, invalid};
-use crate::grammar::{Effect, Op};
+use crate::grammar::Op;
 use crate::ir::{Cloner, Edit, Id, Ids, Module, Table};
 
 struct Closer<'m> {
@@ -54,7 +54,7 @@ impl Closer<'_> {
         // A pointer or a handle may not pass through a phi, so it is made again where it is needed.
         let loads_handle =
             m.op(value) == Op::Load && m.class_of(m.arg(value, 0)) == Some(StorageClass::UniformConstant);
-        if (loads_handle || m.op(value).effect() <= Effect::Partial) && !m.can_merge(m.ty(value)) {
+        if (loads_handle || m.op(value).effect().is_pure()) && !m.can_merge(m.ty(value)) {
             let mut cloner = Cloner::default();
             for arg in m.arg_list(value) {
                 cloner.map(arg, self.bring(arg, at, depth + 1)?);

@@ -2,7 +2,7 @@
 
 use super::cfg::{Block, Cfg, Exit, Merge};
 use super::{Inst, Reader, Result, Set, invalid, structure};
-use crate::grammar::{Effect, Op};
+use crate::grammar::Op;
 use crate::ir::{DebugOp, Flags, Id, Ids, Loc, Location, Span};
 
 impl Reader<'_> {
@@ -86,7 +86,7 @@ impl Reader<'_> {
             let mut inst = self.next_in_function()?;
             let loc = self.current_loc();
             match inst.op {
-                op if op.effect() < Effect::Unknown && op != Op::Undef => cfg.insts.push(self.define_local(inst, loc)),
+                op if !op.effect().may_leave() && op != Op::Undef => cfg.insts.push(self.define_local(inst, loc)),
                 Op::SelectionMerge => {
                     merge = Merge::Selection { end: self.first_id(inst), control: self.lits(inst)[0] }
                 }

@@ -6,8 +6,8 @@ use super::program::Program;
 use super::{assert_rewrites, rows};
 use crate::Options;
 use crate::grammar::Op;
-use crate::passes::ranges::ranges;
-use crate::passes::simplify::simplify;
+
+use crate::passes::{RANGES, SIMPLIFY};
 
 const INTEGERS: &[&str] = &["u8", "i8", "i16", "u32", "i64", "u8x2"];
 
@@ -48,7 +48,7 @@ fn integer_identities() {
         (SDiv|SRem|SMod x 8)
         (UDiv|UMod|SDiv|SMin|SMax x 0)
         (ISub (ISub 3 x) 5)";
-    assert_rewrites(simplify, INTEGERS, table);
+    assert_rewrites(SIMPLIFY.run, INTEGERS, table);
 }
 
 #[test]
@@ -59,7 +59,7 @@ fn sums_of_two_inputs() {
         (IAdd (ISub x y) y) => x
         (IAdd y (ISub x y)) => x
         (IAdd (ISub x y) x)";
-    assert_rewrites(simplify, INTEGERS, table);
+    assert_rewrites(SIMPLIFY.run, INTEGERS, table);
 }
 
 #[test]
@@ -71,7 +71,7 @@ fn conversions_and_wide_shifts() {
         (UConvert:u32 (UConvert:t y:u32))
         (SConvert:u16 (UConvert:u32 x))
         (ShiftLeftLogical|ShiftRightLogical (@ x 4) 4)";
-    assert_rewrites(simplify, &["u8", "i8"], table);
+    assert_rewrites(SIMPLIFY.run, &["u8", "i8"], table);
 }
 
 #[test]
@@ -104,13 +104,13 @@ fn comparisons() {
         (IEqual (Select p 1 0) 2) => false
         (INotEqual (Select p 1 0) 2) => true
         (SLessThan|SGreaterThanEqual x 0)";
-    assert_rewrites(simplify, INTEGERS, table);
+    assert_rewrites(SIMPLIFY.run, INTEGERS, table);
 }
 
 /// The reader lets this through, although it is invalid.
 #[test]
 fn a_comparison_that_gives_a_struct_is_left_alone() {
-    assert!(Program::new("(ULessThan:pair x 0)", "u32").after(simplify, &Options::default()).is_none());
+    assert!(Program::new("(ULessThan:pair x 0)", "u32").after(SIMPLIFY.run, &Options::default()).is_none());
 }
 
 #[test]
@@ -137,7 +137,7 @@ fn logic() {
         (Select p false true) => (LogicalNot p)
         (Select p x false)
         (Select p (Select q x y) z)";
-    assert_rewrites(simplify, &["bool", "boolx2"], table);
+    assert_rewrites(SIMPLIFY.run, &["bool", "boolx2"], table);
 }
 
 #[test]
@@ -161,19 +161,19 @@ fn exact_float_rules() {
         (FAdd (FMul x y) z)
         (LogicalNot (FOrdLessThan x y))
         (Pow x 2)";
-    assert_rewrites(simplify, &["f32", "f16", "f64", "f32x2"], table);
+    assert_rewrites(SIMPLIFY.run, &["f32", "f16", "f64", "f32x2"], table);
     let table = "
         (VectorTimesScalar w 1) => w
         (VectorTimesScalar w -1) => (FNegate w)
         (FDiv x 32768)";
-    assert_rewrites(simplify, &["f16"], table);
+    assert_rewrites(SIMPLIFY.run, &["f16"], table);
 }
 
 #[test]
 fn identities_stay_where_denormals_are_flushed() {
     let mut program = Program::new("(FMul x 1)", "f32");
     program.m.special_floats = 4;
-    assert!(program.after(simplify, &Options::default()).is_none());
+    assert!(program.after(SIMPLIFY.run, &Options::default()).is_none());
 }
 
 #[test]
@@ -191,7 +191,7 @@ fn fast_math_rules_are_close_and_spare_precise_instructions() {
     let options = Options { fast_math: true, ..Options::default() };
     for (text, expected) in rows(table) {
         let mut before = Program::new(&text, "f32");
-        let after = before.after(simplify, &options).unwrap_or_else(|| panic!("{text} stays"));
+        let after = before.after(SIMPLIFY.run, &options).unwrap_or_else(|| panic!("{text} stays"));
         assert_eq!(after.show(), Program::new(&expected.unwrap(), "f32").show(), "{text}");
         for x in [0.001, 0.7, 1.0, 3.0, 1234.5] {
             let result = |program: &Program| Machine::new(&program.m).run(&[Val::Bits(float_bits(32, x))]);
@@ -201,7 +201,7 @@ fn fast_math_rules_are_close_and_spare_precise_instructions() {
         let m = &mut before.m;
         let precise = [spirv::Decoration::NoContraction as u32];
         m.find(|_| true).into_iter().for_each(|inst| m.decorate(inst, Op::Decorate, &precise));
-        assert!(before.after(simplify, &options).is_none(), "{text} changes although it is precise");
+        assert!(before.after(SIMPLIFY.run, &options).is_none(), "{text} changes although it is precise");
     }
 }
 
@@ -244,7 +244,7 @@ fn composites_and_tables() {
         (Load (AccessChain (AccessChain table 1:u32) x)) => (Load (AccessChain table 1:u32 x))
         (Load (AccessChain (AccessChain table x 1:u32))) => (Load (AccessChain table x 1:u32))
         (Load (AccessChain table 1:u32 2:u32))";
-    assert_rewrites(simplify, &["u32"], table);
+    assert_rewrites(SIMPLIFY.run, &["u32"], table);
 }
 
 #[test]
@@ -279,5 +279,5 @@ fn what_ranges_decide() {
         (If (ULessThan x y) (SMin x y) 0)
         (Loop 0 (IAdd i 1) (ULessThan i 9) (UMin i 9)) => (Loop 0 (IAdd i 1) (ULessThan i 9) i)
         (Loop 0 (IAdd i 2) (ULessThan i 9) (UMin i 9))";
-    assert_rewrites(ranges, &["u8", "u16", "u32"], table);
+    assert_rewrites(RANGES.run, &["u8", "u16", "u32"], table);
 }

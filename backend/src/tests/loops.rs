@@ -11,7 +11,7 @@ use super::program::{Pass, Program};
 use super::random::{COMPARISONS, NUMBERS, assert_within_ranges, fill, word};
 use crate::analysis::{is_finite, trips};
 use crate::grammar::Op;
-use crate::passes::{divide, partial, ranges, unroll};
+use crate::passes::{DIVIDE, PARTIAL_UNROLL, RANGES, UNROLL};
 use crate::{Options, TargetKind};
 
 fn loops() -> impl Strategy<Value = String> {
@@ -36,7 +36,7 @@ fn loops() -> impl Strategy<Value = String> {
 #[test]
 fn loops_end_when_the_analyses_say_so_and_keep_their_results() {
     let options = Options { target: TargetKind::Cpu, ..Options::default() };
-    let passes: [Pass; 3] = [ranges::ranges, unroll::unroll, partial::partial_unroll];
+    let passes: [Pass; 3] = [RANGES.run, UNROLL.run, PARTIAL_UNROLL.run];
     // Exact counts, greatest counts, and changes by each pass.
     let seen = [const { Cell::new(0) }; 5];
     let count = |what: usize| seen[what].set(seen[what].get() + 1);
@@ -69,7 +69,7 @@ fn division_by_an_invariant_is_exact() {
     for op in ["UDiv", "UMod", "SDiv", "SRem", "SMod"] {
         for ty in ["u32", "i32"] {
             let before = Program::new(&format!("(Loop x (IAdd i 1) false ({op} i y))"), ty);
-            let after = before.after(divide::divide, &Options::default()).unwrap();
+            let after = before.after(DIVIDE.run, &Options::default()).unwrap();
             assert!(after.show().contains("UMulExtended"), "{op} of {ty}");
             assert!(before.assert_kept_by(&after, &before.samples(0, 2000)) > 1500);
         }

@@ -25,7 +25,7 @@ use super::oracle::{boundaries, float_bits, float_value};
 use crate::Options;
 use crate::grammar::Op;
 use crate::ir::{self, Flags, Id, Module, Scalar};
-use crate::passes::Context;
+use crate::pass::Context;
 use crate::target::Target;
 
 pub type Pass = fn(&mut Module, &mut Context) -> bool;

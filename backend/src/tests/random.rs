@@ -10,8 +10,8 @@ use super::machine::{Machine, Val};
 use super::program::{Pass, Program};
 use crate::Options;
 use crate::analysis::Ranges;
-use crate::passes::ranges::ranges;
-use crate::passes::simplify::simplify;
+
+use crate::passes::{RANGES, SIMPLIFY};
 
 pub const COMPARISONS: &str = "IEqual INotEqual ULessThan ULessThanEqual UGreaterThan UGreaterThanEqual SLessThan \
                                SLessThanEqual SGreaterThan SGreaterThanEqual";
@@ -89,13 +89,14 @@ fn check<const N: usize>(
 
 #[test]
 fn expressions_of_one_byte_keep_every_value() {
-    let changed = check(200, (integers("x"), select(&["u8", "i8"])), [simplify, ranges]);
+    let changed = check(200, (integers("x"), select(&["u8", "i8"])), [SIMPLIFY.run, RANGES.run]);
     assert!(changed.iter().all(|&count| count > 40), "{changed:?}");
 }
 
 #[test]
 fn wider_expressions_keep_their_values() {
-    let changed = check(400, (integers("x x y"), select(&["u8", "i16", "u32", "i32", "u64"])), [simplify, ranges]);
+    let changed =
+        check(400, (integers("x x y"), select(&["u8", "i16", "u32", "i32", "u64"])), [SIMPLIFY.run, RANGES.run]);
     assert!(changed.iter().all(|&count| count > 80), "{changed:?}");
 }
 
@@ -108,7 +109,7 @@ fn float_expressions_keep_their_bits() {
             1 => fill("(Select (LogicalNot (_ _ _)) _ _)", &[&word("FOrdLessThan FUnordEqual"), &e, &e, &e, &e]),
         ]
     });
-    let [changed] = check(400, (floats, select(&["f16", "f32", "f64", "f32x2"])), [simplify]);
+    let [changed] = check(400, (floats, select(&["f16", "f32", "f64", "f32x2"])), [SIMPLIFY.run]);
     assert!(changed > 100, "{changed}");
 }
 
@@ -125,6 +126,6 @@ fn lanes_end_up_in_their_places() {
             1 => fill("(CompositeConstruct:t4 _ _ _)", &[&scalar, &pair, &scalar]),
         ]
     });
-    let [changed] = check(300, (vectors, Just("u32")), [simplify]);
+    let [changed] = check(300, (vectors, Just("u32")), [SIMPLIFY.run]);
     assert!(changed > 100, "{changed}");
 }

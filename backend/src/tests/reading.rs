@@ -119,7 +119,7 @@ fn the_deepest_nesting_needs_no_stack_of_the_caller(#[case] kinds: &'static [Op]
 
 #[test]
 fn an_opcode_without_listed_effects_is_pinned_and_all_else_is_optimized() {
-    assert!(crate::grammar::Op::core(Op::ReadClockKHR as u32).unwrap().0.effect() == crate::grammar::Effect::Unknown);
+    assert!(crate::grammar::Op::core(Op::ReadClockKHR as u32).unwrap().0.effect() == crate::grammar::Effect::ANYTHING);
     let mut w = Words::new();
     let three = w.value(Op::IAdd, UINT, &[ONE, TWO]);
     w.add(Op::Store, &[SHARED, three]);

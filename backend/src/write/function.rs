@@ -6,7 +6,7 @@ use spirv::StorageClass;
 
 use super::{Words, Writer};
 use crate::Error;
-use crate::grammar::{Effect, Op};
+use crate::grammar::Op;
 use crate::ir::{DebugOp, Flags, Id, Ids, Loc, Module};
 
 /// How deep SPIR-V lets constructs nest.
@@ -237,7 +237,7 @@ impl Emitter<'_, '_> {
         let mut inst = m.first(region);
         while inst.is_some() {
             let op = m.op(inst);
-            if op.effect() == Effect::Control {
+            if op.effect().is_control() {
                 inst = self.control(inst, op);
             } else if !is_variable(op) && !self.is_handle(inst) {
                 self.locate(m[inst].loc);

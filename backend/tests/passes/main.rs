@@ -3,6 +3,7 @@
 #![cfg(all(feature = "glslang", feature = "wgsl", feature = "tools"))]
 
 mod case;
+mod constants;
 mod invariance;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -9,22 +9,19 @@ impl Module {
     #[inline]
     pub fn effect(&self, inst: Id) -> Effect {
         match self.rough_effect(inst) {
-            Effect::Partial if self.is_safe_anywhere(inst) => Effect::Speculatable,
+            Effect::TRAPS if self.is_safe_anywhere(inst) => Effect::NONE,
             effect => effect,
         }
     }
 
-    /// The same, but quicker, and `Partial` also where only its operands make an instruction `Speculatable`.
+    /// The same, but quicker, and with `TRAPS` also where only its operands make an instruction safe.
     #[inline(always)]
     pub fn rough_effect(&self, inst: Id) -> Effect {
         match self.op(inst).effect() {
-            Effect::Speculatable | Effect::Partial
-                if self.has_cooperative && self.is_cooperative_type(self.ty(inst)) =>
-            {
-                Effect::Tangled
+            effect if effect.is_pure() && self.has_cooperative && self.is_cooperative_type(self.ty(inst)) => {
+                Effect::GROUP
             }
-            effect @ (Effect::Speculatable | Effect::Partial) => effect,
-            effect @ (Effect::Synchronizes | Effect::Unknown | Effect::Control) => effect,
+            effect if effect.is_pure() || effect.intersects(Effect::ORDERED | Effect::CONTROL) => effect,
             _ => self.refined_effect(inst),
         }
     }
@@ -34,25 +31,25 @@ impl Module {
         let op = self.op(inst);
         match op {
             Op::Load => self.load_effect(inst),
-            Op::Store if !self.is_plain_access(inst) => Effect::Synchronizes,
+            Op::Store if !self.is_plain_access(inst) => Effect::ORDERED_ACCESS,
             Op::CopyMemory if !self.lits(inst).is_empty() || self.args(inst).any(|pointer| self.is_shared(pointer)) => {
-                Effect::Synchronizes
+                Effect::ORDERED_ACCESS
             }
             Op::ImageRead | Op::ImageSparseRead | Op::ImageFetch | Op::ImageSparseFetch => self.texel_effect(inst),
-            Op::ImageGather | Op::ImageSparseGather if self.has_implicit_level(inst) => Effect::Derivative,
+            Op::ImageGather | Op::ImageSparseGather if self.has_implicit_level(inst) => Effect::QUAD_READ,
             _ => op.effect(),
         }
     }
 
     fn texel_effect(&self, read: Id) -> Effect {
         let (effect, operands) = (self.op(read).effect(), ImageOperands::from_bits_retain(self.mask(read)));
-        let is_volatile = effect == Effect::Reads && self.image_flags(self.arg(read, 0)).contains(Flags::VOLATILE);
+        let is_volatile = effect == Effect::READ && self.image_flags(self.arg(read, 0)).contains(Flags::VOLATILE);
         match () {
-            () if is_volatile => Effect::Synchronizes,
+            () if is_volatile => Effect::ORDERED_ACCESS,
             () if operands.intersects(ImageOperands::VOLATILE_TEXEL | ImageOperands::MAKE_TEXEL_VISIBLE) => {
-                Effect::Synchronizes
+                Effect::ORDERED_ACCESS
             }
-            () if operands.contains(ImageOperands::NON_PRIVATE_TEXEL) => Effect::Reads,
+            () if operands.contains(ImageOperands::NON_PRIVATE_TEXEL) => Effect::READ,
             () => effect,
         }
     }
@@ -78,8 +75,7 @@ impl Module {
 
     /// Whether an instruction depends on which invocations run it together, or may.
     pub fn is_convergent(&self, inst: Id) -> bool {
-        matches!(self.rough_effect(inst), Effect::Derivative | Effect::Tangled | Effect::Unknown)
-            || self.op(inst) == Op::ControlBarrier
+        self.rough_effect(inst).is_convergent()
     }
 
     fn has_safe_divisor(&self, division: Id) -> bool {
@@ -95,21 +91,21 @@ impl Module {
         let pointer = self.arg(load, 0);
         let class = self.class_of(pointer);
         if class == Some(StorageClass::UniformConstant) {
-            return Effect::Partial;
+            return Effect::TRAPS;
         }
         let flags = self.memory_flags(self.root(pointer));
         let ordered = MemoryAccess::VOLATILE | MemoryAccess::MAKE_POINTER_VISIBLE;
         if flags.contains(Flags::VOLATILE) || self.mask(load) & ordered.bits() != 0 {
-            return Effect::Synchronizes;
+            return Effect::ORDERED_ACCESS;
         }
         match class {
-            Some(StorageClass::Input | StorageClass::PushConstant) => Effect::Partial,
+            Some(StorageClass::Input | StorageClass::PushConstant) => Effect::TRAPS,
             // These see, after a barrier, what others have written.
             _ if flags.contains(Flags::COHERENT) || self.mask(load) & MemoryAccess::NON_PRIVATE_POINTER.bits() != 0 => {
-                Effect::Reads
+                Effect::READ
             }
-            _ if flags.contains(Flags::NON_WRITABLE) => Effect::ReadOnly,
-            _ => Effect::Reads,
+            _ if flags.contains(Flags::NON_WRITABLE) => Effect::FIXED_READ,
+            _ => Effect::READ,
         }
     }
 }

@@ -3,7 +3,7 @@
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashSet;
 
-use crate::grammar::{Effect, Op};
+use crate::grammar::Op;
 use crate::ir::{Id, MET_OPS, Module};
 
 impl Module {
@@ -73,6 +73,10 @@ impl Module {
 
     pub fn has_constructs(&self) -> bool {
         self.constructs().next().is_some()
+    }
+
+    pub fn has_loops(&self) -> bool {
+        self.all_loops().next().is_some()
     }
 
     /// All loops, in no particular order.
@@ -146,9 +150,9 @@ impl Module {
     /// conditional exit, and the last instruction before its back edge makes a parameter's next value.
     pub fn counted_parts(&self, construct: Id) -> Option<(Id, Id)> {
         let (body, back) = (self.body(construct), self.back_edge(construct)?);
-        let exit = self.insts(body).find(|&inst| self.op(inst).effect() == Effect::Control)?;
+        let exit = self.insts(body).find(|&inst| self.op(inst).effect().is_control())?;
         let step = self.prev(back);
-        let steps = self.args(back).any(|next| next == step) && self.rough_effect(step) <= Effect::Partial;
+        let steps = self.args(back).any(|next| next == step) && self.rough_effect(step).is_pure();
         (self.op(exit).is_conditional_jump() && self.target(exit) == construct && steps).then_some((exit, step))
     }
 }

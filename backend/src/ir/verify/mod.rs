@@ -5,7 +5,7 @@ mod signature;
 use signature::{is_well_typed, is_well_typed_type};
 
 use super::{Id, Module, Table};
-use crate::grammar::{Effect, Op};
+use crate::grammar::Op;
 
 /// How deep constructs may nest. SPIR-V allows 1,023, and one of its constructs becomes up to three of ours.
 pub const MAX_NESTING: usize = 3 * 1024;
@@ -97,7 +97,7 @@ impl Verifier<'_> {
         }
         while inst.is_some() {
             let (op, node) = (m.op(inst), &m[inst]);
-            let is_control = op.effect() == Effect::Control;
+            let is_control = op.effect().is_control();
             if node.parent != region || op == Op::Removed || (is_control && op.is_terminator() != (inst == last)) {
                 return Err((inst, "is out of place"));
             }

@@ -1,9 +1,9 @@
 //! Numbers values across branches, and hoists them out of loops.
 
 use crate::analysis::{Pressure, cost, trips};
-use crate::grammar::{Effect, Op};
+use crate::grammar::Op;
 use crate::ir::{Id, Module, Numbering, Table};
-use crate::passes::Context;
+use crate::pass::Context;
 
 /// Out of a large loop, work must save this much in each iteration for each register that it holds.
 const COST_PER_REGISTER: u32 = 4;
@@ -69,7 +69,7 @@ impl Scheduler<'_, '_> {
             self.pin(inst);
             if self.m.op(inst).is_construct() {
                 self.construct(inst);
-            } else if self.m.effect(inst) == Effect::Speculatable
+            } else if self.m.effect(inst).is_speculatable()
                 && !self.m.is_fixed(inst)
                 && !self.merge(inst)
                 && !self.loops.is_empty()

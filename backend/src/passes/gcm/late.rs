@@ -43,11 +43,7 @@ impl Scheduler<'_> {
                 self.m.remove(inst);
                 self.changed = true;
             } else {
-                if effect <= Effect::Partial
-                    && self.m.op(inst) != Op::Load
-                    && !self.shared[inst]
-                    && !self.m.is_fixed(inst)
-                {
+                if effect.is_pure() && self.m.op(inst) != Op::Load && !self.shared[inst] && !self.m.is_fixed(inst) {
                     self.sink(inst);
                 }
                 self.note_uses(inst, effect);
@@ -85,7 +81,7 @@ impl Scheduler<'_> {
 
     fn note_uses(&mut self, inst: Id, effect: Effect) {
         let m = &*self.m;
-        let (here, shares) = (m.parent(inst), self.shared[inst] || (effect > Effect::Reads && m.is_convergent(inst)));
+        let (here, shares) = (m.parent(inst), self.shared[inst] || effect.is_convergent());
         for arg in m.args(inst).filter(|&arg| !m.is_global(arg)) {
             let mut common = self.users[arg].get().unwrap_or(here);
             while !(self.spans[common].0..=self.spans[common].1).contains(&self.spans[here].0) {

@@ -7,9 +7,11 @@
 mod early;
 mod late;
 
-use super::Context;
 use crate::ir::Module;
+use crate::pass::{Context, Litter, Pass};
 
-pub fn gcm(m: &mut Module, cx: &mut Context) -> bool {
+pub const GCM: Pass = Pass::new("gcm", gcm).leaves(Litter::empty());
+
+fn gcm(m: &mut Module, cx: &mut Context) -> bool {
     early::schedule(m, cx) | late::schedule(m)
 }

@@ -35,17 +35,17 @@ impl Entry {
             entry.passed.insert(inst, entry.exits.len());
             let is_known = |value: Id| computable.contains(&value) || !m.contains(body, value);
             match m.effect(inst) {
-                Effect::Speculatable if place < MAX_PREFIX && m.args(inst).all(is_known) => computable.push(inst),
-                Effect::Control if m.op(inst).is_conditional_jump() && is_known(m.arg(inst, 0)) => {
+                Effect::NONE if place < MAX_PREFIX && m.args(inst).all(is_known) => computable.push(inst),
+                Effect::CONTROL if m.op(inst).is_conditional_jump() && is_known(m.arg(inst, 0)) => {
                     entry.exits.push(inst)
                 }
                 // What is unknown may end the invocation.
-                Effect::Control
-                    if m.may_escape(inst) || m.any_inside(inst, &mut |inner| m.effect(inner) == Effect::Unknown) =>
+                Effect::CONTROL
+                    if m.may_escape(inst) || m.any_inside(inst, &mut |inner| m.effect(inner).is_unknown()) =>
                 {
                     break;
                 }
-                Effect::Unknown => break,
+                Effect::ANYTHING => break,
                 _ => {}
             }
         }
@@ -70,7 +70,7 @@ impl Entry {
             return m.is_static_pointer(pointer).then_some(Certainty::Runs(0));
         }
         match bounds(m, pointer) {
-            _ if m.effect(inst) != Effect::ReadOnly => None,
+            _ if m.effect(inst) != Effect::FIXED_READ => None,
             Bounds::Declared | Bounds::Checked(_) if is_robust => Some(Certainty::Runs(0)),
             Bounds::Checked(place) => Some(Certainty::InBounds(place)),
             _ => None,

@@ -5,11 +5,13 @@ mod guard;
 
 use std::cell::OnceCell;
 
-use super::Context;
 use crate::analysis::{Pressure, Writes, cost, free_loops, is_ordered_like, trips, value_left_by};
 use crate::grammar::{Effect, Op};
 use crate::ir::{Id, Ids, Module, Table};
+use crate::pass::{Context, Pass};
 use guard::{Certainty, Entry};
+
+pub const HOIST: Pass = Pass::new("hoist", hoist).only_if(|m, _| m.has_loops());
 
 /// How many instructions of a loop may go into one that is hoisted.
 const MAX_EXPRESSION: usize = 64;
@@ -25,7 +27,7 @@ struct Hoister<'a, 'c> {
     spare: Option<u32>,
 }
 
-pub fn hoist(m: &mut Module, cx: &mut Context) -> bool {
+fn hoist(m: &mut Module, cx: &mut Context) -> bool {
     let (writes, pressure, mut changed) = (&OnceCell::new(), &mut Pressure::default(), false);
     let mut is_idle = Table::new();
     for construct in free_loops(m) {
@@ -57,17 +59,15 @@ fn find_candidates(m: &Module, construct: Id, is_idle: &Table<bool>, found: &mut
 /// Whether an instruction is worth hoisting, and is not for `gcm` to move.
 #[inline(always)]
 fn is_candidate(m: &Module, inst: Id) -> bool {
-    (Effect::Partial..=Effect::Reads).contains(&m.op(inst).effect())
-        && !m.op(inst).is_access_chain()
-        && is_costly(m, inst)
+    let effect = m.op(inst).effect();
+    effect.only_reads() && !effect.is_speculatable() && !m.op(inst).is_access_chain() && is_costly(m, inst)
 }
 
 fn is_costly(m: &Module, inst: Id) -> bool {
     let is_load = m.op(inst) == Op::Load && m.is_plain_access(inst);
     let is_worth = match m.effect(inst) {
-        Effect::Reads => is_load,
-        Effect::ReadOnly | Effect::Partial => is_load || cost(m, inst) > 0,
-        _ => false,
+        effect if effect.is_speculatable() || !effect.only_reads() => false,
+        effect => is_load || (effect.is_repeatable() && cost(m, inst) > 0),
     };
     is_worth && m.can_merge(m.ty(inst))
 }
@@ -78,7 +78,7 @@ fn has_invariant_operands(m: &Module, construct: Id, inst: Id) -> bool {
     while let Some(value) = work.pop() {
         if m.contains(body, value) {
             size += 1;
-            if size > MAX_EXPRESSION || m.rough_effect(value) > Effect::Partial || is_candidate(m, value) {
+            if size > MAX_EXPRESSION || !m.rough_effect(value).is_pure() || is_candidate(m, value) {
                 return false;
             }
             m.args(value).for_each(|arg| work.push(arg));
@@ -92,7 +92,7 @@ impl Hoister<'_, '_> {
         let mut changed = false;
         for &inst in candidates {
             if !self.m.is_removed(inst) && has_invariant_operands(self.m, self.construct, inst) {
-                changed |= if self.m.effect(inst) == Effect::Reads { self.load(inst) } else { self.lift(inst) };
+                changed |= if self.m.effect(inst).is_repeatable() { self.lift(inst) } else { self.load(inst) };
             }
         }
         changed
@@ -143,7 +143,7 @@ impl Hoister<'_, '_> {
             return self.lift(load);
         }
         let stores_here = |&write: &Id| {
-            m.effect(write) == Effect::Writes
+            m.effect(write) == Effect::WRITE
                 && m.op(write) == Op::Store
                 && m.arg(write, 0) == pointer
                 && value_left_by(m, write, load).is_some()
@@ -174,10 +174,10 @@ impl Hoister<'_, '_> {
         let pointer = m.arg(load, 0);
         // The stores can wait for the loop's end if it always gets there, stores at least once, and nothing else reads.
         let needs_memory = |inst| match m.effect(inst) {
-            Effect::Reads | Effect::ReadOnly if m.op(inst) == Op::Load => {
+            effect if effect.is_read() && m.op(inst) == Op::Load => {
                 !loads.contains(&inst) && aliasing.may_overlap(m, m.arg(inst, 0), pointer)
             }
-            Effect::Reads | Effect::ReadOnly | Effect::Derivative => m.op(inst) != Op::Variable,
+            effect if effect.is_read() => m.op(inst) != Op::Variable,
             _ => m.op(inst) == Op::CopyMemory,
         };
         let sure_store = stores.iter().find_map(|&store| Some((store, self.entry.certainty(m, store, false)?)));

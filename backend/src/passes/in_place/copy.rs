@@ -2,7 +2,7 @@
 
 use super::twins;
 use crate::analysis::Locals;
-use crate::grammar::{Effect, Op};
+use crate::grammar::Op;
 use crate::ir::{Id, Ids, Lits, Module};
 
 /// How many operations may lie between a read of the source and a store to the copy.
@@ -34,7 +34,7 @@ fn origin(m: &Module, mut value: Id) -> Option<(Id, Lits)> {
     for _ in 0..MAX_CHAIN {
         match m.op(value) {
             Op::Load => {
-                return (m.is_plain_access(value) && m.rough_effect(value) <= Effect::Reads).then_some((value, path));
+                return (m.is_plain_access(value) && m.rough_effect(value).only_reads()).then_some((value, path));
             }
             Op::CompositeExtract => path.insert_from_slice(0, m.lits(value)),
             Op::CopyLogical | Op::CopyObject => {}

@@ -14,18 +14,20 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashSet;
 use spirv::{Capability, MemoryAccess, StorageClass};
 
-use super::Context;
 use crate::analysis::{Locals, Uniformity, Writes};
 use crate::grammar::{Effect, Op};
 use crate::ir::{Edit, Flags, Holds, Id, Ids, Lits, Module};
+use crate::pass::{Context, Pass};
 use copy::LocalCopy;
+
+pub const READ_IN_PLACE: Pass = Pass::new("read-in-place", read_in_place);
 
 /// A smaller copy of memory that is slow to read may be meant as a cache in registers, and stays.
 const SMALL_SCALARS: u64 = 64;
 /// How many parts of copies may be looked at or made for each instruction that the module has.
 const GROWTH: usize = 8;
 
-pub fn read_in_place(m: &mut Module, cx: &mut Context) -> bool {
+fn read_in_place(m: &mut Module, cx: &mut Context) -> bool {
     let may_copy = |store| m.is_own(m.arg(store, 0)) && copy::may_be_copied(m, m.arg(store, 1));
     let has_aggregate = m.local_variables().any(|variable| m.is_aggregate(m.pointee(variable)));
     (has_aggregate && m.with_op(Op::Store).any(may_copy) && remove_copies(m, cx)) | narrow::narrow_loads(m)
@@ -53,8 +55,8 @@ fn remove_copies(m: &mut Module, cx: &mut Context) -> bool {
         };
         let Some((from, to)) = span(m, &writes, &copy) else { continue };
         let is_unchanged = match m.rough_effect(copy.reads[0]) {
-            Effect::Partial => true,
-            Effect::ReadOnly if !*writes_buffers.get_or_init(|| may_write_buffers(m)) => true,
+            Effect::TRAPS => true,
+            Effect::FIXED_READ if !*writes_buffers.get_or_init(|| may_write_buffers(m)) => true,
             _ => writes.between(m, copy.root, from, to).is_some_and(|writes| writes.is_empty()),
         };
         if !is_unchanged {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{read_part, twins};
-use crate::grammar::{Effect, Op};
+use crate::grammar::Op;
 use crate::ir::{Edit, Holds, Id, Ids, Lits, Module};
 
 pub fn narrow_loads(m: &mut Module) -> bool {
@@ -19,7 +19,7 @@ pub fn narrow_loads(m: &mut Module) -> bool {
     for (load, extracts) in extracts {
         let used: u64 = extracts.iter().map(|&extract| twins::scalars(m, m.ty(extract))).sum();
         let pays = 2 * used <= twins::scalars(m, m.ty(load)) || m.is_resource_type(m.ty(load));
-        let is_plain = m.is_plain_access(load) && m.rough_effect(load) <= Effect::Reads;
+        let is_plain = m.is_plain_access(load) && m.rough_effect(load).only_reads();
         let (pointer, root) = (m.arg(load, 0), m.root(m.arg(load, 0)));
         if !pays || !is_plain || m.pointee(pointer).is_none() || extracts.len() != m.uses(load) as usize {
             continue;

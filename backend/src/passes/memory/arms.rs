@@ -3,7 +3,7 @@
 use spirv::StorageClass;
 
 use crate::analysis::Uniformity;
-use crate::grammar::{Effect, Op};
+use crate::grammar::Op;
 use crate::ir::{Flags, Id, Ids, Module};
 
 /// How many instructions of each arm are compared.
@@ -35,7 +35,7 @@ fn sure_reads(m: &Module, arm: Id) -> Ids {
     let (mut sure, mut is_unwritten) = (Ids::new(), true);
     for inst in m.insts(arm).take(MAX_SEARCH) {
         let effect = m.rough_effect(inst);
-        if effect >= Effect::Unknown {
+        if effect.may_leave() {
             break;
         }
         is_unwritten &= effect.is_removable();

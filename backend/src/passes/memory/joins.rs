@@ -5,7 +5,7 @@
 //! ```
 
 use crate::analysis::{Writes, value_left_by};
-use crate::grammar::{Effect, Op};
+use crate::grammar::Op;
 use crate::ir::{Edit, Id, Module};
 
 /// How many instructions are searched, on all paths together.
@@ -41,7 +41,7 @@ impl Search<'_> {
                 return value_left_by(m, inst, self.load).map(Source::Value);
             }
             let order = &self.writes.order;
-            if m.op(inst).effect() < Effect::Reads
+            if m.op(inst).effect().is_repeatable()
                 || self.writes.between(m, pointer, order.start(inst) - 1, order.end(inst))?.is_empty()
             {
                 continue;

@@ -6,10 +6,12 @@ mod joins;
 
 use rustc_hash::FxHashMap;
 
-use super::Context;
 use crate::analysis::{Writes, is_ordered_like, value_left_by};
 use crate::grammar::{Effect, Op};
 use crate::ir::{Id, Ids, Module};
+use crate::pass::{Context, Pass};
+
+pub const MEMORY: Pass = Pass::new("memory", memory);
 
 /// How many unread stores are kept in mind.
 const MAX_UNREAD: usize = 16;
@@ -24,20 +26,25 @@ struct Forwarder<'m> {
     changed: bool,
 }
 
-pub fn memory(m: &mut Module, cx: &mut Context) -> bool {
+fn memory(m: &mut Module, cx: &mut Context) -> bool {
     let changed = arms::share(m);
-    if !has_repeated_access(m) {
-        return changed;
+    if has_repeated_access(m) {
+        return forward(m, cx) | changed;
     }
+    debug_assert!(!forward(m, cx), "has_repeated_access hides an access that can go");
+    changed
+}
+
+fn forward(m: &mut Module, cx: &Context) -> bool {
     let writes = Writes::new(m, cx.aliasing());
-    let mut forwarder = Forwarder { m, writes, latest: FxHashMap::default(), loops: Vec::new(), changed };
+    let mut forwarder = Forwarder { m, writes, latest: FxHashMap::default(), loops: Vec::new(), changed: false };
     forwarder.m.bodies().into_iter().for_each(|body| forwarder.region(body));
     forwarder.changed
 }
 
 /// Whether memory that can change is accessed through a pointer that has another use.
 fn has_repeated_access(m: &Module) -> bool {
-    let is_repeated = |access| m.uses(m.arg(access, 0)) > 1 && m.rough_effect(access) >= Effect::Reads;
+    let is_repeated = |access| m.uses(m.arg(access, 0)) > 1 && !m.rough_effect(access).is_repeatable();
     m.with_op(Op::Store).any(is_repeated) || m.with_op(Op::Load).any(is_repeated)
 }
 
@@ -48,16 +55,16 @@ impl Forwarder<'_> {
         while inst.is_some() {
             let (op, next) = (self.m.op(inst), self.m.next(inst));
             match self.m.rough_effect(inst) {
-                Effect::Speculatable | Effect::Partial => {}
-                effect @ (Effect::Reads | Effect::ReadOnly) if op == Op::Load => {
-                    if effect == Effect::ReadOnly || !self.m.is_plain_access(inst) || !self.load(inst) {
+                effect if effect.is_pure() => {}
+                effect if effect.is_read() && op == Op::Load => {
+                    if effect.is_repeatable() || !self.m.is_plain_access(inst) || !self.load(inst) {
                         let (m, aliasing) = (&*self.m, self.writes.aliasing);
                         unread.retain(|store| !aliasing.may_overlap(m, m.arg(*store, 0), m.arg(inst, 0)));
                     }
                 }
-                Effect::Writes if op == Op::Store => self.store(inst, &mut unread),
+                Effect::WRITE if op == Op::Store => self.store(inst, &mut unread),
                 // A derivative or a sample reads no variable, but an image may lie over a buffer.
-                Effect::ReadOnly | Effect::Derivative => {
+                effect if effect.is_read() && !effect.contains(Effect::SEES_WRITES) => {
                     unread.retain(|store| !self.m.is_buffer(self.m.arg(*store, 0)))
                 }
                 _ => unread.clear(),

@@ -7,11 +7,13 @@ mod view;
 use rustc_hash::FxHashMap;
 use spirv::{Decoration as Kind, ExecutionMode};
 
-use super::Context;
 use crate::analysis::{Bounds, Linear, Ranges, bounds};
 use crate::grammar::{Effect, Op};
 use crate::ir::{Id, Module};
+use crate::pass::{Context, Pass};
 use view::Views;
+
+pub const MERGE_LOADS: Pass = Pass::new("merge-loads", merge_loads);
 
 /// A load of some of the four words, and which of them it starts at.
 type Member = (Id, u32);
@@ -25,7 +27,7 @@ struct Merger<'m> {
     changed: bool,
 }
 
-pub fn merge_loads(m: &mut Module, cx: &mut Context) -> bool {
+fn merge_loads(m: &mut Module, cx: &mut Context) -> bool {
     // Offsets may not wrap at 32 bits, so a word's index fits them, unless the shader asks for wider ones.
     let wide = [ExecutionMode::Shader64BitIndexingEXT as u32];
     if cx.target.vector_loads == 0 || m.directives.iter().any(|d| d.op == Op::ExecutionMode && m.words[d.lits] == wide)
@@ -77,7 +79,7 @@ impl Merger<'_> {
                 let place = *places.entry((root, index.clone())).or_insert(groups.len());
                 groups.extend((place == groups.len()).then(|| (root, index, Vec::new())));
                 groups[place].2.push((inst, lane));
-            } else if self.m.rough_effect(inst) >= Effect::Unknown {
+            } else if self.m.rough_effect(inst).may_leave() {
                 // What follows may not run.
                 places.clear();
                 self.m.region_list(inst).into_iter().for_each(|inner| self.region(inner));
@@ -95,7 +97,7 @@ impl Merger<'_> {
     fn address(&self, load: Id) -> Option<(Id, Linear)> {
         let (m, ranges) = (&*self.m, &self.ranges);
         if m.op(load) != Op::Load
-            || m.rough_effect(load) != Effect::ReadOnly
+            || m.rough_effect(load) != Effect::FIXED_READ
             || !m.lits(load).is_empty()
             || m.is_fixed(load)
         {

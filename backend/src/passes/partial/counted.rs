@@ -119,7 +119,7 @@ fn require_alignment(
         return limit;
     }
     let is_walk =
-        |inst: &Id| m.op(*inst) == Op::Load && m.effect(*inst) == Effect::ReadOnly && m.registers(m.ty(*inst)) == 1;
+        |inst: &Id| m.op(*inst) == Op::Load && m.effect(*inst) == Effect::FIXED_READ && m.registers(m.ty(*inst)) == 1;
     let indices: Ids = m.insts(body).filter(is_walk).filter_map(|load| m.path(m.arg(load, 0)).pop()).collect();
     let mut limit = limit;
     for index in indices {

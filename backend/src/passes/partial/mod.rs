@@ -5,12 +5,15 @@ mod predicated;
 
 use spirv::LoopControl;
 
-use super::Context;
 use crate::analysis::{Uniformity, cost, diamonds_fit, free_loops};
 use crate::grammar::Op;
 use crate::ir::{Flags, Id, Module};
+use crate::pass::{Context, Pass};
 
-pub fn partial_unroll(m: &mut Module, cx: &mut Context) -> bool {
+pub const PARTIAL_UNROLL: Pass = Pass::new("partial-unroll", partial_unroll)
+    .only_if(|m, cx| cx.target.partial_factor.max(cx.target.predicated_factor) > 1 && m.has_loops());
+
+fn partial_unroll(m: &mut Module, cx: &mut Context) -> bool {
     let (mut uniformity, mut changed) = (Uniformity::default(), false);
     for construct in free_loops(m) {
         let (target, hint) = (&cx.target, LoopControl::from_bits_truncate(m.lits(construct)[0]));

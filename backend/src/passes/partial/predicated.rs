@@ -7,7 +7,7 @@
 //! The iterations past that exit are harmless, and nothing depends on them. The last exit stays apart so that each
 //! result is a phi: lavapipe 22.3 goes on computing any other value for lanes that have left.
 
-use crate::grammar::{Effect, Op};
+use crate::grammar::Op;
 use crate::ir::{Cloner, Id, Ids, Module, reshape};
 
 pub fn unroll(m: &mut Module, construct: Id, factor: u32) -> bool {
@@ -15,7 +15,7 @@ pub fn unroll(m: &mut Module, construct: Id, factor: u32) -> bool {
     let back = m.terminator(body);
     let insts: Vec<Id> = m.insts(body).take_while(|&inst| inst != back).collect();
     let is_exit = |m: &Module, inst: Id| m.op(inst).is_conditional_jump() && m.target(inst) == construct;
-    let only_computes = insts.iter().all(|&inst| is_exit(m, inst) || m.effect(inst) == Effect::Speculatable);
+    let only_computes = insts.iter().all(|&inst| is_exit(m, inst) || m.effect(inst).is_speculatable());
     if !only_computes || !m.is_reached(construct) || !m.can_select_params(construct) {
         return false;
     }

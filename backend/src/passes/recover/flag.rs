@@ -4,7 +4,7 @@
 //! loop (first = true) { if !first { step }; body; repeat(false) }    =>    loop { body; step }
 //! ```
 
-use crate::grammar::{Effect, Op};
+use crate::grammar::Op;
 use crate::ir::{Cloner, Id, Ids, Module};
 
 pub fn remove_first_iteration_flag(m: &mut Module, construct: Id) -> bool {
@@ -42,7 +42,7 @@ pub fn remove_first_iteration_flag(m: &mut Module, construct: Id) -> bool {
 fn find(m: &Module, construct: Id) -> Option<(Id, [Id; 2])> {
     let (body, back) = (m.body(construct), m.back_edge(construct)?);
     m.params(body).iter().find(|&&param| m.op(m.ty(param)) == Op::TypeBool)?;
-    let is_pure = |inst: Id| m.effect(inst) == Effect::Speculatable;
+    let is_pure = |inst: Id| m.effect(inst).is_speculatable();
     let branch =
         m.insts(body).take(super::MAX_SEARCH).find(|&inst| !is_pure(inst) && !m.op(inst).is_conditional_jump())?;
     let flag = m.arg(branch, 0);

@@ -12,17 +12,19 @@ mod flag;
 use rustc_hash::FxHashSet;
 use spirv::StorageClass;
 
-use super::Context;
 use crate::analysis::loops;
-use crate::grammar::{Effect, Op};
+use crate::grammar::Op;
 use crate::ir::{Cloner, Flags, Id, Ids, Module};
+use crate::pass::{Context, Litter, Pass};
+
+pub const RECOVER_LOOPS: Pass = Pass::new("recover-loops", recover_loops).only_if(|m, _| m.has_loops());
 
 /// How many instructions may stand before a loop's test, and how many paths may lead to its step.
 const MAX_SEARCH: usize = 256;
 /// How many values the test of a for-loop may read or make.
 const MAX_TEST: usize = 32;
 
-pub fn recover_loops(m: &mut Module, cx: &mut Context) -> bool {
+fn recover_loops(m: &mut Module, cx: &mut Context) -> bool {
     let (mut changed, mut is_reshaped) = (false, false);
     for construct in loops(m) {
         let Some(back) = m.back_edge(construct) else { continue };
@@ -49,7 +51,9 @@ pub fn recover_loops(m: &mut Module, cx: &mut Context) -> bool {
             Err(reason) => cx.missed(m, construct, format_args!("for-loop not recovered: {reason}")),
         }
     }
-    cx.is_unsettled = changed;
+    if !changed {
+        cx.leaves = Litter::empty();
+    }
     changed | is_reshaped
 }
 
@@ -77,7 +81,7 @@ fn merge_steps(m: &mut Module, back: Id, index: usize) -> bool {
     }
     let Some(&step) = steps.first().filter(|_| work.is_empty() && is_result(joined)) else { return false };
     let is_visible = |operand: Id| !m.contains(body, operand) || m.region_of(operand) == body;
-    let is_one_step = m.effect(step) == Effect::Speculatable && steps.iter().all(|&other| m.same_value(step, other));
+    let is_one_step = m.effect(step).is_speculatable() && steps.iter().all(|&other| m.same_value(step, other));
     if !is_one_step || !m.contains(body, step) || !m.args(step).all(is_visible) || m.loses_non_uniform(joined, step) {
         return false;
     }
@@ -90,7 +94,7 @@ fn merge_steps(m: &mut Module, back: Id, index: usize) -> bool {
 /// Leaves only the test before the loop's first exit, and puts the step of the counter that it tests last.
 fn shape(m: &mut Module, construct: Id, back: Id) -> Result<(), &'static str> {
     let body = m.body(construct);
-    let exit = m.insts(body).take(MAX_SEARCH).find(|&inst| m.effect(inst) > Effect::Reads);
+    let exit = m.insts(body).take(MAX_SEARCH).find(|&inst| !m.effect(inst).only_reads());
     let exit = exit.filter(|&exit| m.op(exit).is_conditional_jump() && m.target(exit) == construct);
     let exit = exit.ok_or("it does not start with its exit test")?;
     let prefix: Ids = m.insts(body).take_while(|&inst| inst != exit).collect();
@@ -112,8 +116,7 @@ fn shape(m: &mut Module, construct: Id, back: Id) -> Result<(), &'static str> {
     }
     let counters: Ids = m.params(body).iter().copied().filter(|param| tested.contains(param)).collect();
     let next = |counter: Id| m.arg(back, m.param_index(counter));
-    let steps =
-        |&counter: &Id| m.effect(next(counter)) <= Effect::Partial && m.args(next(counter)).any(|arg| arg == counter);
+    let steps = |&counter: &Id| m.effect(next(counter)).is_pure() && m.args(next(counter)).any(|arg| arg == counter);
     let Some(counter) = counters.iter().copied().find(steps) else {
         let differs = counters.iter().any(|&counter| m.op(next(counter)) == Op::Param);
         return Err(if differs { "its paths step the counter differently" } else { "its test reads no counter" });

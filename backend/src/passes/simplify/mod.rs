@@ -3,10 +3,12 @@
 mod flow;
 mod results;
 
-use super::Context;
 use crate::grammar::{Effect, Op};
-use crate::ir::{Id, Ids, Module, Numbering, Table};
+use crate::ir::{Id, Ids, Module, Numbering, Scalar, Table};
+use crate::pass::{Context, Litter, Pass};
 use crate::rules;
+
+pub const SIMPLIFY: Pass = Pass::new("simplify", simplify).cleans(Litter::FOLDABLE).leaves(Litter::empty());
 
 /// How many rules may follow one another on one instruction and on those that they make.
 const FUEL: u32 = 8;
@@ -26,9 +28,14 @@ struct Simplifier<'m> {
     is_unsettled: bool,
 }
 
-pub fn simplify(m: &mut Module, cx: &mut Context) -> bool {
-    let (open, facts, fast_math) =
-        (m.table(), if m.has_constructs() { m.table() } else { Table::new() }, cx.options.fast_math);
+fn simplify(m: &mut Module, cx: &mut Context) -> bool {
+    let (changed, is_unsettled) = walk(m, cx.options.fast_math);
+    (is_unsettled && walk(m, cx.options.fast_math).0) | changed
+}
+
+/// Returns whether anything changed, and whether that has made more to do in what the walk had passed.
+fn walk(m: &mut Module, fast_math: bool) -> (bool, bool) {
+    let (open, facts) = (m.table(), if m.has_constructs() { m.table() } else { Table::new() });
     let values = Numbering::new(m);
     let mut simplifier = Simplifier {
         m,
@@ -49,8 +56,7 @@ pub fn simplify(m: &mut Module, cx: &mut Context) -> bool {
             simplifier.region(simplifier.m.body(function));
         }
     }
-    cx.is_unsettled = simplifier.is_unsettled;
-    simplifier.changed
+    (simplifier.changed, simplifier.is_unsettled)
 }
 
 impl Simplifier<'_> {
@@ -63,9 +69,15 @@ impl Simplifier<'_> {
             if self.has_facts && !self.m.op(inst).takes_no_condition() {
                 self.use_facts(inst);
             }
+            debug_assert!(
+                !self.m.op(inst).takes_no_condition()
+                    || self.m.args(inst).all(|arg| self.m.scalar(self.m.ty(arg)) != Some(Scalar::Bool)),
+                "takes_no_condition hides a condition of Op{:?}",
+                self.m.op(inst)
+            );
             inst = match self.m.op(inst).effect() {
-                Effect::Control => self.control(inst),
-                Effect::Writes | Effect::Synchronizes | Effect::Unknown => self.m.next(inst),
+                effect if effect.is_control() => self.control(inst),
+                effect if !effect.is_removable() => self.m.next(inst),
                 _ => {
                     let next = self.m.next(inst);
                     self.value(inst, FUEL);
@@ -136,7 +148,7 @@ impl Simplifier<'_> {
     #[inline(never)]
     fn values_since(&mut self, count: usize, fuel: u32) {
         for made in self.m.nodes_since(count) {
-            if !self.m.is_global(made) && self.m.op(made).effect() <= Effect::Partial {
+            if !self.m.is_global(made) && self.m.op(made).effect().is_pure() {
                 self.m.compress_args(made);
                 self.value(made, fuel);
             }
@@ -148,7 +160,7 @@ impl Simplifier<'_> {
         let m = &mut *self.m;
         let effect = m.rough_effect(inst);
         // The earlier derivative ran with at least the neighbours that this one has.
-        if !(effect.is_repeatable() || effect == Effect::Derivative) {
+        if !(effect - Effect::DERIVATIVE).is_repeatable() {
             return;
         }
         if let Some(known) = self.values.equal(m, inst, |known| self.open[m.parent(known)]) {

@@ -1,8 +1,8 @@
-//! Push constants that always have one value.
+//! Push constants that always have one value, given by name.
 
 use spirv::StorageClass;
 
-use super::text::parse;
+use super::given::Given;
 use crate::grammar::Op;
 use crate::ir::{Id, Lits, Module};
 use crate::{Error, Options};
@@ -28,8 +28,9 @@ pub fn set_push_constants(m: &mut Module, options: &Options) -> Result<(), Error
     for (name, text) in &options.push_constants {
         for Member { block, path, .. } in named(&members, name).map_err(Error::Usage)? {
             let ty = m.part_type(m.pointee(*block), path);
-            let value =
-                parse(m, ty, text).map_err(|problem| Error::Usage(format!("push constant \"{name}\": {problem}")))?;
+            let value = Given::Text(text)
+                .constant(m, ty)
+                .map_err(|problem| Error::Usage(format!("push constant \"{name}\": {problem}")))?;
             let loads = m.find(|inst| m.op(inst) == Op::Load && m.root(m.arg(inst, 0)) == *block);
             loads.into_iter().for_each(|load| substitute(m, load, path, value));
         }

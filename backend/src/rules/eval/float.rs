@@ -34,11 +34,16 @@ pub fn decode(ty: Scalar, bits: u64) -> Option<f64> {
 }
 
 pub fn encode(ty: Scalar, x: f64) -> Option<u64> {
-    is_portable(ty, x).then(|| match ty.width() {
+    is_portable(ty, x).then(|| nearest(ty, x))
+}
+
+/// The bits of the type's nearest number, be it NaN or a denormal.
+pub fn nearest(ty: Scalar, x: f64) -> u64 {
+    match ty.width() {
         16 => f16::from_f32(round_to_odd(x)).to_bits().into(),
         32 => (x as f32).to_bits().into(),
         _ => x.to_bits(),
-    })
+    }
 }
 
 /// A float that rounds to the same half as `x`. The nearest float may be a tie between two halves where `x` is not.

@@ -8,9 +8,9 @@ mod geometry;
 pub mod int;
 mod pack;
 
-pub use float::{decode, encode};
+pub use float::{decode, encode, nearest};
 
-use crate::grammar::{Effect, Op};
+use crate::grammar::Op;
 use crate::ir::{Flags, Id, Lanes, Module, Scalar, Shape};
 
 /// A scalar or vector constant.
@@ -41,7 +41,7 @@ pub fn evaluate_instruction(m: &Module, inst: Id, operands: &[Value]) -> Option<
 pub fn evaluate_in(m: &Module, op: Op, result: Shape, operands: &[Value], lits: &[u32]) -> Option<Value> {
     let is_special = |scalar| matches!(scalar, Scalar::Float(width) if m.special_floats & (width / 8) != 0);
     let computes = !matches!(op, Op::Select | Op::Bitcast | Op::CompositeConstruct | Op::CompositeExtract);
-    if op.effect() > Effect::Partial
+    if !op.effect().is_pure()
         || (computes && (is_special(result.scalar) || operands.iter().any(|operand| is_special(operand.scalar))))
     {
         return None;
