@@ -3,7 +3,7 @@
 use spirv::Decoration;
 
 use crate::grammar::Op;
-use crate::ir::{Flags, Id, Module, Scalar};
+use crate::ir::{Flags, Id, Module, Scalar, Ty};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Bounds {
@@ -33,15 +33,15 @@ pub fn bounds(m: &Module, pointer: Id) -> Bounds {
         ty = m.element(ty, m.int(index).unwrap_or(0));
     }
     // OpArrayLength takes no uniform block, and counts only the elements that are bound to their last byte.
-    let is_checked = |&(place, array): &(usize, Id)| {
+    let is_checked = |&(place, array): &(usize, Ty)| {
         let stride = m.decoration(array, None, Decoration::ArrayStride).map(u64::from);
-        m.is_storage_buffer(root) && stride.is_some() && end_within(m, m.arg(array, 0), &path[place + 1..]) == stride
+        m.is_storage_buffer(root) && stride.is_some() && end_within(m, m.inner(array), &path[place + 1..]) == stride
     };
     array.filter(is_checked).map_or(Bounds::Declared, |(place, _)| Bounds::Checked(place))
 }
 
 /// The offset of the byte after the scalar or vector that constant indices select in a type.
-fn end_within(m: &Module, mut ty: Id, path: &[Id]) -> Option<u64> {
+fn end_within(m: &Module, mut ty: Ty, path: &[Id]) -> Option<u64> {
     let bytes = |ty| m.shape(ty).map(|shape| shape.lanes as u64 * u64::from(shape.scalar.width() / 8));
     let mut start = 0u64;
     for &index in path {

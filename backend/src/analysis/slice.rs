@@ -64,8 +64,8 @@ fn is_invariant_output(m: &Module, pointer: Id) -> bool {
     let root = m.root(pointer);
     let (mut ty, mut is_marked) = (m.pointee(root), has_mark(root, None));
     for index in m.path(pointer) {
-        is_marked |= has_mark(ty, m.int(index));
+        is_marked |= has_mark(ty.node(), m.int(index));
         ty = m.element(ty, m.int(index).unwrap_or(0));
     }
-    is_marked || m.type_has(ty, |part| has_mark(part, None))
+    is_marked || m.type_has(ty, |part| has_mark(part.node(), None))
 }

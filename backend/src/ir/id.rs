@@ -26,6 +26,41 @@ impl Id {
     }
 }
 
+/// Names a node that is a type, so that a value cannot be passed where its type is meant, nor the other way round.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Ty(Id);
+
+impl Ty {
+    pub const NONE: Ty = Ty(Id::NONE);
+
+    /// For a node that is known to be a type by its opcode or its place.
+    pub fn from_node(id: Id) -> Ty {
+        Ty(id)
+    }
+
+    pub fn node(self) -> Id {
+        self.0
+    }
+
+    pub fn is_some(self) -> bool {
+        self.0.is_some()
+    }
+
+    pub fn is_none(self) -> bool {
+        self.0.is_none()
+    }
+
+    pub fn get(self) -> Option<Ty> {
+        self.is_some().then_some(self)
+    }
+}
+
+impl From<Ty> for Id {
+    fn from(ty: Ty) -> Id {
+        ty.0
+    }
+}
+
 pub type Ids = SmallVec<[Id; 4]>;
 pub type Lits = SmallVec<[u32; 4]>;
 /// The bits of each lane of a scalar or a vector, zero above the type's width.

@@ -5,7 +5,7 @@
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 
-use super::{Id, Ids, Module, Node, reshape};
+use super::{Id, Ids, Module, Node, Ty, reshape};
 use crate::grammar::Op;
 
 impl Module {
@@ -39,7 +39,7 @@ impl Module {
     }
 
     fn is_remakable(&self, global: Id) -> bool {
-        self.is_constant(global) || self.op(global) == Op::Undef || self.shape(global).is_some()
+        self.is_constant(global) || self.op(global) == Op::Undef || self.shape(Ty::from_node(global)).is_some()
     }
 
     /// Copies in what can run of the functions of `source`. This module was made from it by
@@ -79,8 +79,12 @@ impl Importer<'_> {
             self.work.push(id);
             return self.node(id);
         }
-        let (ty, args) = (self.value(source.ty(id)), self.args(id));
+        let (ty, args) = (self.ty(id), self.args(id));
         self.m.intern(source.op(id), ty, &args, source.lits(id))
+    }
+
+    fn ty(&mut self, id: Id) -> Ty {
+        Ty::from_node(self.value(self.source.ty(id).node()))
     }
 
     fn args(&mut self, id: Id) -> Ids {
@@ -91,7 +95,7 @@ impl Importer<'_> {
 
     fn node(&mut self, id: Id) -> Id {
         let (source, copy) = (self.source, if id.index() < self.kept { id } else { self.m.add_blank() });
-        let (ty, args) = (self.value(source.ty(id)), self.args(id));
+        let (ty, args) = (self.ty(id), self.args(id));
         let args = self.m.ids.add(&args);
         self.m.define(copy, source.op(id), ty, args, source[id].lits);
         self.m[copy].set_marks(source[id].marks());

@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 pub use spirv::NonsemanticShaderDebuginfo100Op as DebugOp;
 
-use super::{Id, Ids};
+use super::{Id, Ids, Ty};
 
 /// An interned [`Location`]. The default is no location.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -26,7 +26,7 @@ pub struct Location {
 pub struct Debug {
     /// The import of the debug instruction set, and the void type of its instructions.
     pub set: Id,
-    pub void: Id,
+    pub void: Ty,
     /// For a function, the DebugFunction that it defines.
     pub definitions: FxHashMap<Id, Id>,
     /// For a variable, where its DebugDeclare stands and the operands of that.

@@ -32,7 +32,7 @@ mod verify;
 use attrs::{AttrTable, Attrs};
 pub use attrs::{Decoration, Flags};
 pub use edit::{Builder, BulkCloner, Cloner, Edit};
-pub use id::{Id, Ids, Lanes, Lits, Table};
+pub use id::{Id, Ids, Lanes, Lits, Table, Ty};
 use index::HashIndex;
 use location::Debug;
 pub use location::{DebugOp, Loc, Location};

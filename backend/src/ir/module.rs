@@ -4,7 +4,7 @@ use cranelift_entity::EntityRef;
 use spirv::StorageClass;
 use std::ops::{Index, IndexMut};
 
-use super::{AttrTable, Debug, Flags, HashIndex, Id, Ids, Label, Lits, Name, Node, Pool, Span, Table, TypeFacts};
+use super::{AttrTable, Debug, Flags, HashIndex, Id, Ids, Label, Lits, Name, Node, Pool, Span, Table, Ty, TypeFacts};
 use crate::grammar::Op;
 
 /// How many blank nodes are made at a time.
@@ -181,7 +181,7 @@ impl Module {
     }
 
     #[inline]
-    pub(super) fn add(&mut self, op: Op, ty: Id) -> Id {
+    pub(super) fn add(&mut self, op: Op, ty: Ty) -> Id {
         let id = self.add_blank();
         self.set_op(id, op);
         self[id].ty = ty;

@@ -1,12 +1,12 @@
 //! What the arena holds of each node.
 
-use super::{Attrs, Flags, Id, Loc, Name, Span};
+use super::{Attrs, Flags, Id, Loc, Name, Span, Ty};
 use crate::grammar::Op;
 
 #[derive(Clone, Copy, Default)]
 pub struct Node {
     pub(super) op: Op,
-    pub ty: Id,
+    pub ty: Ty,
     pub(super) attrs: Attrs,
     pub loc: Loc,
     pub name: Name,

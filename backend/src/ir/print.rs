@@ -30,7 +30,7 @@ pub fn print(m: &Module) -> String {
     }
     for &function in &m.functions {
         let (name, params) = (printer.name(function), printer.declare(m.params(m.body(function))));
-        let returns = printer.operand(m.ty(function), 0);
+        let returns = printer.operand(m.ty(function).node(), 0);
         if m.is_imported(function) {
             printer.line(0, format!("\nfn {name}({params}) -> {returns};"));
             continue;
@@ -107,7 +107,7 @@ impl Printer<'_> {
 
     fn declare(&mut self, values: &[Id]) -> String {
         let declared =
-            values.iter().map(|&value| format!("{}: {}", self.name(value), self.operand(self.m.ty(value), 0)));
+            values.iter().map(|&value| format!("{}: {}", self.name(value), self.operand(self.m.ty(value).node(), 0)));
         declared.collect::<Vec<_>>().join(", ")
     }
 

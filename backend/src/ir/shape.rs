@@ -2,7 +2,7 @@
 
 use spirv::StorageClass;
 
-use super::{Flags, Id};
+use super::{Flags, Ty};
 
 /// A scalar type that the optimizer can compute with. Floats are IEEE 754 binary ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,10 +51,10 @@ pub(super) struct TypeFacts {
     /// Zero for a type that has no [`Shape`].
     pub lanes: u8,
     /// For a vector.
-    pub lane: Id,
+    pub lane: Ty,
     /// For a pointer.
     pub class: Option<StorageClass>,
-    pub pointee: Id,
+    pub pointee: Ty,
     /// For an array or a struct, the [`Flags::SHARED`] of the members at any depth.
     pub shared: Flags,
     pub holds: Holds,

@@ -2,7 +2,7 @@
 
 use spirv::StorageClass;
 
-use super::{Id, Module, Numbering, is_scattered, repack, verify};
+use super::{Id, Module, Numbering, Ty, is_scattered, repack, verify};
 use crate::grammar::Op;
 
 /// A function of an integer `x` and a pointer to one, with nothing but its return.
@@ -17,9 +17,9 @@ struct Function {
 impl Function {
     fn new() -> Function {
         let mut m = Module::new(0x1_0300, 0, &[]);
-        let (void, uint) = (m.intern(Op::TypeVoid, Id::NONE, &[], &[]), m.uint_type());
+        let (void, uint) = (m.intern_type(Op::TypeVoid, &[], &[]), m.uint_type());
         let to_uint = m.pointer_type(StorageClass::Workgroup, uint);
-        let (function, end) = (m.create(Op::Function, void, &[], &[0]), m.create(Op::Return, Id::NONE, &[], &[]));
+        let (function, end) = (m.create(Op::Function, void, &[], &[0]), m.create(Op::Return, Ty::NONE, &[], &[]));
         let body = m.add_region(function);
         m.functions.push(function);
         m.append(body, end);

@@ -44,7 +44,7 @@ fn divide(m: &mut Module, cx: &mut Context) -> bool {
 /// The value of a division, with its reciprocal made before `at`.
 fn multiply(m: &mut Module, division: Id, at: Id, divisor: Id) -> Id {
     let (op, ty, dividend, uint) = (m.op(division), m.ty(division), m.arg(division, 0), m.uint_type());
-    let (ones, pair) = (m.uint(u32::MAX), m.intern(Op::TypeStruct, Id::NONE, &[uint, uint], &[]));
+    let (ones, pair) = (m.uint(u32::MAX), m.intern_type(Op::TypeStruct, &[uint.node(); 2], &[]));
     let is_signed = !matches!(op, Op::UDiv | Op::UMod);
     let magnitude = |build: &mut Builder, value: Id| {
         let value = if is_signed { build.op(Op::SAbs, build.m.ty(value), &[value]) } else { value };

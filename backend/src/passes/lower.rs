@@ -8,13 +8,13 @@
 //! ```
 
 use crate::grammar::Op;
-use crate::ir::{Flags, Id, Ids, Module, encode_string, reshape};
+use crate::ir::{Flags, Id, Ids, Module, Ty, encode_string, reshape};
 
 /// With `is_compact`, as much of each loop as possible shares the block of its continue target.
 pub fn lower(m: &mut Module, is_compact: bool) {
     // Passes may have brought in its instructions. It is written only if it is used.
     if m.glsl.is_none() {
-        m.glsl = m.intern(Op::ExtInstImport, Id::NONE, &[], &encode_string("GLSL.std.450"));
+        m.glsl = m.intern(Op::ExtInstImport, Ty::NONE, &[], &encode_string("GLSL.std.450"));
     }
     hide_negative_indices(m);
     if m.has_constructs() {

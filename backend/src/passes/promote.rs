@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use crate::Level;
 use crate::analysis::{Locals, Order};
 use crate::grammar::Op;
-use crate::ir::{Edit, Id, Ids, Lits, Module, Table};
+use crate::ir::{Edit, Id, Ids, Lits, Module, Table, Ty};
 use crate::pass::{Context, Pass};
 
 pub const PROMOTE: Pass = Pass::new("promote", promote).only_if(|m, _| Locals::may_be_static(m));
@@ -75,7 +75,7 @@ fn chain_path(m: &Module, pointer: Id) -> Option<(Lits, Id)> {
     Some((literals, Id::NONE))
 }
 
-fn is_one_resource(m: &Module, ty: Id) -> bool {
+fn is_one_resource(m: &Module, ty: Ty) -> bool {
     m.is_resource_type(ty) && !m.is_aggregate(ty)
 }
 

@@ -172,7 +172,7 @@ impl Walker<'_> {
                 (possible & !mask == 0).then_some(a)
             }
             Op::SDiv | Op::SRem | Op::SMod if [a, b].iter().all(|&x| self.range(x).is_non_negative(scalar)) => {
-                let unsigned = self.m.intern(Op::TypeInt, Id::NONE, &[], &[scalar.width(), 0]);
+                let unsigned = self.m.intern_type(Op::TypeInt, &[], &[scalar.width(), 0]);
                 let mut build = self.m.before(inst);
                 let (x, y) = (build.cast(unsigned, a), build.cast(unsigned, b));
                 Some(self.fold(inst, if op == Op::SDiv { Op::UDiv } else { Op::UMod }, x, y))

@@ -14,7 +14,7 @@ pub const TRIM_BLOCKS: Pass = Pass::new("trim-blocks", trim_blocks);
 fn trim_blocks(m: &mut Module, _: &mut Context) -> bool {
     // How many nodes have each type, and how often descriptions for a debugger name each global.
     let (mut typed, mut described): (Table<u32>, Table<u32>) = (m.table(), m.table());
-    m.nodes_since(0).filter(|&id| !m.is_removed(id)).for_each(|id| typed[m.ty(id)] += 1);
+    m.nodes_since(0).filter(|&id| !m.is_removed(id)).for_each(|id| typed[m.ty(id).node()] += 1);
     let descriptions = m.globals.iter().filter(|&&global| m.debug_op(global).is_some());
     descriptions.flat_map(|&description| m.args(description)).for_each(|named| described[named] += 1);
     let mut chains = FxHashMap::<Id, Vec<Id>>::default();
@@ -27,7 +27,7 @@ fn trim_blocks(m: &mut Module, _: &mut Context) -> bool {
     let mut trimmed = FxHashMap::default();
     for variable in m.globals.clone() {
         use StorageClass::{PushConstant, StorageBuffer, Uniform};
-        let (pointer, block) = (m.ty(variable), m.pointee(variable));
+        let (pointer, block) = (m.ty(variable).node(), m.pointee(variable).node());
         let is_block = m.op(variable) == Op::Variable
             && matches!(m.class_of(variable), Some(Uniform | StorageBuffer | PushConstant))
             && m.op(block) == Op::TypeStruct;

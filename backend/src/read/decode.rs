@@ -3,7 +3,7 @@
 use super::{Inst, Reader, Result, Set, invalid};
 use crate::Error;
 use crate::grammar::{Op, Operands, Split, Syntax, walk_operands};
-use crate::ir::{Id, Span};
+use crate::ir::{Id, Span, Ty};
 
 impl Reader<'_> {
     /// The next instruction that has a meaning of its own. Lines only change [`Reader::location`].
@@ -24,7 +24,7 @@ impl Reader<'_> {
             if !self.m.is_removed(inst.result) {
                 return Err(self.fault(at, "defines an id that is already defined"));
             }
-            if syntax.has_type && !self.is_type(inst.ty) {
+            if syntax.has_type && !self.is_type(inst.ty.node()) {
                 return Err(self.fault(at, "has a result type that is not a type"));
             }
             if !matches!(op, Op::Line | Op::NoLine | Op::Nop | Op::ExtInst) || self.has_meaning(inst, at)? {
@@ -95,7 +95,7 @@ impl Reader<'_> {
             }
             _ => self.sort(op, syntax, words)?,
         };
-        Some(Inst { op, ty, result, ids, lits })
+        Some(Inst { op, ty: Ty::from_node(ty), result, ids, lits })
     }
 
     /// The ids and the literals of an instruction in which they are mixed, as new lists.

@@ -3,7 +3,7 @@
 use super::cfg::{Block, Cfg, Exit, Merge};
 use super::{Inst, Reader, Result, Set, invalid, structure};
 use crate::grammar::Op;
-use crate::ir::{DebugOp, Flags, Id, Ids, Loc, Location, Span};
+use crate::ir::{DebugOp, Flags, Id, Ids, Loc, Location, Span, Ty};
 
 impl Reader<'_> {
     /// Reads a function up to its end. Returns the nodes that found no place in it.
@@ -31,7 +31,7 @@ impl Reader<'_> {
             }
         }
         let signature = std::iter::once(function).chain(self.m.params(body).iter().copied()).map(|id| self.m.ty(id));
-        if !signature.eq(self.m.args(self.m.arg(function, 0))) {
+        if !signature.eq(self.m.args(self.m.arg(function, 0)).map(Ty::from_node)) {
             return invalid("a function's result and parameters do not match its type");
         }
         if cfg.blocks.is_empty() != self.m.is_imported(function) {

@@ -17,7 +17,7 @@ impl Reader<'_> {
         let class = m.class_of(variable);
         if matches!(class, Some(StorageClass::Uniform | StorageClass::StorageBuffer)) {
             while matches!(m.op(block), Op::TypeArray | Op::TypeRuntimeArray) {
-                block = m.arg(block, 0);
+                block = m.inner(block);
             }
             let marked = |flag| m.decorations(block).iter().filter(move |member| member.flags == flag);
             for flag in (m.decorated & (Flags::NON_WRITABLE | Flags::RESTRICT)).iter() {

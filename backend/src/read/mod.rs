@@ -13,7 +13,7 @@ use cranelift_entity::EntityRef;
 use crate::Error;
 use crate::analysis::find_legality;
 use crate::grammar::{Grammar, Op};
-use crate::ir::{self, Decoration, Id, Loc, Location, Module, Span};
+use crate::ir::{self, Decoration, Id, Loc, Location, Module, Span, Ty};
 
 /// The largest id bound that every Vulkan implementation accepts.
 const MAX_BOUND: u32 = 4_194_303;
@@ -30,7 +30,7 @@ fn invalid<T>(message: impl Into<String>) -> Result<T> {
 #[derive(Clone, Copy)]
 struct Inst {
     op: Op,
-    ty: Id,
+    ty: Ty,
     result: Id,
     ids: Span,
     lits: Span,

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::cfg::{Cfg, Exit, Merge};
 use super::{Result, invalid};
 use crate::grammar::Op;
-use crate::ir::{Edit, Id, Ids, Lits, Loc, Module};
+use crate::ir::{Edit, Id, Ids, Lits, Loc, Module, Ty};
 
 /// A basic block that is yet to be placed, with the values of its phis.
 type Next = Option<(usize, Ids)>;
@@ -69,7 +69,7 @@ impl Structurer<'_> {
     }
 
     fn append(&mut self, region: Id, op: Op, args: &[Id], lits: &[u32], loc: Loc) -> Id {
-        let inst = self.m.create(op, Id::NONE, args, lits);
+        let inst = self.m.create(op, Ty::NONE, args, lits);
         self.m[inst].loc = loc;
         self.m.append(region, inst);
         inst

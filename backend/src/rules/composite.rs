@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::Site;
 use crate::grammar::Op;
-use crate::ir::{Flags, Id, Ids, Lits, Module};
+use crate::ir::{Flags, Id, Ids, Lits, Module, Ty};
 
 /// How many inserts a search looks through.
 const MAX_CHAIN: usize = 64;
@@ -132,7 +132,7 @@ fn construct(s: &mut Site) -> Option<Id> {
 }
 
 /// The value that these parts are all of, in order.
-fn whole_of(m: &Module, ty: Id, sources: &[(Id, u32)]) -> Option<Id> {
+fn whole_of(m: &Module, ty: Ty, sources: &[(Id, u32)]) -> Option<Id> {
     let whole = sources.first()?.0;
     (m.ty(whole) == ty && sources.iter().zip(0..).all(|(&source, index)| source == (whole, index))).then_some(whole)
 }

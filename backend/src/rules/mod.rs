@@ -11,7 +11,7 @@ mod pointer;
 use smallvec::SmallVec;
 
 use crate::grammar::Op;
-use crate::ir::{Flags, Id, Module, Scalar};
+use crate::ir::{Flags, Id, Module, Scalar, Ty};
 use eval::{Value, evaluate_instruction};
 
 /// What a rule needs of the instruction that it looks at.
@@ -19,7 +19,7 @@ struct Site<'m> {
     m: &'m mut Module,
     inst: Id,
     op: Op,
-    ty: Id,
+    ty: Ty,
     /// The first three operands.
     a: Id,
     b: Id,

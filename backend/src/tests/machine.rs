@@ -2,7 +2,7 @@
 
 use super::oracle;
 use crate::grammar::Op;
-use crate::ir::{Id, Module, Scalar, Table};
+use crate::ir::{Id, Module, Scalar, Table, Ty};
 
 /// A loop that repeats more often is taken never to end. One with a counter of 8 bits really does not.
 const MAX_REPEATS: u32 = 260;
@@ -186,7 +186,7 @@ impl<'m> Machine<'m> {
         self.m.args(inst).flat_map(lanes).collect()
     }
 
-    fn inserted(&self, ty: Id, whole: &Val, path: &[u32], new: &Val) -> Val {
+    fn inserted(&self, ty: Ty, whole: &Val, path: &[u32], new: &Val) -> Val {
         let Some((&at, rest)) = path.split_first() else { return new.clone() };
         let part = |index: u64| match whole.part(index as usize) {
             old if index == at.into() => self.inserted(self.m.element(ty, index), &old, rest, new),

@@ -24,7 +24,7 @@ use super::machine::{Machine, Val};
 use super::oracle::{boundaries, float_bits, float_value};
 use crate::Options;
 use crate::grammar::Op;
-use crate::ir::{self, Flags, Id, Module, Scalar};
+use crate::ir::{self, Flags, Id, Module, Scalar, Ty};
 use crate::pass::Context;
 use crate::target::Target;
 
@@ -47,14 +47,14 @@ pub struct Program {
 }
 
 /// Equal instructions are made once, as after value numbering.
-type Made = HashMap<(Op, Id, Vec<Id>, Vec<u32>), Id>;
+type Made = HashMap<(Op, Ty, Vec<Id>, Vec<u32>), Id>;
 type Words<'a> = std::iter::Peekable<std::str::SplitWhitespace<'a>>;
 
 impl Program {
     pub fn new(text: &str, ty: &'static str) -> Program {
         let mut m = Module::new(0x1_0400, 0, &[]);
-        let function = m.create(Op::Function, Id::NONE, &[], &[0]);
-        let (body, end) = (m.add_region(function), m.create(Op::ReturnValue, Id::NONE, &[], &[]));
+        let function = m.create(Op::Function, Ty::NONE, &[], &[0]);
+        let (body, end) = (m.add_region(function), m.create(Op::ReturnValue, Ty::NONE, &[], &[]));
         m.functions.push(function);
         m.append(body, end);
         let mut program = Program { m, text: text.into(), ty, inputs: Vec::new() };
@@ -66,7 +66,7 @@ impl Program {
         program
     }
 
-    fn named_type(&mut self, name: &str) -> Id {
+    fn named_type(&mut self, name: &str) -> Ty {
         let (own, lanes) = self.ty.split_once('x').map_or((self.ty, String::new()), |(own, n)| (own, format!("x{n}")));
         if let Some((lane, lanes)) = name.split_once('x') {
             let lane = self.named_type(lane);
@@ -78,13 +78,13 @@ impl Program {
             ("s", "") => self.named_type(&format!("{}{}{lanes}", if &own[..1] == "u" { "i" } else { "u" }, &own[1..])),
             _ if name == "bool" => self.m.bool_type(),
             _ if name == "pair" || name == "twin" => {
-                let members = ["t", "t2"].map(|member| self.named_type(member));
+                let members = ["t", "t2"].map(|member| self.named_type(member).node());
                 // Literals mean nothing to a struct, but keep the two apart.
-                self.m.intern(Op::TypeStruct, Id::NONE, &members, &[(name == "twin").into()])
+                self.m.intern_type(Op::TypeStruct, &members, &[(name == "twin").into()])
             }
             ("t", lanes) => self.named_type(&format!("{own}x{lanes}")),
-            ("f", width) => self.m.intern(Op::TypeFloat, Id::NONE, &[], &[width.parse().unwrap()]),
-            (sign, width) => self.m.intern(Op::TypeInt, Id::NONE, &[], &[width.parse().unwrap(), (sign == "i").into()]),
+            ("f", width) => self.m.intern_type(Op::TypeFloat, &[], &[width.parse().unwrap()]),
+            (sign, width) => self.m.intern_type(Op::TypeInt, &[], &[width.parse().unwrap(), (sign == "i").into()]),
         }
     }
 
@@ -135,7 +135,7 @@ impl Program {
             }
             "Loop" => {
                 let (first, made) = (self.expression(words, at, counter, made), &mut made.clone());
-                let construct = self.m.before(at).with_lits(Op::Loop, Id::NONE, &[first], &[0]);
+                let construct = self.m.before(at).with_lits(Op::Loop, Ty::NONE, &[first], &[0]);
                 let body = self.m.add_region(construct);
                 let (counter, back) = (self.m.add_param(body, self.m.ty(first)), self.m.append_jump(body, body, &[]));
                 let [next, goes_on, result] = [(); 3].map(|()| self.expression(words, back, counter, made));
@@ -160,7 +160,7 @@ impl Program {
         value
     }
 
-    fn result_type(&mut self, op: Op, args: &[Id], lits: &[u32]) -> Id {
+    fn result_type(&mut self, op: Op, args: &[Id], lits: &[u32]) -> Ty {
         let (m, name) = (&mut self.m, op.name());
         let first = m.ty(args[0]);
         match op {
@@ -213,7 +213,7 @@ impl Program {
     /// Every combination of inputs, if there are at most `all`. Otherwise `some`, most of them made of boundary values
     /// and of the neighbours of the program's constants.
     pub fn samples(&self, all: u64, some: usize) -> Vec<Vec<Val>> {
-        let types: Vec<Id> = self.inputs.iter().map(|&(_, input)| self.m.ty(input)).collect();
+        let types: Vec<Ty> = self.inputs.iter().map(|&(_, input)| self.m.ty(input)).collect();
         let bits: u32 = types.iter().map(|&ty| self.m.scalar(ty).map_or(64, Scalar::width)).sum();
         if bits < 64 && 1 << bits <= all {
             let split = |mut rest: u64| {
@@ -235,7 +235,7 @@ impl Program {
         (0..some).map(|_| types.iter().map(|&ty| self.sample(ty, &likely, &mut rng)).collect()).collect()
     }
 
-    fn sample(&self, ty: Id, likely: &[u64], rng: &mut TestRng) -> Val {
+    fn sample(&self, ty: Ty, likely: &[u64], rng: &mut TestRng) -> Val {
         let Some(scalar) = self.m.scalar(ty) else {
             let parts =
                 (0..self.m.length(ty).unwrap()).map(|index| self.sample(self.m.element(ty, index), likely, rng));
@@ -265,10 +265,10 @@ impl Program {
     }
 }
 
-fn table(m: &mut Module, ty: Id) -> Id {
+fn table(m: &mut Module, ty: Ty) -> Id {
     let array = |m: &mut Module, parts: [Id; 2]| {
         let (element, two) = (m.ty(parts[0]), m.uint(2));
-        let ty = m.intern(Op::TypeArray, Id::NONE, &[element, two], &[]);
+        let ty = m.intern_type(Op::TypeArray, &[element.node(), two], &[]);
         m.intern(Op::ConstantComposite, ty, &parts, &[])
     };
     let rows = [[1, 2], [3, 4]].map(|row| {

@@ -9,7 +9,7 @@ use spirv::{Decoration as Kind, StorageClass};
 
 use crate::Error;
 use crate::grammar::{Grammar, Op, Operands, walk_operands};
-use crate::ir::{DebugOp, Directive, Id, Module, Name, Table};
+use crate::ir::{DebugOp, Directive, Id, Module, Name, Table, Ty};
 pub use capabilities::trim_capabilities;
 
 const MAX_BOUND: u32 = 4_194_303;
@@ -131,7 +131,8 @@ impl Writer<'_> {
 
     /// The id that a node is written with. Naming a global keeps it.
     #[inline]
-    fn id(&mut self, node: Id) -> u32 {
+    fn id(&mut self, node: impl Into<Id>) -> u32 {
+        let node = node.into();
         match self.ids[node] {
             0 => self.first_id(node),
             known => known,
@@ -244,7 +245,7 @@ impl Writer<'_> {
             encode(&mut self.names, Op::Name, [id], &[], m.name_words(m[node].name));
         }
         if m.op(node) == Op::TypeStruct {
-            for (member, name) in m.named_members(node) {
+            for (member, name) in m.named_members(Ty::from_node(node)) {
                 encode(&mut self.names, Op::MemberName, [id, member], &[], m.name_words(name));
             }
         }

@@ -3,7 +3,7 @@
 use spirv::StorageClass;
 
 use crate::grammar::Op;
-use crate::ir::{Edit, Id, Ids, Loc, Module};
+use crate::ir::{Edit, Id, Ids, Loc, Module, Ty};
 
 /// Inserts instructions before one, with that one's source location.
 pub struct Builder<'m> {
@@ -18,7 +18,7 @@ impl Module {
     }
 
     /// A new function-local variable, before `at`.
-    pub fn local_variable(&mut self, at: Id, ty: Id) -> Id {
+    pub fn local_variable(&mut self, at: Id, ty: Ty) -> Id {
         let pointer = self.pointer_type(StorageClass::Function, ty);
         self.before(at).with_lits(Op::Variable, pointer, &[], &[StorageClass::Function as u32])
     }
@@ -31,12 +31,12 @@ impl Builder<'_> {
         inst
     }
 
-    pub fn with_lits(&mut self, op: Op, ty: Id, args: &[Id], lits: &[u32]) -> Id {
+    pub fn with_lits(&mut self, op: Op, ty: Ty, args: &[Id], lits: &[u32]) -> Id {
         let inst = self.m.create(op, ty, args, lits);
         self.place(inst)
     }
 
-    pub fn op(&mut self, op: Op, ty: Id, args: &[Id]) -> Id {
+    pub fn op(&mut self, op: Op, ty: Ty, args: &[Id]) -> Id {
         self.with_lits(op, ty, args, &[])
     }
 
@@ -80,7 +80,7 @@ impl Builder<'_> {
     }
 
     /// The same bits as another type of the same shape, such as with the other signedness.
-    pub fn cast(&mut self, ty: Id, value: Id) -> Id {
+    pub fn cast(&mut self, ty: Ty, value: Id) -> Id {
         if self.m.ty(value) == ty { value } else { self.op(Op::Bitcast, ty, &[value]) }
     }
 
@@ -112,7 +112,7 @@ impl Builder<'_> {
     }
 
     pub fn store(&mut self, pointer: Id, value: Id) -> Id {
-        self.op(Op::Store, Id::NONE, &[pointer, value])
+        self.op(Op::Store, Ty::NONE, &[pointer, value])
     }
 
     /// Jumps to `target` if `condition` is `when`.
@@ -124,7 +124,7 @@ impl Builder<'_> {
 
     /// An if whose arms are still empty.
     pub fn branch(&mut self, condition: Id) -> (Id, [Id; 2]) {
-        let construct = self.with_lits(Op::If, Id::NONE, &[condition], &[0]);
+        let construct = self.with_lits(Op::If, Ty::NONE, &[condition], &[0]);
         (construct, [self.m.add_region(construct), self.m.add_region(construct)])
     }
 
@@ -138,7 +138,7 @@ impl Builder<'_> {
 
     /// A block whose region is still empty.
     pub fn block(&mut self) -> (Id, Id) {
-        let construct = self.op(Op::Block, Id::NONE, &[]);
+        let construct = self.op(Op::Block, Ty::NONE, &[]);
         (construct, self.m.add_region(construct))
     }
 }

@@ -5,11 +5,11 @@ use smallvec::smallvec;
 use spirv::StorageClass;
 
 use crate::grammar::Op;
-use crate::ir::{Attrs, DebugOp, Flags, Holds, Id, Ids, Lanes, Module, Scalar, TypeFacts, hash_value};
+use crate::ir::{Attrs, DebugOp, Flags, Holds, Id, Ids, Lanes, Module, Scalar, Ty, TypeFacts, hash_value};
 
 impl Module {
     /// The undecorated global with these operands, made if it does not exist.
-    pub fn intern(&mut self, op: Op, ty: Id, args: &[Id], lits: &[u32]) -> Id {
+    pub fn intern(&mut self, op: Op, ty: Ty, args: &[Id], lits: &[u32]) -> Id {
         let hash = hash_value(op, ty, Attrs::default(), args.iter().copied(), lits);
         let is_same = |known: Id| {
             (self.op(known), self.ty(known)) == (op, ty)
@@ -28,43 +28,43 @@ impl Module {
     #[inline]
     pub fn add_global(&mut self, id: Id) {
         if self.ty(id).is_none() {
-            self.note_type(id);
+            self.note_type(Ty::from_node(id));
         }
         self.globals.push(id);
     }
 
-    fn note_type(&mut self, id: Id) {
+    fn note_type(&mut self, ty: Ty) {
         let scalar = |is_float, bits| TypeFacts { is_float, width: bits as u8, lanes: 1, ..TypeFacts::default() };
-        let facts = match (self.op(id), self.lits(id)) {
+        let facts = match (self.op(ty), self.lits(ty)) {
             (Op::TypeBool, _) => scalar(false, 1),
             (Op::TypeInt, &[bits @ (8 | 16 | 32 | 64), _]) => scalar(false, bits),
             (Op::TypeFloat, &[bits @ (16 | 32 | 64)]) => scalar(true, bits),
-            (Op::TypeVector, &[lanes @ 2..=16]) if self.scalar(self.arg(id, 0)).is_some() => {
-                TypeFacts { lanes: lanes as u8, lane: self.arg(id, 0), ..self.facts[self.arg(id, 0)] }
+            (Op::TypeVector, &[lanes @ 2..=16]) if self.scalar(self.inner(ty)).is_some() => {
+                TypeFacts { lanes: lanes as u8, lane: self.inner(ty), ..self.facts(self.inner(ty)) }
             }
             (Op::TypePointer | Op::TypeUntypedPointerKHR, &[class]) => {
                 let class = StorageClass::from_u32(class);
                 let is_address = class == Some(StorageClass::PhysicalStorageBuffer);
                 let holds = if is_address { Holds::ADDRESS } else { Holds::LOGICAL_POINTER };
-                TypeFacts { class, pointee: self.arg(id, 0), holds, ..TypeFacts::default() }
+                TypeFacts { class, pointee: self.inner(ty), holds, ..TypeFacts::default() }
             }
-            (Op::TypeStruct | Op::TypeArray | Op::TypeRuntimeArray, _) => self.aggregate_facts(id),
-            _ if self.is_handle_type(id) => TypeFacts { holds: Holds::HANDLE, ..TypeFacts::default() },
+            (Op::TypeStruct | Op::TypeArray | Op::TypeRuntimeArray, _) => self.aggregate_facts(ty),
+            _ if self.is_handle_type(ty) => TypeFacts { holds: Holds::HANDLE, ..TypeFacts::default() },
             _ => TypeFacts::default(),
         };
         if facts.lanes > 0 || !facts.holds.is_empty() || !facts.shared.is_empty() {
-            self.facts[id] = facts;
+            self.facts[ty.node()] = facts;
         }
-        self.has_cooperative |= self.is_cooperative_type(id);
+        self.has_cooperative |= self.is_cooperative_type(ty);
     }
 
-    fn aggregate_facts(&self, ty: Id) -> TypeFacts {
+    fn aggregate_facts(&self, ty: Ty) -> TypeFacts {
         let mut facts = TypeFacts::default();
         facts.holds.set(Holds::ARRAY, self.op(ty) == Op::TypeArray);
         facts.holds.set(Holds::RUNTIME_ARRAY, self.op(ty) == Op::TypeRuntimeArray);
-        for part in self.args(ty) {
+        for part in self.members(ty) {
             // Only an address may be named before it is declared.
-            facts.holds |= if self.is_removed(part) { Holds::ADDRESS } else { self.holds(part) };
+            facts.holds |= if self.is_removed(part.node()) { Holds::ADDRESS } else { self.holds(part) };
             facts.shared |= self.member_flags(part);
         }
         if self.decorated.intersects(Flags::SHARED) {
@@ -83,32 +83,36 @@ impl Module {
         known
     }
 
-    pub fn bool_type(&mut self) -> Id {
-        self.intern(Op::TypeBool, Id::NONE, &[], &[])
+    pub fn intern_type(&mut self, op: Op, args: &[Id], lits: &[u32]) -> Ty {
+        Ty::from_node(self.intern(op, Ty::NONE, args, lits))
     }
 
-    pub fn uint_type(&mut self) -> Id {
-        self.intern(Op::TypeInt, Id::NONE, &[], &[32, 0])
+    pub fn bool_type(&mut self) -> Ty {
+        self.intern_type(Op::TypeBool, &[], &[])
+    }
+
+    pub fn uint_type(&mut self) -> Ty {
+        self.intern_type(Op::TypeInt, &[], &[32, 0])
     }
 
     /// A vector type, or the scalar itself for one lane.
-    pub fn vector_type(&mut self, scalar: Id, lanes: usize) -> Id {
-        if lanes == 1 { scalar } else { self.intern(Op::TypeVector, Id::NONE, &[scalar], &[lanes as u32]) }
+    pub fn vector_type(&mut self, scalar: Ty, lanes: usize) -> Ty {
+        if lanes == 1 { scalar } else { self.intern_type(Op::TypeVector, &[scalar.node()], &[lanes as u32]) }
     }
 
-    pub fn pointer_type(&mut self, class: StorageClass, pointee: Id) -> Id {
-        self.intern(Op::TypePointer, Id::NONE, &[pointee], &[class as u32])
+    pub fn pointer_type(&mut self, class: StorageClass, pointee: Ty) -> Ty {
+        self.intern_type(Op::TypePointer, &[pointee.node()], &[class as u32])
     }
 
     /// The constant of a scalar or vector type that has `bits`, cut to the width, in every lane.
-    pub fn constant(&mut self, ty: Id, bits: u64) -> Id {
+    pub fn constant(&mut self, ty: Ty, bits: u64) -> Id {
         let lanes: Lanes = smallvec![bits; self.length(ty).unwrap_or(1) as usize];
         self.constant_lanes(ty, &lanes)
     }
 
-    pub fn constant_lanes(&mut self, ty: Id, lanes: &[u64]) -> Id {
+    pub fn constant_lanes(&mut self, ty: Ty, lanes: &[u64]) -> Id {
         if self.op(ty) == Op::TypeVector {
-            let lane_type = self.arg(ty, 0);
+            let lane_type = self.inner(ty);
             let parts: Ids = lanes.iter().map(|&lane| self.constant_lanes(lane_type, &[lane])).collect();
             return self.intern(Op::ConstantComposite, ty, &parts, &[]);
         }
@@ -134,7 +138,7 @@ impl Module {
         self.constant_lanes(ty, &[u64::from(value)])
     }
 
-    pub fn undef(&mut self, ty: Id) -> Id {
+    pub fn undef(&mut self, ty: Ty) -> Id {
         self.intern(Op::Undef, ty, &[], &[])
     }
 

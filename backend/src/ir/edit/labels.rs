@@ -3,12 +3,12 @@
 use smallvec::SmallVec;
 
 use crate::grammar::Op;
-use crate::ir::{Edit, Id, Ids, Label, Module, Span};
+use crate::ir::{Edit, Id, Ids, Label, Module, Span, Ty};
 
 impl Module {
     /// A new jump of any kind. The operands of a conditional one start with the condition.
     pub fn create_edge(&mut self, op: Op, target: Id, args: &[Id]) -> Id {
-        let edge = self.create(op, Id::NONE, args, &[]);
+        let edge = self.create(op, Ty::NONE, args, &[]);
         self.connect(edge, target);
         edge
     }
@@ -35,7 +35,7 @@ impl Module {
 
     /// Gives a construct or a function one more region, empty.
     pub fn add_region(&mut self, construct: Id) -> Id {
-        let region = self.add(Op::Region, Id::NONE);
+        let region = self.add(Op::Region, Ty::NONE);
         self[region].parent = construct;
         if self.regions(construct).is_empty() && self.op(construct) != Op::Function {
             self.constructs.push(construct);
@@ -78,7 +78,7 @@ impl Module {
     }
 
     /// Gives a label one more parameter. The caller gives each edge one more argument.
-    pub fn add_param(&mut self, label: Id, ty: Id) -> Id {
+    pub fn add_param(&mut self, label: Id, ty: Ty) -> Id {
         let param = self.add(Op::Param, ty);
         self.adopt_param(label, param);
         param
@@ -101,7 +101,7 @@ impl Module {
     pub fn renew_param(&mut self, param: Id, value: Id) -> Id {
         let (label, index) = (self.parent(param), self.param_index(param));
         self.replace_uses(param, value);
-        let new = self.add(Op::Param, Id::NONE);
+        let new = self.add(Op::Param, Ty::NONE);
         self[new] = self[param];
         self.set_op(param, Op::Removed);
         let params = self.label_mut(label).params;

@@ -1,7 +1,7 @@
 //! Putting instructions into regions, moving them and removing them.
 
 use crate::grammar::Op;
-use crate::ir::{Id, Ids, Label, Module, Node};
+use crate::ir::{Id, Ids, Label, Module, Node, Ty};
 
 impl Module {
     fn link(&mut self, region: Id, prev: Id, next: Id, inst: Id) {
@@ -43,7 +43,7 @@ impl Module {
     }
 
     pub fn append_unreachable(&mut self, region: Id) {
-        let unreachable = self.create(Op::Unreachable, Id::NONE, &[], &[]);
+        let unreachable = self.create(Op::Unreachable, Ty::NONE, &[], &[]);
         self.append(region, unreachable);
     }
 

@@ -3,11 +3,11 @@
 use cranelift_entity::EntityRef;
 
 use crate::grammar::Op;
-use crate::ir::{Edit, Id, Module, Span};
+use crate::ir::{Edit, Id, Module, Span, Ty};
 
 impl Module {
     /// A new instruction that is in no region yet.
-    pub fn create(&mut self, op: Op, ty: Id, args: &[Id], lits: &[u32]) -> Id {
+    pub fn create(&mut self, op: Op, ty: Ty, args: &[Id], lits: &[u32]) -> Id {
         let (id, args, lits) = (self.add_blank(), self.ids.add(args), self.words.add(lits));
         self.define(id, op, ty, args, lits);
         id
@@ -15,7 +15,7 @@ impl Module {
 
     /// Fills in a node that has no operands yet.
     #[inline(always)]
-    pub fn define(&mut self, id: Id, op: Op, ty: Id, args: Span, lits: Span) {
+    pub fn define(&mut self, id: Id, op: Op, ty: Ty, args: Span, lits: Span) {
         self.set_op(id, op);
         let node = &mut self[id];
         (node.ty, node.lits) = (ty, lits);

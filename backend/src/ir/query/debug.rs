@@ -1,7 +1,7 @@
 //! Debug names, source locations and debug instructions.
 
 use crate::grammar::{Op, ends_string};
-use crate::ir::{DebugOp, Id, Loc, Location, Module, Name, decode_string};
+use crate::ir::{DebugOp, Id, Loc, Location, Module, Name, Ty, decode_string};
 
 impl Module {
     /// The words of a name's string.
@@ -15,12 +15,12 @@ impl Module {
     }
 
     /// The index and name of each named member of a struct.
-    pub fn named_members(&self, ty: Id) -> impl Iterator<Item = (u32, Name)> {
-        let rest = &self.member_names[self.member_names.partition_point(|&(other, ..)| other < ty)..];
-        rest.iter().take_while(move |&&(other, ..)| other == ty).map(|&(_, index, name)| (index, name))
+    pub fn named_members(&self, ty: Ty) -> impl Iterator<Item = (u32, Name)> {
+        let rest = &self.member_names[self.member_names.partition_point(|&(other, ..)| other < ty.node())..];
+        rest.iter().take_while(move |&&(other, ..)| other == ty.node()).map(|&(_, index, name)| (index, name))
     }
 
-    pub fn member_name(&self, ty: Id, member: u32) -> Option<String> {
+    pub fn member_name(&self, ty: Ty, member: u32) -> Option<String> {
         let (_, name) = self.named_members(ty).find(|&(index, _)| index == member)?;
         Some(decode_string(self.name_words(name)))
     }

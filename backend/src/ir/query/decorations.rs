@@ -14,8 +14,8 @@ impl Module {
         &self.attrs.pool[self.attrs.sets[attrs.0 as usize].0.clone()]
     }
 
-    pub fn decorations(&self, id: Id) -> &[Decoration] {
-        self.set(self[id].attrs)
+    pub fn decorations(&self, id: impl Into<Id>) -> &[Decoration] {
+        self.set(self[id.into()].attrs)
     }
 
     /// The flags of a node's own decorations.
@@ -24,13 +24,14 @@ impl Module {
     }
 
     /// Whether a node has a decoration with any of these flags.
-    pub fn has(&self, id: Id, flags: Flags) -> bool {
+    pub fn has(&self, id: impl Into<Id>, flags: Flags) -> bool {
+        let id = id.into();
         self.is_decorated(id) && self.decoration_flags(id).intersects(flags)
     }
 
     /// The first operand of a decoration of a node, or of one of its members.
     #[inline]
-    pub fn decoration(&self, id: Id, member: Option<u32>, kind: Kind) -> Option<u32> {
+    pub fn decoration(&self, id: impl Into<Id>, member: Option<u32>, kind: Kind) -> Option<u32> {
         let found = self.decorations(id).iter().find(|found| found.number == kind as u32 && found.member == member)?;
         self.words[found.lits].first().copied()
     }

@@ -3,7 +3,7 @@
 use cranelift_entity::EntityRef;
 
 use crate::grammar::Op;
-use crate::ir::{Attrs, Id, Module};
+use crate::ir::{Attrs, Id, Module, Ty};
 
 impl Module {
     /// A hash of all that decides an instruction's value.
@@ -32,9 +32,9 @@ impl Module {
 }
 
 #[inline(always)]
-pub(in crate::ir) fn hash_value(op: Op, ty: Id, attrs: Attrs, args: impl Iterator<Item = Id>, lits: &[u32]) -> u32 {
+pub(in crate::ir) fn hash_value(op: Op, ty: Ty, attrs: Attrs, args: impl Iterator<Item = Id>, lits: &[u32]) -> u32 {
     let mix = |hash: u64, word: u64| (hash ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
-    let head = mix((ty.index() as u64) << 32, u64::from(op.number() ^ attrs.0 << 13));
+    let head = mix((ty.node().index() as u64) << 32, u64::from(op.number() ^ attrs.0 << 13));
     // Without a turn between them, the order of the operands does not count. A branch here would be mispredicted.
     let turn = if op.is_commutative() { 0 } else { 7 };
     // Squared, as sums of linear terms would be equal for many pairs.

@@ -3,7 +3,7 @@
 use cranelift_entity::EntityRef;
 
 use crate::grammar::Op;
-use crate::ir::{Id, Ids, Module};
+use crate::ir::{Id, Ids, Module, Ty};
 
 impl Module {
     /// Follows replacements to the value that stands for `id` now.
@@ -18,23 +18,23 @@ impl Module {
         self.forward[id.index()].is_some()
     }
 
-    pub fn op(&self, id: Id) -> Op {
-        self[id].op
+    pub fn op(&self, id: impl Into<Id>) -> Op {
+        self[id.into()].op
     }
 
-    pub fn ty(&self, id: Id) -> Id {
+    pub fn ty(&self, id: Id) -> Ty {
         self[id].ty
     }
 
     /// An id operand, or none past the last.
     #[inline]
-    pub fn arg(&self, id: Id, index: usize) -> Id {
-        self.resolve(self.ids.get(self[id].args, index))
+    pub fn arg(&self, id: impl Into<Id>, index: usize) -> Id {
+        self.resolve(self.ids.get(self[id.into()].args, index))
     }
 
     #[inline]
-    pub fn args(&self, id: Id) -> impl DoubleEndedIterator<Item = Id> + ExactSizeIterator + Clone {
-        self.ids[self[id].args].iter().map(|&arg| self.resolve(arg))
+    pub fn args(&self, id: impl Into<Id>) -> impl DoubleEndedIterator<Item = Id> + ExactSizeIterator + Clone {
+        self.ids[self[id.into()].args].iter().map(|&arg| self.resolve(arg))
     }
 
     /// The operands, of which some may have been replaced.
@@ -43,8 +43,8 @@ impl Module {
         &self.ids[self[id].args]
     }
 
-    pub fn arg_count(&self, id: Id) -> usize {
-        self[id].args.len()
+    pub fn arg_count(&self, id: impl Into<Id>) -> usize {
+        self[id.into()].args.len()
     }
 
     pub fn arg_list(&self, id: Id) -> Ids {
@@ -55,8 +55,8 @@ impl Module {
 
     /// The literal operands.
     #[inline]
-    pub fn lits(&self, id: Id) -> &[u32] {
-        &self.words[self[id].lits]
+    pub fn lits(&self, id: impl Into<Id>) -> &[u32] {
+        &self.words[self[id.into()].lits]
     }
 
     pub fn uses(&self, id: Id) -> u32 {

@@ -4,7 +4,7 @@ mod signature;
 
 use signature::{is_well_typed, is_well_typed_type};
 
-use super::{Id, Module, Table};
+use super::{Id, Module, Table, Ty};
 use crate::grammar::Op;
 
 /// How deep constructs may nest. SPIR-V allows 1,023, and one of its constructs becomes up to three of ours.
@@ -13,7 +13,7 @@ pub const MAX_NESTING: usize = 3 * 1024;
 /// A value whose definition the walk has passed, or a construct that it has entered.
 #[derive(Clone, Copy, Default)]
 struct Seen {
-    ty: Id,
+    ty: Ty,
     /// Its place in [`Verifier::open`].
     scope: u32,
 }
@@ -31,7 +31,7 @@ struct Verifier<'m> {
     seen: Table<Seen>,
     function: Id,
     /// The types of the operands of the instruction in hand.
-    types: Vec<Id>,
+    types: Vec<Ty>,
 }
 
 /// Returns what is wrong with the first instruction that breaks a rule.
@@ -78,7 +78,7 @@ impl Verifier<'_> {
     fn global(&mut self, global: Id) -> bool {
         let m = self.m;
         if m.ty(global).is_none() {
-            return is_well_typed_type(m, global);
+            return is_well_typed_type(m, Ty::from_node(global));
         }
         if !m.is_removed(global) {
             self.see(global, GLOBAL);

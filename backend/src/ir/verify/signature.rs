@@ -1,15 +1,15 @@
 //! The operand types of the instructions that passes interpret. A pass may take these for granted.
 
 use crate::grammar::Op;
-use crate::ir::{Id, Module, Scalar, Shape, TypeFacts};
+use crate::ir::{Id, Module, Scalar, Shape, Ty, TypeFacts};
 
 /// Whether the types of an instruction's operands, which are given, and of its result fit its opcode.
 #[inline(always)]
-pub(super) fn is_well_typed(m: &Module, inst: Id, op: Op, ty: Id, types: &[Id]) -> bool {
+pub(super) fn is_well_typed(m: &Module, inst: Id, op: Op, ty: Ty, types: &[Ty]) -> bool {
     let arg_ty = |index: usize| types.get(index).copied().unwrap_or_default();
     let lits = || m.lits(inst);
     // Types that the optimizer cannot look into, such as cooperative matrices, are left to the validator.
-    let part_fits = |whole: Id, part: Id| m.part_type(whole, lits()) == part || m.element(whole, 0).is_none();
+    let part_fits = |whole: Ty, part: Ty| m.part_type(whole, lits()) == part || m.element(whole, 0).is_none();
     match op {
         Op::Load => accesses(m, arg_ty(0), ty),
         Op::Store => types.len() > 1 && accesses(m, types[0], types[1]),
@@ -57,7 +57,7 @@ pub(super) fn is_well_typed(m: &Module, inst: Id, op: Op, ty: Id, types: &[Id]) 
     }
 }
 
-pub(super) fn is_well_typed_type(m: &Module, ty: Id) -> bool {
+pub(super) fn is_well_typed_type(m: &Module, ty: Ty) -> bool {
     let holds = |lanes: &[Op]| (2..=16).contains(&m.lits(ty)[0]) && lanes.contains(&m.op(m.arg(ty, 0)));
     match m.op(ty) {
         Op::TypeVector => holds(&[Op::TypeBool, Op::TypeInt, Op::TypeFloat]),
@@ -67,21 +67,21 @@ pub(super) fn is_well_typed_type(m: &Module, ty: Id) -> bool {
 }
 
 /// Whether a pointer of this type may be used to load or store a value of the other.
-fn accesses(m: &Module, pointer: Id, ty: Id) -> bool {
-    let TypeFacts { class, pointee, .. } = m.facts[pointer];
+fn accesses(m: &Module, pointer: Ty, ty: Ty) -> bool {
+    let TypeFacts { class, pointee, .. } = m.facts(pointer);
     class.is_some() && (pointee == ty || pointee.is_none())
 }
 
 #[inline(never)]
-fn is_well_typed_chain(m: &Module, chain: Id, types: &[Id]) -> bool {
+fn is_well_typed_chain(m: &Module, chain: Id, types: &[Ty]) -> bool {
     let Some((&base, indices)) = types.split_first() else { return false };
-    let (TypeFacts { class, pointee: mut ty, .. }, result) = (m.facts[base], m.facts[m.ty(chain)]);
+    let (TypeFacts { class, pointee: mut ty, .. }, result) = (m.facts(base), m.facts(m.ty(chain)));
     for (place, &index) in (1..).zip(indices) {
         if m.op(index) != Op::TypeInt {
             return false;
         }
         ty = match m.op(ty) {
-            Op::TypeStruct => m.int(m.arg(chain, place)).map_or(Id::NONE, |member| m.element(ty, member)),
+            Op::TypeStruct => m.int(m.arg(chain, place)).map_or(Ty::NONE, |member| m.element(ty, member)),
             _ => match m.element(ty, 0).get() {
                 Some(element) => element,
                 None => return m.arg(ty, 0).is_some() && result.class.is_some(),
@@ -91,11 +91,11 @@ fn is_well_typed_chain(m: &Module, chain: Id, types: &[Id]) -> bool {
     ty.is_some() && result.pointee == ty && result.class == class
 }
 
-fn is_well_typed_composite(m: &Module, op: Op, ty: Id, parts: &[Id]) -> bool {
+fn is_well_typed_composite(m: &Module, op: Op, ty: Ty, parts: &[Ty]) -> bool {
     let Some(length) = m.length(ty) else { return m.scalar(ty).is_none() };
     if m.op(ty) == Op::TypeVector && op == Op::CompositeConstruct {
         let lane = m.lane_type(ty);
-        let lanes = |&part: &Id| {
+        let lanes = |&part: &Ty| {
             if part == lane { Some(1) } else { m.length(part).filter(|_| m.lane_type(part) == lane) }
         };
         return parts.iter().map(lanes).sum::<Option<u64>>() == Some(length);
@@ -104,7 +104,7 @@ fn is_well_typed_composite(m: &Module, op: Op, ty: Id, parts: &[Id]) -> bool {
 }
 
 #[inline(always)]
-fn is_well_typed_arithmetic(m: &Module, op: Op, ty: Id, types: &[Id]) -> bool {
+fn is_well_typed_arithmetic(m: &Module, op: Op, ty: Ty, types: &[Ty]) -> bool {
     let first = || m.shape(*types.first()?);
     let Some(result) = m.shape(ty) else {
         // Only vectors and matrices of a kind that has no shape may take the place of one that has.

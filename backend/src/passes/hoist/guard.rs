@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::{Bounds, bounds, is_invariant};
 use crate::grammar::{Effect, Op};
-use crate::ir::{Cloner, Edit, Id, Ids, Lits, Module};
+use crate::ir::{Cloner, Edit, Id, Ids, Lits, Module, Ty};
 
 /// How many instructions may stand before the tests that are copied in front of a loop.
 const MAX_PREFIX: usize = 32;
@@ -142,6 +142,6 @@ impl Entry {
         let (_, at) = self.open(m, m.next(self.construct), count);
         let pointer = Cloner::default().copy_expression(m, at, m.body(self.construct), m.arg(store, 0));
         let (value, lits) = (m.before(at).load(local), Lits::from_slice(m.lits(store)));
-        m.before(at).with_lits(Op::Store, Id::NONE, &[pointer, value], &lits);
+        m.before(at).with_lits(Op::Store, Ty::NONE, &[pointer, value], &lits);
     }
 }

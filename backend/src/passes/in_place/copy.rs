@@ -3,7 +3,7 @@
 use super::twins;
 use crate::analysis::Locals;
 use crate::grammar::Op;
-use crate::ir::{Id, Ids, Lits, Module};
+use crate::ir::{Id, Ids, Lits, Module, Ty};
 
 /// How many operations may lie between a read of the source and a store to the copy.
 const MAX_CHAIN: usize = 64;
@@ -104,7 +104,7 @@ impl LocalCopy {
 }
 
 /// Whether sorted paths, from the index at `depth` on, leave out no part of a type.
-fn covers(m: &Module, ty: Id, paths: &[Lits], depth: usize) -> bool {
+fn covers(m: &Module, ty: Ty, paths: &[Lits], depth: usize) -> bool {
     if paths.first().is_some_and(|path| path.len() == depth) {
         return true;
     }

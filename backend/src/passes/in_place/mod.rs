@@ -16,7 +16,7 @@ use spirv::{Capability, MemoryAccess, StorageClass};
 
 use crate::analysis::{Locals, Uniformity, Writes};
 use crate::grammar::{Effect, Op};
-use crate::ir::{Edit, Flags, Holds, Id, Ids, Lits, Module};
+use crate::ir::{Edit, Flags, Holds, Id, Ids, Lits, Module, Ty};
 use crate::pass::{Context, Pass};
 use copy::LocalCopy;
 
@@ -129,7 +129,7 @@ fn may_write_buffers(m: &Module) -> bool {
     let is_writable = |&global: &Id| match m.op(global) {
         Op::Variable => m.is_buffer(global) && !m[global].flags.contains(Flags::NON_WRITABLE),
         Op::TypeImage => m.lits(global)[4] != 1,
-        op => op == Op::UntypedVariableKHR || m.holds(global).contains(Holds::ADDRESS),
+        op => op == Op::UntypedVariableKHR || m.holds(Ty::from_node(global)).contains(Holds::ADDRESS),
     };
     // The shaders that it calls or is linked with have bindings of their own.
     let calls_others = [Capability::Linkage, Capability::RayTracingKHR, Capability::RayTracingNV];

@@ -1,17 +1,17 @@
 //! Types that differ only in their layout, or in having words for booleans, as a buffer's and a local's do.
 
 use crate::grammar::Op;
-use crate::ir::{Id, Ids, Module, Scalar};
+use crate::ir::{Id, Ids, Module, Scalar, Ty};
 
 /// A type with more types in it is taken to be huge, and to have no twin.
 const MAX_TYPES: u32 = 1024;
 
 /// Sums a figure over the types in a type, each as often as it occurs. `None` if they are too many.
-fn sum(m: &Module, ty: Id, own: &impl Fn(Id) -> u64, fuel: &mut u32) -> Option<u64> {
+fn sum(m: &Module, ty: Ty, own: &impl Fn(Ty) -> u64, fuel: &mut u32) -> Option<u64> {
     *fuel = fuel.checked_sub(1)?;
     let inner = match m.op(ty) {
-        Op::TypeStruct => m.args(ty).try_fold(0u64, |total, part| total.checked_add(sum(m, part, own, fuel)?))?,
-        Op::TypeArray | Op::TypeMatrix => sum(m, m.arg(ty, 0), own, fuel)?.checked_mul(m.length(ty)?)?,
+        Op::TypeStruct => m.members(ty).try_fold(0u64, |total, part| total.checked_add(sum(m, part, own, fuel)?))?,
+        Op::TypeArray | Op::TypeMatrix => sum(m, m.inner(ty), own, fuel)?.checked_mul(m.length(ty)?)?,
         _ => 0,
     };
     inner.checked_add(own(ty))
@@ -21,24 +21,24 @@ fn capped(sum: Option<u64>) -> u64 {
     sum.unwrap_or(u64::MAX).min(u32::MAX.into())
 }
 
-pub fn scalars(m: &Module, ty: Id) -> u64 {
+pub fn scalars(m: &Module, ty: Ty) -> u64 {
     capped(sum(m, ty, &|ty| m.shape(ty).map_or(!m.is_aggregate(ty) as u64, |shape| shape.lanes as u64), &mut {
         MAX_TYPES
     }))
 }
 
 /// How many values a conversion of this type may take apart.
-pub fn parts(m: &Module, ty: Id) -> u64 {
+pub fn parts(m: &Module, ty: Ty) -> u64 {
     capped(sum(m, ty, &|_| 1, &mut { MAX_TYPES }))
 }
 
 /// In bytes.
-pub fn widest_scalar(m: &Module, ty: Id) -> u32 {
+pub fn widest_scalar(m: &Module, ty: Ty) -> u32 {
     let bytes = |ty| if m.is_pointer_type(ty) { 8 } else { m.scalar(ty).map_or(0, |scalar| scalar.width() / 8) };
     [8, 4, 2].into_iter().find(|&size| m.type_has(ty, |part| bytes(part) == size)).unwrap_or(1)
 }
 
-pub fn are_twins(m: &Module, from: Id, to: Id) -> bool {
+pub fn are_twins(m: &Module, from: Ty, to: Ty) -> bool {
     let mut work = vec![(from, to)];
     if parts(m, to) == u32::MAX.into() {
         return false;
@@ -48,8 +48,8 @@ pub fn are_twins(m: &Module, from: Id, to: Id) -> bool {
         let is_alike = m.op(from) == m.op(to) && m.length(to).is_some() && m.length(from) == m.length(to);
         match (m.op(to), m.shape(from).zip(m.shape(to))) {
             _ if from == to => {}
-            (Op::TypeStruct, _) if is_alike => work.extend(m.args(from).zip(m.args(to))),
-            (Op::TypeArray, _) if is_alike => work.push((m.arg(from, 0), m.arg(to, 0))),
+            (Op::TypeStruct, _) if is_alike => work.extend(m.members(from).zip(m.members(to))),
+            (Op::TypeArray, _) if is_alike => work.push((m.inner(from), m.inner(to))),
             (_, Some((a, b))) if a.scalar == Scalar::Int(32) && b.scalar == Scalar::Bool && a.lanes == b.lanes => {}
             _ => return false,
         }
@@ -58,7 +58,7 @@ pub fn are_twins(m: &Module, from: Id, to: Id) -> bool {
 }
 
 /// A value as its type's twin, made before `at`.
-pub fn convert(m: &mut Module, at: Id, value: Id, ty: Id) -> Id {
+pub fn convert(m: &mut Module, at: Id, value: Id, ty: Ty) -> Id {
     if m.ty(value) == ty {
         return value;
     }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use spirv::Decoration as Kind;
 
 use crate::grammar::Op;
-use crate::ir::{Builder, Edit, Flags, Id, Lits, Module};
+use crate::ir::{Builder, Edit, Flags, Id, Lits, Module, Ty};
 
 /// How many whole vectors a buffer has, and the words after them, or zeros.
 type Tail = (Id, [Id; 3]);
@@ -38,7 +38,7 @@ impl Views {
 fn element(build: &mut Builder, view: Id, index: Id) -> Id {
     let m = &mut *build.m;
     let (ty, class) = (m.element(m.element(m.pointee(view), 0), 0), Lits::from_slice(m.lits(view)));
-    let (pointer, member) = (m.intern(Op::TypePointer, Id::NONE, &[ty], &class), m.uint(0));
+    let (pointer, member) = (m.intern_type(Op::TypePointer, &[ty.node()], &class), m.uint(0));
     let chain = build.op(Op::AccessChain, pointer, &[view, member, index]);
     build.load(chain)
 }
@@ -75,14 +75,14 @@ fn declare(m: &mut Module, buffer: Id, lanes: u32) -> Id {
     };
     let (uint, class) = (m.uint_type(), Lits::from_slice(m.lits(buffer)));
     let vector = m.vector_type(uint, lanes as usize);
-    let array = global(m, Op::TypeRuntimeArray, Id::NONE, &[vector], &[]);
+    let array = global(m, Op::TypeRuntimeArray, Ty::NONE, &[vector.node()], &[]);
     m.decorate(array, Op::Decorate, &[Kind::ArrayStride as u32, 4 * lanes]);
-    let block = global(m, Op::TypeStruct, Id::NONE, &[array], &[]);
+    let block = global(m, Op::TypeStruct, Ty::NONE, &[array], &[]);
     let kind = if m.has(m.pointee(buffer), Flags::BUFFER_BLOCK) { Kind::BufferBlock } else { Kind::Block };
     m.decorate(block, Op::Decorate, &[kind as u32]);
     m.decorate(block, Op::MemberDecorate, &[0, Kind::Offset as u32, 0]);
     m.decorate(block, Op::MemberDecorate, &[0, Kind::NonWritable as u32]);
-    let pointer = m.intern(Op::TypePointer, Id::NONE, &[block], &class);
+    let pointer = m.intern_type(Op::TypePointer, &[block], &class);
     let view = global(m, Op::Variable, pointer, &[], &class);
     m.inherit(view, buffer, Edit::Replace);
     m.retain_decorations(view, |decoration| decoration.kind() != Some(Kind::LinkageAttributes));

@@ -7,7 +7,7 @@ use spirv::LoopControl;
 
 use crate::analysis::{Uniformity, cost, diamonds_fit, free_loops};
 use crate::grammar::Op;
-use crate::ir::{Flags, Id, Module};
+use crate::ir::{Flags, Id, Module, Ty};
 use crate::pass::{Context, Pass};
 
 pub const PARTIAL_UNROLL: Pass = Pass::new("partial-unroll", partial_unroll)
@@ -63,7 +63,7 @@ fn body_cost(m: &Module, construct: Id, limit: u32) -> Option<u32> {
 /// assertions, which the other now loses too.
 fn loop_like(m: &mut Module, construct: Id) -> (Id, Id) {
     let first = m.arg_list(construct);
-    let copy = m.before(construct).with_lits(Op::Loop, Id::NONE, &first, &[0]);
+    let copy = m.before(construct).with_lits(Op::Loop, Ty::NONE, &first, &[0]);
     let body = m.add_region(copy);
     for index in 0..first.len() {
         m.add_param_like(body, m.params(m.body(construct))[index]);

@@ -1,6 +1,6 @@
 //! Values as callers give them: typed by a user, or as the bytes that Vulkan takes.
 
-use crate::ir::{Id, Lanes, Module, Scalar};
+use crate::ir::{Id, Lanes, Module, Scalar, Ty};
 use crate::rules::eval::nearest;
 
 #[derive(Clone, Copy)]
@@ -10,7 +10,7 @@ pub enum Given<'a> {
 }
 
 impl Given<'_> {
-    pub fn constant(self, m: &mut Module, ty: Id) -> Result<Id, String> {
+    pub fn constant(self, m: &mut Module, ty: Ty) -> Result<Id, String> {
         match self {
             Given::Text(text) => parse(m, ty, text),
             Given::Bytes(bytes) => from_bytes(m, ty, bytes),
@@ -19,7 +19,7 @@ impl Given<'_> {
 }
 
 /// The scalar constant with these little-endian bytes. A boolean takes four.
-fn from_bytes(m: &mut Module, ty: Id, bytes: &[u8]) -> Result<Id, String> {
+fn from_bytes(m: &mut Module, ty: Ty, bytes: &[u8]) -> Result<Id, String> {
     let scalar =
         m.scalar(ty).filter(|_| !m.is_storage_only(ty)).ok_or("it is not a scalar that can be computed with")?;
     let size = if scalar == Scalar::Bool { 4 } else { scalar.width() as usize / 8 };
@@ -31,7 +31,7 @@ fn from_bytes(m: &mut Module, ty: Id, bytes: &[u8]) -> Result<Id, String> {
 }
 
 /// The constant of a scalar or vector type that a text spells.
-fn parse(m: &mut Module, ty: Id, text: &str) -> Result<Id, String> {
+fn parse(m: &mut Module, ty: Ty, text: &str) -> Result<Id, String> {
     let shape = m
         .shape(ty)
         .filter(|_| !m.is_storage_only(ty))

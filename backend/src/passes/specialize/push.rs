@@ -4,7 +4,7 @@ use spirv::StorageClass;
 
 use super::given::Given;
 use crate::grammar::Op;
-use crate::ir::{Id, Lits, Module};
+use crate::ir::{Id, Lits, Module, Ty};
 use crate::{Error, Options};
 
 /// How deep, and how many, members are listed.
@@ -39,8 +39,9 @@ pub fn set_push_constants(m: &mut Module, options: &Options) -> Result<(), Error
 }
 
 /// The named members of a struct and of the structs in it.
-fn list(m: &Module, ty: Id, outer: &Member, found: &mut Vec<Member>) {
-    for (index, part) in (0..).zip(m.args(ty)).filter(|_| m.op(ty) == Op::TypeStruct && outer.path.len() < MAX_DEPTH) {
+fn list(m: &Module, ty: Ty, outer: &Member, found: &mut Vec<Member>) {
+    for (index, part) in (0..).zip(m.members(ty)).filter(|_| m.op(ty) == Op::TypeStruct && outer.path.len() < MAX_DEPTH)
+    {
         if found.len() > MAX_MEMBERS {
             return;
         }

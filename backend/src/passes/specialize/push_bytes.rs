@@ -6,7 +6,7 @@ use spirv::{Decoration, StorageClass};
 use super::given::Given;
 use crate::Options;
 use crate::grammar::Op;
-use crate::ir::{Flags, Id, Ids, Lits, Module};
+use crate::ir::{Flags, Id, Ids, Lits, Module, Ty};
 
 /// A load of more parts than this stays a load. Devices offer a few hundred bytes.
 const MAX_PARTS: usize = 4096;
@@ -14,7 +14,7 @@ const MAX_PARTS: usize = 4096;
 /// A part of the block.
 #[derive(Clone, Copy)]
 struct Place {
-    ty: Id,
+    ty: Ty,
     offset: u64,
     /// In a matrix, the stride between its columns, or between its rows if it is row-major.
     matrix_stride: u64,
