@@ -1,6 +1,6 @@
 //! What `run` and `compare` share: each file on each device, the reports and the exit code.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::time::Instant;
 
 use spvhone_hwtests::report::{self, Case, Report};
@@ -45,6 +45,14 @@ pub struct Item<'a> {
     pub setup: Setup,
     /// Whether the command line names just this file, and one device.
     pub alone: bool,
+}
+
+impl Item<'_> {
+    /// In a suite, each device and file has a folder of its own.
+    pub fn folder_in(&self, folder: &Path) -> PathBuf {
+        let names: PathBuf = self.path.components().filter(|part| matches!(part, Component::Normal(_))).collect();
+        if self.alone { folder.to_owned() } else { folder.join(format!("device{}", self.device.index)).join(names) }
+    }
 }
 
 impl CaseFlags {

@@ -14,6 +14,7 @@ use crate::{Error, Workload};
 /// What the original is compared with.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[allow(clippy::large_enum_variant, reason = "a comparison has only a few")]
 pub enum Candidate {
     /// Its optimized form.
     Optimized(Options),

@@ -122,17 +122,27 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// The number that starts at a byte.
+    pub fn number_at(&self, offset: u64) -> Option<Number> {
+        match self.number() {
+            Some(number) => (number.offset == offset).then_some(number),
+            None => self.parts_near(offset)?.find_map(|index| self.part(index)?.number_at(offset)),
+        }
+    }
+
+    /// The parts that may hold a byte.
+    fn parts_near(&self, offset: u64) -> Option<std::ops::Range<u64>> {
+        let Shape::Whole(&Type::Array { stride, .. }) = self.shape else { return Some(0..self.parts()?) };
+        let index = offset.checked_sub(self.offset)? / u64::from(stride.max(1));
+        Some(index..self.parts().unwrap_or(u64::MAX).min(index + 1))
+    }
+
     /// The path from here to the number at `offset`, such as `.lights[3].color.y`.
     fn path_to(&self, offset: u64) -> Option<String> {
-        let candidates = match self.shape {
-            Shape::One(_) => return (self.offset == offset).then(String::new),
-            Shape::Whole(&Type::Array { stride, .. }) => {
-                let index = offset.checked_sub(self.offset)? / u64::from(stride.max(1));
-                index..self.parts().unwrap_or(u64::MAX).min(index + 1)
-            }
-            _ => 0..self.parts()?,
-        };
-        candidates.into_iter().find_map(|i| {
+        if let Some(number) = self.number() {
+            return (number.offset == offset).then(String::new);
+        }
+        self.parts_near(offset)?.find_map(|i| {
             let rest = self.part(i)?.path_to(offset)?;
             Some(match self.shape {
                 Shape::Whole(Type::Struct(block)) => member_step(block, i as usize) + rest.as_str(),

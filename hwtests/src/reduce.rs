@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use spvhone_backend::Options;
 use spvhone_hunt::{plainer, shrink};
-use spvhone_job::{Command, Resource};
+use spvhone_job::{Command, Groups, Resource, Step};
 
 use crate::source::{invalidity, script};
 use crate::trial::Trial;
@@ -82,7 +82,9 @@ impl Fault {
         self.check_writable()?;
         let mut one_group = self.workload.clone();
         for command in &mut one_group.job.commands {
-            if let Command::Dispatch { groups, .. } = command {
+            if let Command::Dispatch { groups, .. } | Command::Step(Step { groups: Groups::Direct(groups), .. }) =
+                command
+            {
                 *groups = [1; 3];
             }
         }

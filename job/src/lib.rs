@@ -11,6 +11,7 @@ pub mod amber;
 pub mod check;
 mod device;
 mod element;
+mod ensure;
 mod error;
 mod executor;
 mod format;

@@ -89,7 +89,7 @@ impl Device {
             return Err(Error::Unsupported("VK_KHR_pipeline_executable_properties".into()));
         }
         let logical = Logical::new(&self.physical, enabled, self.timeout)?;
-        job.pipelines.iter().map(|pipeline| crate::vulkan::statistics(&logical, job, pipeline)).collect()
+        job.layouts().iter().map(|pipeline| crate::vulkan::statistics(&logical, job, pipeline)).collect()
     }
 
     /// The validation layer's warnings and errors since the last call.

@@ -5,13 +5,21 @@ use std::time::Duration;
 
 use spvhone_job::{AtCheckpoint, Command, Error, Execution, Frame, Job, Resource};
 
-use crate::vulkan::{Commands, Logical, Objects, Timestamps, Upload};
+use crate::vulkan::{Bound, Commands, Logical, Objects, Recorder, Timestamps, Upload};
+
+/// A command, with the pass that it is and its place in [`Schedule::bound`].
+struct Entry {
+    command: Command,
+    pass: Option<usize>,
+    bound: Option<usize>,
+}
 
 /// A job's commands with the repeats unrolled.
 #[derive(Default)]
 struct Schedule {
-    /// Each command once, with the pass that it is.
-    commands: Vec<(Command, Option<usize>)>,
+    /// Each command once.
+    commands: Vec<Entry>,
+    bound: Vec<Bound>,
     /// Indices into `commands`, in the order of a run.
     order: Vec<usize>,
     passes: usize,
@@ -29,18 +37,45 @@ impl Schedule {
                 let pass = command.run().filter(|&(_, timed)| timed == marked_only).map(|_| self.passes);
                 self.passes += usize::from(pass.is_some());
                 self.order.push(self.commands.len());
-                self.commands.push((command.clone(), pass));
+                self.commands.push(Entry { command: command.clone(), pass, bound: None });
             }
         }
     }
 
-    fn steps(&self) -> impl Iterator<Item = &(Command, Option<usize>)> {
+    /// Commands without arguments of their own share their pipeline's.
+    fn bind(&mut self, job: &Job, objects: &Objects) -> Result<(), Error> {
+        let mut shared = vec![None; job.pipelines.len()];
+        for Entry { command, bound, .. } in &mut self.commands {
+            let Some((index, _)) = command.run() else { continue };
+            let pipeline = &job.pipelines[index];
+            let made = match (command.arguments(), shared[index]) {
+                (Some((_, arguments)), _) => objects.bound(index, &pipeline.with(arguments))?,
+                (None, None) => {
+                    shared[index] = Some(self.bound.len());
+                    objects.bound(index, pipeline)?
+                }
+                (None, known) => {
+                    *bound = known;
+                    continue;
+                }
+            };
+            *bound = Some(self.bound.len());
+            self.bound.push(made);
+        }
+        Ok(())
+    }
+
+    fn record(&self, objects: &Objects, recorder: Recorder, entry: &Entry) {
+        objects.record(recorder, &entry.command, entry.bound.map(|index| &self.bound[index]));
+    }
+
+    fn steps(&self) -> impl Iterator<Item = &Entry> {
         self.order.iter().map(|&index| &self.commands[index])
     }
 
     /// The pass of each timed step.
     fn intervals(&self) -> impl Iterator<Item = usize> {
-        self.steps().filter_map(|&(_, pass)| pass)
+        self.steps().filter_map(|entry| entry.pass)
     }
 }
 
@@ -49,8 +84,8 @@ pub struct Prepared {
     frame: Commands,
     restore: Upload,
     timestamps: Option<Timestamps>,
-    objects: Objects,
     schedule: Schedule,
+    objects: Objects,
     /// Whether a run has changed the initial contents.
     dirty: bool,
 }
@@ -66,6 +101,7 @@ impl Prepared {
 
         let mut schedule = Schedule::default();
         schedule.add(&job.commands, job.has_timed_marks());
+        schedule.bind(job, &objects)?;
         let intervals = schedule.intervals().count() as u32;
         let timestamps = (intervals > 0 && device.physical.info.timestamps)
             .then(|| Timestamps::new(device, intervals))
@@ -73,13 +109,13 @@ impl Prepared {
         let frame = Commands::record(device, |recorder| {
             timestamps.iter().for_each(|timestamps| timestamps.reset(recorder));
             let mut interval = 0;
-            for (command, pass) in schedule.steps() {
-                match (pass, &timestamps) {
+            for entry in schedule.steps() {
+                match (entry.pass, &timestamps) {
                     (Some(_), Some(timestamps)) => {
-                        timestamps.measure(recorder, interval, || objects.record(recorder, command));
+                        timestamps.measure(recorder, interval, || schedule.record(&objects, recorder, entry));
                         interval += 1;
                     }
-                    _ => objects.record(recorder, command),
+                    _ => schedule.record(&objects, recorder, entry),
                 }
             }
         })?;
@@ -123,13 +159,13 @@ impl Prepared {
     pub fn run_checked(&mut self, mut check: impl FnMut(usize, &Prepared) -> Result<(), Error>) -> Result<(), Error> {
         self.restore()?;
         self.dirty = true;
-        let steps: Vec<_> = self.schedule.steps().map(|(command, _)| command).collect();
-        for part in steps.split_inclusive(|command| matches!(command, Command::Checkpoint(_))) {
+        let steps: Vec<_> = self.schedule.steps().collect();
+        for part in steps.split_inclusive(|entry| matches!(entry.command, Command::Checkpoint(_))) {
             Commands::record(&self.objects.device, |recorder| {
-                part.iter().for_each(|command| self.objects.record(recorder, command));
+                part.iter().for_each(|entry| self.schedule.record(&self.objects, recorder, entry));
             })?
             .submit()?;
-            if let Some(&&Command::Checkpoint(number)) = part.last() {
+            if let Some(&Command::Checkpoint(number)) = part.last().map(|entry| &entry.command) {
                 check(number, self)?;
             }
         }

@@ -1,6 +1,6 @@
 //! `spvhone compare`: the outputs and timings of a shader or a script, before and after.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use spvhone_hwtests::report::{Case, Status};
@@ -103,17 +103,11 @@ fn check(args: &Args, item: &Item) -> Result<Case, Error> {
     let mut options = CompareOptions::default();
     options.tolerance = args.tolerance.given();
     (options.timing, options.pictures) = (args.timing.options(), args.cases.html.is_some());
-    options.dump = args.dump.as_ref().map(|folder| dump_folder(folder, item));
+    options.dump = args.dump.as_ref().map(|folder| item.folder_in(folder));
     let comparison = spvhone_hwtests::compare(&mut executor, &workload, &candidates, &options)?;
     let mut case = Case::compared(comparison, args.timing.fail_if_slower);
     case.target = target;
     Ok(case)
-}
-
-/// In a suite, each device and file has a folder of its own.
-fn dump_folder(folder: &Path, item: &Item) -> PathBuf {
-    let names = item.path.components().filter(|part| matches!(part, Component::Normal(_))).collect::<PathBuf>();
-    if item.alone { folder.to_owned() } else { folder.join(format!("device{}", item.device.index)).join(names) }
 }
 
 fn describe(_: &Item, case: &Case) -> String {

@@ -16,7 +16,7 @@ use crate::exit::Outcome;
 pub enum Command {
     /// Optimize a shader, or a folder of shaders
     Opt(Box<opt::Args>),
-    /// Run AmberScript files and check their EXPECT lines
+    /// Run AmberScript files and check their EXPECT lines, or run a lone shader
     Run(Box<run::Args>),
     /// List the Vulkan devices
     Devices(devices::Args),

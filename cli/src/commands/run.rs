@@ -1,34 +1,67 @@
-//! `spvhone run`.
+//! `spvhone run`: scripts against their expectations, and lone shaders on inputs that are made for them.
 
+use std::path::PathBuf;
+
+use spvhone_frontend::is_shader_file_for;
 use spvhone_hwtests::report::{Case, Status};
-use spvhone_hwtests::{Error, script};
+use spvhone_hwtests::{Candidate, CompareOptions, Error, Executor, Inputs, Workload, is_script, script};
 
 use crate::cases::{CaseFlags, Item};
 use crate::exit::Outcome;
-use crate::flags::OptimizerFlags;
+use crate::flags::{OptimizerFlags, SourceFlags};
+use crate::guard::{self, Kind};
 use crate::search::Wanted;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Run the scripts on optimized shaders
+    /// Run on optimized shaders. A lone shader must then give the original's outputs
     #[arg(long)]
     optimize: bool,
+    /// Write a lone shader's inputs and outputs to this folder
+    #[arg(long, value_name = "DIR")]
+    dump: Option<PathBuf>,
     #[command(flatten)]
     cases: CaseFlags,
     #[command(flatten)]
     optimizer: OptimizerFlags,
+    #[command(flatten)]
+    inputs: Inputs,
+    #[command(flatten)]
+    source: SourceFlags,
 }
 
 pub fn run(args: &Args) -> Outcome {
+    guard::check([(args.dump.as_deref(), Kind::Folder)], [])?;
+    // The shaders in a folder of scripts are theirs.
     let (wanted, tuning) = (Wanted { shaders: None, scripts: true }, args.optimizer.tuning_file());
     args.cases.run("run", &wanted, tuning.as_slice(), |item| check(args, item).unwrap_or_else(Case::from), describe)
 }
 
 fn check(args: &Args, item: &Item) -> Result<Case, Error> {
-    let options = args.optimizer.options_on(item.device);
-    let optimizer = Some(&options).filter(|_| args.optimize);
-    let mut case = script::check(&script::load(item.path)?, &item.setup, optimizer)?;
-    case.target = optimizer.map(|options| options.target.to_string());
+    let optimizer = args.optimize.then(|| args.optimizer.options_on(item.device));
+    let target = optimizer.as_ref().map(|options| options.target.to_string());
+    let mut case = if !is_script(item.path) && is_shader_file_for(item.path, &args.source.options()) {
+        lone_shader(args, item, optimizer)?
+    } else {
+        script::check(&script::load(item.path)?, &item.setup, optimizer.as_ref())?
+    };
+    case.target = target;
+    Ok(case)
+}
+
+fn lone_shader(args: &Args, item: &Item, optimizer: Option<spvhone_backend::Options>) -> Result<Case, Error> {
+    let mut executor = Executor::open(&item.setup)?;
+    let inputs = optimizer.as_ref().map_or_else(|| args.inputs.clone(), |options| args.inputs.assuming(options));
+    let workload = Workload::from_shader(item.path, &args.source.options(), &inputs, &mut executor)?;
+    let mut options = CompareOptions::default();
+    options.dump = args.dump.as_ref().map(|folder| item.folder_in(folder));
+    let candidates = Vec::from_iter(optimizer.map(Candidate::Optimized));
+    let comparison = spvhone_hwtests::compare(&mut executor, &workload, &candidates, &options)?;
+    let warnings = comparison.warnings.iter().map(|warning| format!("warning: {warning}"));
+    let notes: Vec<_> = comparison.inputs.iter().cloned().chain(warnings).collect();
+    let mut case = Case::compared(comparison, None);
+    let outcome = if case.message.is_empty() { "it ran" } else { &case.message };
+    case.message = format!("{outcome}\n{}", notes.join("\n"));
     Ok(case)
 }
 

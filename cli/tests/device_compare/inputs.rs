@@ -165,3 +165,18 @@ fn a_source_as_windows_saves_it_gives_the_same_inputs() {
     let odd = printed(folder.command("--no-timing").arg("Données"), 0);
     assert_eq!(odd.replace("Données/my shader.COMP", "a.comp"), folder.compare("a.comp", 0));
 }
+
+#[rstest]
+#[case("0x3f800000", 0x3f80_0000)]
+#[case("1e-40", 0x0001_16c2)]
+#[case("nan", 0x7fc0_0000)]
+#[case("0x7fc00123", 0x7fc0_0123)]
+fn the_device_and_the_optimizer_take_a_constant_as_the_same_bits(#[case] text: &str, #[case] bits: u32) {
+    let source = "#version 450
+        layout(constant_id = 0) const float c = 2;
+        layout(binding = 0) buffer B { uint b; };
+        void main() { b = floatBitsToUint(c); }";
+    let folder = Folder::with(&[("a.comp", source)]);
+    folder.compare(&format!("a.comp --groups 1 --assume-spec 0={text} --dump out"), 0);
+    assert_eq!(folder.read("out/optimized/b.bin"), bits.to_le_bytes());
+}

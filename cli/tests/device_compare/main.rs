@@ -1,5 +1,6 @@
 //! `spvhone compare` and `spvhone tune` on a device, as a user runs it.
 
+mod addresses;
 mod bad_input;
 mod blame;
 #[path = "../common/mod.rs"]

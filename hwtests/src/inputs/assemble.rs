@@ -6,7 +6,9 @@ use spvhone_job::{
     Sampler, Shader, Stage, StageKind,
 };
 
-use super::block::Kind;
+use super::block::{Block, Kind};
+use super::fill::Fill;
+use super::leaf::address;
 use super::plan::Plan;
 use super::texture::Texture;
 use super::{copies, fullscreen, slot};
@@ -34,12 +36,16 @@ impl Plan {
             let constant =
                 self.interface.spec_constants.iter().find(|constant| constant.id == id).expect("it was found");
             stage.specialization.push((id, bits.to_le_bytes()[..constant.scalar.size() as usize].to_vec()));
-            lines.push(format!("--spec {id}={}", field(constant.scalar).decode(bits)));
+            let (field, value) = (field(constant.scalar), field(constant.scalar).decode(bits));
+            let fill =
+                if value.as_f64().is_nan() { Fill::Bits(field.bits, vec![bits]) } else { Fill::Values(vec![value]) };
+            lines.push(format!("--spec {id}={fill}"));
         }
         let (mut job, mut pipeline) = (Job::default(), Pipeline::new(&shader.name, vec![stage]));
         job.shaders.push(shader);
         if let Some(push) = self.blocks.iter().find(|block| block.kind == Kind::Push) {
             pipeline.push_constants = push.bytes(0, push.size_with(0));
+            pipeline.push_pointers = push.pointers(push.size_with(0));
             lines.extend(push.flags());
         }
         let mut layouts = self.add_buffers(&mut job, &mut pipeline, &mut lines);
@@ -77,9 +83,21 @@ impl Plan {
             bind(pipeline, binding, kind, |copy| {
                 let resource = Resource::Buffer(job.buffers.len());
                 layouts.push((resource, Layout::Block(written.unwrap_or(block).ty.clone())));
-                job.buffers.push(Buffer::new(copy_name(&name, binding, copy), block.bytes(copy, size)));
+                job.buffers.push(buffer(copy_name(&name, binding, copy), block, copy, size));
                 Descriptor::buffer(job.buffers.len() - 1)
             });
+            lines.extend(block.flags());
+        }
+        for (index, block, size) in self.targets() {
+            let is_taken = job.buffers.iter().any(|buffer| buffer.name == block.names[0]);
+            let name = if is_taken { format!("{}@{index}", block.names[0]) } else { block.names[0].clone() };
+            for copy in 0..block.copies {
+                layouts.push((Resource::Buffer(job.buffers.len()), Layout::Block(block.ty.clone())));
+                let name = if block.copies == 1 { name.clone() } else { format!("{name}[{copy}]") };
+                let mut buffer = buffer(name, block, copy, size);
+                buffer.address = Some(address(index, copy));
+                job.buffers.push(buffer);
+            }
             lines.extend(block.flags());
         }
         layouts
@@ -135,6 +153,12 @@ impl Plan {
             bind(pipeline, binding, DescriptorKind::Sampler, |_| Descriptor::Sampler(sampler));
         }
     }
+}
+
+fn buffer(name: String, block: &Block, copy: u32, size: u64) -> Buffer {
+    let mut buffer = Buffer::new(name, block.bytes(copy, size));
+    buffer.pointers = block.pointers(size);
+    buffer
 }
 
 fn copy_name(name: &str, binding: &Binding, copy: u32) -> String {

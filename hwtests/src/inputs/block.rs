@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use spvhone_job::Field;
-use spvhone_job::reflect::{Binding, Scalar, Type};
+use spvhone_job::reflect::{Binding, Type};
 
 use super::fill::{Fill, Noise, convert};
 use super::flags::{Description, Setting};
+use super::leaf::{Leaf, Role};
 use super::{binding_names, guess, npy, raw};
 use crate::Error;
 use crate::file::{MAX_RESOURCE_BYTES, read_input, too_large};
@@ -26,38 +26,14 @@ pub(super) enum Kind {
     Storage,
 }
 
-/// What is still open about a member.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
-    /// Nothing: the user gave it.
-    Given,
-    /// Nothing that matters to the size of the job.
-    Parameter,
-    /// An integer that may be a count, a stride or a mode.
-    Size,
-    /// An array of values.
-    Data,
-}
-
-/// A member that is no struct, through all the arrays around it.
-#[derive(Clone, Debug)]
-pub(super) struct Leaf {
-    /// Member names between dots, without indices.
-    pub path: String,
-    pub field: Field,
-    pub fill: Fill,
-    pub role: Role,
-    column: u64,
-    /// How many numbers it has; `None` within a runtime array.
-    count: Option<u64>,
-}
-
 #[derive(Clone, Debug)]
 pub(super) struct Block {
     pub variable: u32,
     pub kind: Kind,
-    /// `None` for push constants.
+    /// `None` for push constants, and for what an address reaches.
     pub binding: Option<Binding>,
+    /// How many buffers it stands for.
+    pub copies: u32,
     /// All that it answers to, the one for messages first.
     pub names: Vec<String>,
     pub ty: Type,
@@ -96,11 +72,12 @@ impl Block {
         }
         let noise =
             noise.fork(binding.map_or(u64::MAX, |binding| u64::from(binding.set) << 32 | u64::from(binding.binding)));
-        let (binding, leaves) = (binding.cloned(), Vec::new());
+        let (copies, binding, leaves) = (binding.map_or(1, super::copies), binding.cloned(), Vec::new());
         let mut block = Self {
             variable,
             kind,
             binding,
+            copies,
             names,
             ty: ty.clone(),
             leaves,
@@ -109,9 +86,31 @@ impl Block {
             file: None,
             noise,
         };
-        block.collect(ty, String::new(), 0, Some(1), frame)?;
+        block.collect(ty, String::new(), 0, (Some(1), None), frame)?;
         block.leaves.sort_by_key(|leaf| leaf.column);
         Ok(block)
+    }
+
+    /// The block at `index` of the plan, which a member with these names points to.
+    pub fn target(
+        index: usize,
+        names: Vec<String>,
+        ty: &Type,
+        copies: u32,
+        noise: Noise,
+        frame: Option<[u32; 2]>,
+    ) -> Result<Self, Error> {
+        if ty.size() > MAX_RESOURCE_BYTES {
+            return Err(too_large(&names[0], ty.size()));
+        }
+        // No variable has such an id.
+        let block = Self::new(u32::MAX - index as u32, Kind::Storage, None, ty, noise.fork(index as u64), frame)?;
+        Ok(Self { names, copies, ..block })
+    }
+
+    /// Whether shaders reach it through an address.
+    pub fn is_target(&self) -> bool {
+        self.binding.is_none() && self.kind == Kind::Storage
     }
 
     fn collect(
@@ -119,7 +118,7 @@ impl Block {
         ty: &Type,
         path: String,
         column: u64,
-        copies: Option<u64>,
+        (copies, pointer): (Option<u64>, Option<u32>),
         frame: Option<[u32; 2]>,
     ) -> Result<(), Error> {
         let (scalar, lanes) = match *ty {
@@ -128,12 +127,12 @@ impl Block {
             Type::Matrix { scalar, columns, rows, .. } => (scalar, columns * rows),
             Type::Array { ref element, length, .. } => {
                 let copies = copies.zip(length).map(|(copies, length)| copies.saturating_mul(length.into()));
-                return self.collect(element, path, column, copies, frame);
+                return self.collect(element, path, column, (copies, pointer), frame);
             }
             Type::Struct(ref block) => {
                 return block.members.iter().enumerate().try_for_each(|(index, member)| {
                     let path = path.clone() + member_step(block, index).as_str();
-                    self.collect(&member.ty, path, column + u64::from(member.offset), copies, frame)
+                    self.collect(&member.ty, path, column + u64::from(member.offset), (copies, member.pointer), frame)
                 });
             }
             _ => return Ok(()),
@@ -142,18 +141,18 @@ impl Block {
         if self.leaves.len() == MAX_LEAVES {
             return Err(Error::Input(format!("{} has more than {MAX_LEAVES} members", self.names[0])));
         }
-        if scalar == Scalar::Address && self.binding.as_ref().is_none_or(|binding| binding.used) {
-            return Err(Error::Unsupported(format!("{path} is a device address, which inputs cannot be made for")));
-        }
         let field = field(scalar);
+        let pointer =
+            pointer.filter(|_| field.is_integer() && field.bits >= 32 && (field.bits * lanes).is_multiple_of(64));
         let (fill, role) = match copies {
+            _ if pointer.is_some() => (Fill::integer(0), Role::Given),
             Some(1) if lanes <= 4 => guess::parameter(&path, field, lanes, self.noise.fork(column), frame),
             _ if field.is_integer() => (Fill::Integers(0, SMALL_INTEGERS), Role::Data),
             // Positive, and away from zero, until it is known that the shader takes no root or logarithm of them.
             _ => (Fill::Floats(0.05, 1.0), Role::Data),
         };
         let count = copies.map(|copies| copies.saturating_mul(lanes.into()));
-        self.leaves.push(Leaf { path, field, fill, role, column, count });
+        self.leaves.push(Leaf { path, field, fill, role, pointer, points: None, column, count });
         Ok(())
     }
 
@@ -187,11 +186,14 @@ impl Block {
     pub fn assign(&mut self, leaf: usize, setting: &Setting) -> Result<(), Error> {
         let leaf = &mut self.leaves[leaf];
         let wrong = |cause| Error::Input(format!("{}: {cause}", leaf.path));
+        if leaf.pointer.is_some() {
+            return Err(wrong("it is a device address; --buffer describes what it reaches, by the same name".into()));
+        }
         let fill = Fill::parse(setting, leaf.field).map_err(wrong)?;
-        if let (Fill::Values(values), Some(count)) = (&fill, leaf.count)
-            && !count.is_multiple_of(values.len() as u64)
+        if let Some((listed, count)) = fill.listed().zip(leaf.count)
+            && !count.is_multiple_of(listed as u64)
         {
-            return Err(wrong(format!("{} values were given for {count}", values.len())));
+            return Err(wrong(format!("{listed} values were given for {count}")));
         }
         (leaf.fill, leaf.role) = (fill, Role::Given);
         Ok(())
@@ -215,7 +217,8 @@ impl Block {
             let has_floats = self.leaves[start..].iter().any(|leaf| !leaf.field.is_integer());
             for leaf in start..self.leaves.len() {
                 // Among floats, an integer member that cannot take their range is left open.
-                let optional = has_floats && self.leaves[leaf].field.is_integer();
+                let optional =
+                    has_floats && self.leaves[leaf].field.is_integer() || self.leaves[leaf].pointer.is_some();
                 self.assign(leaf, setting).or_else(|error| if optional { Ok(()) } else { Err(error) })?;
             }
         }
@@ -291,21 +294,44 @@ impl Block {
 
     /// The bits of one number, in descriptor `copy` of its binding.
     pub fn raw(&self, copy: u32, number: Number) -> u64 {
+        let leaf = self.leaf(number);
+        if let Some(bits) = leaf.and_then(|leaf| leaf.address_bits(copy, number.ordinal)) {
+            return bits;
+        }
         if let Some((_, start, bytes)) = &self.file
             && number.offset >= *start
         {
             let at = bytes.get(number.offset as usize..).filter(|at| at.len() * 8 >= number.field.bits as usize);
             return at.map_or(0, |at| number.field.raw(at));
         }
-        let Ok(leaf) = self.leaves.binary_search_by_key(&number.column, |leaf| leaf.column) else { return 0 };
         let noise = self.noise.fork(number.column | u64::from(copy) << 40);
-        number.field.encode(self.leaves[leaf].fill.value(noise, number.ordinal))
+        leaf.map_or(0, |leaf| leaf.fill.bits(number.field, noise, number.ordinal))
+    }
+
+    fn leaf(&self, number: Number) -> Option<&Leaf> {
+        self.leaves.binary_search_by_key(&number.column, |leaf| leaf.column).ok().map(|index| &self.leaves[index])
+    }
+
+    fn has_pointers(&self) -> bool {
+        self.leaves.iter().any(|leaf| leaf.points.is_some())
+    }
+
+    /// The offsets of the device addresses within `size` bytes.
+    pub fn pointers(&self, size: u64) -> Vec<u64> {
+        let mut offsets = Vec::new();
+        Cursor::new(&self.ty).for_each(if self.has_pointers() { size } else { 0 }, &mut |number| {
+            let starts =
+                |leaf: &Leaf| leaf.points.is_some() && number.ordinal.is_multiple_of(leaf.numbers_per_address());
+            offsets
+                .extend((self.leaf(number).is_some_and(starts) && number.offset + 8 <= size).then_some(number.offset));
+        });
+        offsets
     }
 
     /// The contents of descriptor `copy`, in `size` bytes.
     pub fn bytes(&self, copy: u32, size: u64) -> Vec<u8> {
         let (mut bytes, generated) = match &self.file {
-            Some((_, start, bytes)) => (bytes.clone(), *start),
+            Some((_, start, bytes)) => (bytes.clone(), if self.has_pointers() { size } else { *start }),
             None => (Vec::new(), size),
         };
         bytes.resize(size as usize, 0);
@@ -329,24 +355,21 @@ impl Block {
                 if *start == 0 { &[] } else { head }
             }
             (_, Some(first))
-                if self.kind == Kind::Storage && main.iter().all(|leaf| leaf.has_plain_fill(&first.fill)) =>
+                if self.kind == Kind::Storage
+                    && main.iter().all(|leaf| leaf.pointer.is_none() && leaf.has_plain_fill(&first.fill)) =>
             {
                 keys.push(first.fill.as_key());
                 head
             }
             _ => &self.leaves[..],
         };
-        let members: Vec<_> =
-            members.iter().map(|leaf| format!("{}={}", self.leaf_names(leaf)[0], leaf.fill)).collect();
+        let members: Vec<_> = members
+            .iter()
+            .filter(|leaf| leaf.pointer.is_none())
+            .map(|leaf| format!("{}={}", self.leaf_names(leaf)[0], leaf.fill))
+            .collect();
         let flag = ["--push", "--uniform", "--member"][self.kind as usize];
         let buffer = (!keys.is_empty()).then(|| format!("--buffer {}:{}", self.names[0], keys.join(",")));
         buffer.into_iter().chain(members.chunks(6).map(|line| format!("{flag} {}", line.join(",")))).collect()
-    }
-}
-
-impl Leaf {
-    /// Whether its fill is this one, and no list of values.
-    fn has_plain_fill(&self, fill: &Fill) -> bool {
-        self.fill == *fill && !matches!(fill, Fill::Values(values) if values.len() > 1)
     }
 }

@@ -2,9 +2,11 @@
 
 use std::fmt;
 
+use spvhone_job::reflect::Scalar;
 use spvhone_job::{Field, Numeric, Value};
 
 use super::flags::Setting;
+use crate::layout::field;
 
 /// A stream of random numbers that can be read anywhere.
 #[derive(Clone, Copy, Debug)]
@@ -39,6 +41,8 @@ impl Noise {
 pub(super) enum Fill {
     /// These, over and over.
     Values(Vec<Value>),
+    /// The same for floats of this width, of which some are given as their bits.
+    Bits(u32, Vec<u64>),
     /// Random, from the first up to but without the second.
     Integers(i128, i128),
     Floats(f64, f64),
@@ -65,6 +69,12 @@ fn number(text: &str) -> Result<Value, String> {
     };
     let float = || lower.parse().or_else(|_| lower.trim_end_matches('f').parse()).ok().map(Value::Float);
     integer.map(Value::Int).or_else(float).ok_or_else(|| format!("\"{text}\" is not a number"))
+}
+
+/// A float that is written as all of its bits, as the optimizer takes it too.
+fn float_bits(text: &str, field: Field) -> Option<u64> {
+    let digits = text.trim().to_ascii_lowercase().strip_prefix("0x")?.to_owned();
+    u64::from_str_radix(&digits, 16).ok().filter(|_| !field.is_integer() && digits.len() == field.bits as usize / 4)
 }
 
 /// The value as the field holds it, unless it would change by more than rounding.
@@ -95,6 +105,12 @@ impl Fill {
     pub fn parse(setting: &Setting, field: Field) -> Result<Self, String> {
         let (low, high) = match setting {
             Setting::Iota => return Ok(Self::Iota),
+            Setting::Values(texts) if texts.iter().any(|text| float_bits(text, field).is_some()) => {
+                let bits = |text: &String| {
+                    float_bits(text, field).map_or_else(|| Ok(field.encode(convert(number(text)?, field)?)), Ok)
+                };
+                return texts.iter().map(bits).collect::<Result<_, _>>().map(|bits| Self::Bits(field.bits, bits));
+            }
             Setting::Values(texts) => {
                 return texts
                     .iter()
@@ -121,9 +137,29 @@ impl Fill {
         Ok(Self::Integers(low, high))
     }
 
-    /// The value of a member's number `ordinal`.
+    /// How many values it lists.
+    pub fn listed(&self) -> Option<usize> {
+        match self {
+            Self::Values(values) => Some(values.len()),
+            Self::Bits(_, bits) => Some(bits.len()),
+            _ => None,
+        }
+    }
+
+    /// The bits of a member's number `ordinal`.
+    pub fn bits(&self, field: Field, noise: Noise, ordinal: u64) -> u64 {
+        match self {
+            Self::Bits(_, bits) => bits[(ordinal % bits.len() as u64) as usize],
+            _ => field.encode(self.value(noise, ordinal)),
+        }
+    }
+
+    /// Its value.
     pub fn value(&self, noise: Noise, ordinal: u64) -> Value {
         match *self {
+            Self::Bits(width, ref bits) => {
+                field(Scalar::Float(width)).decode(bits[(ordinal % bits.len() as u64) as usize])
+            }
             Self::Values(ref values) => values[(ordinal % values.len() as u64) as usize],
             Self::Integers(low, high) => {
                 Value::Int(low + ((u128::from(noise.bits(ordinal)) * (high - low) as u128) >> 64) as i128)
@@ -136,7 +172,7 @@ impl Fill {
     /// As a key and value of `--buffer`.
     pub fn as_key(&self) -> String {
         match self {
-            Self::Values(_) => format!("const={self}"),
+            Self::Values(_) | Self::Bits(..) => format!("const={self}"),
             Self::Iota => self.to_string(),
             _ => format!("range={self}"),
         }
@@ -147,6 +183,11 @@ impl fmt::Display for Fill {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Values(values) => write!(f, "{}", values.iter().map(Value::to_string).collect::<Vec<_>>().join(",")),
+            Self::Bits(width, all) => {
+                let texts: Vec<_> =
+                    all.iter().map(|bits| format!("0x{bits:0digits$x}", digits = *width as usize / 4)).collect();
+                write!(f, "{}", texts.join(","))
+            }
             Self::Integers(low, high) => write!(f, "{low}..{high}"),
             Self::Floats(low, high) => write!(f, "{low}..{high}"),
             Self::Iota => write!(f, "iota"),

@@ -10,11 +10,13 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use spvhone_job::{DeviceInfo, DeviceKind};
 
-use super::block::{Kind, Role, SMALL_INTEGERS};
+use super::block::{Kind, SMALL_INTEGERS};
 use super::dispatch::{reach, samples};
 use super::fill::{Fill, integer_range};
+use super::leaf::Role;
+use super::plan::Plan;
 use super::probe::{Fault, Machine, Program, Trace};
-use super::{Plan, slot};
+use super::slot;
 
 /// Up to this scale, faults are more likely to pass with size than to need a repair.
 const SMALL_SCALE: u64 = 64;
@@ -115,6 +117,7 @@ pub(super) fn fit(words: &[u32], plan: &mut Plan, device: &DeviceInfo) -> Vec<St
             Some(format!("uses index {index} in {}, out of bounds", plan.blocks[block].names[0]))
         }
         Fault::PastArray(index) => Some(format!("uses index {index} in an array, out of bounds")),
+        Fault::WildAddress => Some("follows a device address that reaches no buffer".into()),
         Fault::DivisionByZero => Some("divides an integer by zero".into()),
         Fault::Conversion => Some("converts a float to an integer that cannot hold it".into()),
         _ => None,
@@ -329,7 +332,11 @@ impl Search<'_> {
             // The samples may have missed the largest index.
             lengths.push(block.length.unwrap_or(seen.max(least).next_power_of_two()));
             if self.start[index].1.is_none() && block.runtime_array().is_some() {
-                bytes.insert(block.binding.as_ref().map(slot), block.size_with(block.length.unwrap_or(seen)));
+                let (size, place) = (block.size_with(block.length.unwrap_or(seen)), block.binding.as_ref().map(slot));
+                bytes.insert(
+                    place.ok_or(index),
+                    size.saturating_mul(if block.is_target() { block.copies.into() } else { 1 }),
+                );
             }
         }
         let faults: BTreeMap<_, _> = traces.iter().flat_map(|trace| &trace.faults).collect();

@@ -2,8 +2,8 @@
 
 use spvhone_job::{Field, Value};
 
-use super::block::Role;
 use super::fill::{Fill, Noise, convert};
+use super::leaf::Role;
 
 /// A first guess at a scalar or vector, from the words in its name.
 pub(super) fn parameter(path: &str, field: Field, lanes: u32, noise: Noise, frame: Option<[u32; 2]>) -> (Fill, Role) {

@@ -19,6 +19,7 @@ fn check_limit(what: String, needed: impl Into<u64>, limit: &str, allowed: u32) 
 pub(super) fn check(plan: &Plan, device: &DeviceInfo) -> Result<(), Error> {
     let mut sizes: Vec<_> =
         plan.buffers().iter().map(|&(b, binding, size)| (b.names[0].clone(), size, copies(binding))).collect();
+    sizes.extend(plan.targets().map(|(_, block, size)| (block.names[0].clone(), size, block.copies)));
     sizes.extend(plan.textures.iter().map(|(t, image)| (image.name.clone(), image.byte_size(), copies(&t.binding))));
     if plan.is_draw() {
         let mut targets = fullscreen::slots(&plan.interface.outputs)?;

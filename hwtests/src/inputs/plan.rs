@@ -9,7 +9,7 @@ use super::block::{Block, Kind};
 use super::fill::{Fill, Noise};
 use super::flags::{Inputs, find, matching};
 use super::texture::Texture;
-use super::{copies, slot};
+use super::{copies, pointers, slot};
 use crate::Error;
 use crate::layout::field;
 
@@ -40,7 +40,7 @@ fn specialization(interface: &Interface, inputs: &Inputs) -> Result<BTreeMap<u32
         let constant = &constants[find("spec constant", name, &constants, names)?];
         let wrong = |cause: &str| Error::Input(format!("spec constant {name}: {cause}"));
         let bits = match Fill::parse(setting, field(constant.scalar)).map_err(|cause| wrong(&cause))? {
-            Fill::Values(values) if values.len() == 1 => field(constant.scalar).encode(values[0]),
+            fill if fill.listed() == Some(1) => fill.bits(field(constant.scalar), Noise::new(0), 0),
             _ => return Err(wrong("it takes one value")),
         };
         spec.insert(constant.id, if constant.scalar == Scalar::Bool { bits.min(1) } else { bits });
@@ -106,6 +106,7 @@ impl Plan {
         let blocks =
             push.chain(buffers).map(|(id, kind, binding, ty)| Block::new(id, kind, binding, ty, noise, known_frame));
         let mut blocks = blocks.collect::<Result<Vec<_>, _>>()?;
+        pointers::add_targets(&mut blocks, &interface, noise, known_frame)?;
         describe_blocks(&mut blocks, inputs)?;
 
         let textures = textures.into_iter().map(|texture| texture.image(frame).map(|image| (texture, image)));
@@ -115,6 +116,12 @@ impl Plan {
 
     pub fn is_draw(&self) -> bool {
         self.interface.stage == ExecutionModel::Fragment
+    }
+
+    /// The blocks that addresses reach, each with its index and the size of its buffers.
+    pub fn targets(&self) -> impl Iterator<Item = (usize, &Block, u64)> {
+        let targets = self.blocks.iter().enumerate().filter(|(_, block)| block.is_target());
+        targets.map(|(index, block)| (index, block, block.size_with(block.length.unwrap_or(1))))
     }
 
     /// The block that gives each binding its contents, and the size that all of the binding's views need.
@@ -143,7 +150,8 @@ fn describe_blocks(blocks: &mut [Block], inputs: &Inputs) -> Result<(), Error> {
         // A binding's number names all its views; the first stands for them.
         let index = match matching(&description.name, buffers, names)[..] {
             [first, .., last]
-                if buffers[first].binding.as_ref().map(slot) == buffers[last].binding.as_ref().map(slot) =>
+                if !buffers[first].is_target()
+                    && buffers[first].binding.as_ref().map(slot) == buffers[last].binding.as_ref().map(slot) =>
             {
                 first
             }

@@ -133,7 +133,7 @@ impl Stopwatch {
                 return Err(Error::Input("CPU time measures only a software driver, in a child process".into()));
             }
             Some(clock) => clock,
-            None if cpu_possible && !marks_timed(&job.commands) => Clock::Cpu,
+            None if cpu_possible && !job.has_timed_marks() => Clock::Cpu,
             None => Clock::Device,
         };
         let folder = tempfile::tempdir().map_err(could_not_run)?;
@@ -169,15 +169,6 @@ pub(crate) fn measure(
 
 fn could_not_run(error: std::io::Error) -> Error {
     Error::CouldNotRun(format!("cannot set up the timing: {error}"))
-}
-
-fn marks_timed(commands: &[Command]) -> bool {
-    commands.iter().any(|command| match command {
-        Command::Dispatch { timed, .. } => *timed,
-        Command::Draw(draw) => draw.timed,
-        Command::Repeat { commands, .. } => marks_timed(commands),
-        _ => false,
-    })
 }
 
 fn timing_setup(setup: &Setup, clock: Clock, folder: &std::path::Path) -> Result<Setup, Error> {

@@ -9,9 +9,9 @@ use spvhone_runtime::Device;
 
 use crate::{assert_silent, device};
 
-const DATA: Resource = Resource::Buffer(0);
+pub const DATA: Resource = Resource::Buffer(0);
 
-fn shader(name: &str, source: &str) -> Shader {
+pub fn shader(name: &str, source: &str) -> Shader {
     let source = format!("#version 450\n{source}");
     let words = frontend::compile(Path::new(name), source.as_bytes(), &SourceOptions::default()).unwrap().words;
     Shader { name: name.into(), words }
@@ -22,7 +22,7 @@ fn dispatch(timed: bool) -> Command {
 }
 
 /// One dispatch over `uint data[]`, which starts as 1, 2, 3, 4.
-fn compute(source: &str) -> Job {
+pub fn compute(source: &str) -> Job {
     let mut job = Job::default();
     job.shaders.push(shader("test.comp", &source.replace("DATA", "layout(binding = 0) buffer B { uint data[]; };")));
     job.buffers.push(Buffer::new("data", bytemuck::cast_slice(&[1u32, 2, 3, 4]).to_vec()));
@@ -34,11 +34,11 @@ fn compute(source: &str) -> Job {
     job
 }
 
-fn words(bytes: Vec<u8>) -> Vec<u32> {
+pub fn words(bytes: Vec<u8>) -> Vec<u32> {
     bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()
 }
 
-fn refusal(device: &Device, job: &Job) -> Error {
+pub fn refusal(device: &Device, job: &Job) -> Error {
     device.prepare(job).err().expect("the job is refused")
 }
 

@@ -2,6 +2,7 @@
 
 mod features;
 mod jobs;
+mod steps;
 
 use spvhone_runtime::{Device, DeviceOptions};
 

@@ -7,7 +7,7 @@ use super::lexer::Parsed;
 use super::types::DataType;
 use super::{Problem, Source};
 use crate::Format;
-use crate::check::ensure;
+use crate::ensure::ensure;
 use crate::job::{self, DescriptorKind, ImageKind, Requirement, Topology};
 
 #[derive(Default)]
@@ -20,6 +20,7 @@ pub struct Ast {
     pub samplers: Vec<job::Sampler>,
     pub pipelines: Vec<Pipeline>,
     pub statements: Vec<Statement>,
+    pub addresses: Vec<Address>,
     pub budget: Budget,
     pub warnings: Vec<Problem>,
 }
@@ -79,6 +80,15 @@ impl Data {
     pub fn format(&self) -> Parsed<Format> {
         self.ty.format.ok_or_else(|| format!("{} holds matrices or structs, which have no format", self.name))
     }
+}
+
+/// `ADDRESS`: the bytes of `holder` from `at` on point `offset` bytes into `target`.
+pub struct Address {
+    pub line: usize,
+    pub target: usize,
+    pub offset: u32,
+    pub holder: usize,
+    pub at: u32,
 }
 
 /// A pipeline. In its descriptors and attachments, buffers and images are indices of [`Ast::data`]; in its stages,

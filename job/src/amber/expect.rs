@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::check::ensure;
+use crate::ensure::ensure;
 use crate::job::Resource;
 use crate::{Element, Field, Format, Numeric, Value};
 

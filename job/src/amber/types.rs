@@ -1,7 +1,7 @@
 //! The types of buffers, laid out by the rules of std140 and std430.
 
 use super::lexer::{Parsed, quote};
-use crate::check::ensure;
+use crate::ensure::ensure;
 use crate::{Element, Field, Format, Numeric, Value};
 
 const MAX_FIELDS: usize = 1 << 16;

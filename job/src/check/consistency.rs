@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::ensure;
+use crate::ensure::ensure;
 use crate::job::*;
 
 /// The most commands that one run executes, with repeats unrolled.
@@ -22,7 +22,29 @@ pub(super) fn check(job: &Job) -> Checked {
         image(each).map_err(|why| format!("image {}: {why}", each.name))?;
     }
     job.samplers.iter().try_for_each(sampler)?;
+    for Buffer { name, data, address, pointers: offsets, .. } in &job.buffers {
+        let is_sound = |at: u64| at > 0 && at.is_multiple_of(ADDRESS_ALIGNMENT) && at <= !(data.len() as u64);
+        ensure!(
+            address.is_none_or(is_sound),
+            "the address of {name} is not a positive multiple of {ADDRESS_ALIGNMENT}"
+        );
+        pointers(data, offsets).map_err(|why| format!("{name}: {why}"))?;
+    }
+    if let Some((a, b)) = job.address_map().overlap() {
+        return Err(format!("the addresses of {} and {} overlap", job.buffers[a].name, job.buffers[b].name));
+    }
     steps(count_steps(&job.commands, 0)?)
+}
+
+fn pointers(data: &[u8], offsets: &[u64]) -> Checked {
+    let mut sorted = offsets.to_vec();
+    sorted.sort_unstable();
+    ensure!(
+        sorted.last().is_none_or(|last| last.saturating_add(8) <= data.len() as u64),
+        "a pointer lies past the end"
+    );
+    ensure!(sorted.windows(2).all(|pair| pair[1] - pair[0] >= 8), "two pointers overlap");
+    Ok(())
 }
 
 pub(crate) fn steps(steps: u64) -> Checked {
@@ -101,6 +123,7 @@ pub(super) fn check_pipeline(job: &Job, pipeline: &Pipeline) -> Checked {
         None => ensure!(kinds == HashSet::from([StageKind::Compute]), "it needs exactly one shader, for compute"),
         Some(state) => check_graphics(job, state, &kinds)?,
     }
+    pointers(&pipeline.push_constants, &pipeline.push_pointers).map_err(|why| format!("push constants: {why}"))?;
     let mut places = HashSet::new();
     for Binding { set, binding, kind, descriptors } in &pipeline.bindings {
         ensure!(places.insert((set, binding)), "set {set} binding {binding} is bound twice");
@@ -130,6 +153,12 @@ fn check_descriptor(job: &Job, kind: DescriptorKind, descriptor: &Descriptor) ->
         (K::UniformTexelBuffer | K::StorageTexelBuffer, Descriptor::Texels { buffer, format }) => {
             let Buffer { name, data, .. } = get(&job.buffers, buffer, "buffer")?;
             ensure!(data.len() >= format.element().stride, "{name} holds no texel");
+        }
+        (K::UniformTexelBuffer | K::StorageTexelBuffer, Descriptor::TexelRange { buffer, format, offset, range }) => {
+            let (Buffer { name, data, .. }, end) = (get(&job.buffers, buffer, "buffer")?, offset.saturating_add(range));
+            let is_whole = range > 0 && range.is_multiple_of(format.element().stride as u64);
+            ensure!(is_whole, "{range} bytes of {name} are not whole texels of {format}");
+            ensure!(end <= data.len() as u64, "it reaches byte {end} of {name}, which has {}", data.len());
         }
         (
             K::SampledImage | K::StorageImage | K::CombinedImageSampler,
@@ -197,9 +226,14 @@ fn check_graphics(job: &Job, state: &Graphics, stages: &HashSet<StageKind>) -> C
 
 pub(crate) fn command(job: &Job, command: &Command) -> Checked {
     match *command {
-        Command::Dispatch { pipeline, .. } => {
+        Command::Dispatch { pipeline, .. } | Command::Step(Step { pipeline, .. }) => {
             let pipeline = get(&job.pipelines, pipeline, "pipeline")?;
             ensure!(pipeline.graphics.is_none(), "{} is not a compute pipeline", pipeline.name);
+            if let Some(Groups::Indirect { buffer, offset }) = command.groups() {
+                let Buffer { name, data, .. } = get(&job.buffers, buffer, "buffer")?;
+                let fits = offset.is_multiple_of(4) && offset.saturating_add(12) <= data.len() as u64;
+                ensure!(fits, "{name} has no three aligned words at byte {offset} for an indirect dispatch");
+            }
         }
         Command::Draw(ref draw) => {
             let pipeline = get(&job.pipelines, draw.pipeline, "pipeline")?;

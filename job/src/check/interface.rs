@@ -1,7 +1,7 @@
 //! A pipeline against its shaders: all that an entry point uses is there, and of the right kind.
 
-use super::ensure;
 use crate::Job;
+use crate::ensure::ensure;
 use crate::job::{Descriptor, DescriptorKind, ImageKind, Pipeline, Stage, StageKind};
 use crate::reflect::{self, BindingKind, Dim, Interface};
 
@@ -12,8 +12,8 @@ pub(crate) fn reflect(job: &Job, stage: &Stage) -> Result<Interface, String> {
         .map_err(|error| format!("shader {}: {error}", shader.name))
 }
 
-pub(super) fn check(job: &Job, pipeline: &Pipeline, stage: &Stage) -> Result<Interface, String> {
-    let (name, interface) = (&job.shaders[stage.shader].name, reflect(job, stage)?);
+pub(super) fn check(job: &Job, pipeline: &Pipeline, stage: &Stage, interface: &Interface) -> Result<(), String> {
+    let name = &job.shaders[stage.shader].name;
     for (id, value) in &stage.specialization {
         if let Some(constant) = interface.spec_constants.iter().find(|constant| constant.id == *id) {
             let size = constant.scalar.size() as usize;
@@ -33,7 +33,7 @@ pub(super) fn check(job: &Job, pipeline: &Pipeline, stage: &Stage) -> Result<Int
             ensure!(given, "shader {name} reads vertex location {}, which has no data", input.location);
         }
     }
-    Ok(interface)
+    Ok(())
 }
 
 fn check_binding(job: &Job, pipeline: &Pipeline, wanted: &reflect::Binding) -> Result<(), String> {

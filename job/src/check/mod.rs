@@ -5,8 +5,11 @@
 mod consistency;
 mod interface;
 
+use std::collections::HashMap;
+
+use crate::ensure::ensure;
 use crate::reflect::Interface;
-use crate::{Job, Pipeline};
+use crate::{Binding, Job, Pipeline};
 
 pub(crate) use consistency::{command, image, sampler, steps};
 pub(crate) use interface::reflect;
@@ -14,25 +17,37 @@ pub(crate) use interface::reflect;
 /// Returns the interface of each stage of each pipeline.
 pub fn job(job: &Job) -> Result<Vec<Vec<Interface>>, String> {
     consistency::check(job)?;
-    let interfaces = job.pipelines.iter().map(|each| pipeline(job, each)).collect::<Result<_, _>>()?;
+    let (mut interfaces, mut shapes) = (vec![Vec::new(); job.pipelines.len()], HashMap::new());
+    for (index, used) in job.uses() {
+        check_use(job, &used, &mut interfaces[index])?;
+        for Binding { set, binding, kind, descriptors } in &used.bindings {
+            let shape = (*kind, descriptors.len());
+            ensure!(
+                *shapes.entry((index, *set, *binding)).or_insert(shape) == shape,
+                "pipeline {}: its commands differ in the kind or the length of set {set} binding {binding}",
+                used.name
+            );
+        }
+    }
     job.all_commands().try_for_each(|each| command(job, each))?;
     Ok(interfaces)
 }
 
 /// Checks a pipeline against the job's resources and its shaders, and returns the interface of each stage.
 pub(crate) fn pipeline(job: &Job, pipeline: &Pipeline) -> Result<Vec<Interface>, String> {
-    consistency::check_pipeline(job, pipeline)
-        .and_then(|()| pipeline.stages.iter().map(|stage| interface::check(job, pipeline, stage)).collect())
-        .map_err(|why| format!("pipeline {}: {why}", pipeline.name))
+    let mut interfaces = Vec::new();
+    check_use(job, pipeline, &mut interfaces).map(|()| interfaces)
 }
 
-/// Returns the message as an error unless the condition holds.
-macro_rules! ensure {
-    ($condition:expr, $($message:tt)*) => {{
-        let holds: bool = $condition;
-        if !holds {
-            return Err(format!($($message)*));
+/// Reflects the stages, unless an earlier use of the pipeline has.
+fn check_use(job: &Job, pipeline: &Pipeline, interfaces: &mut Vec<Interface>) -> Result<(), String> {
+    let mut check = || {
+        consistency::check_pipeline(job, pipeline)?;
+        if interfaces.is_empty() {
+            *interfaces = pipeline.stages.iter().map(|stage| reflect(job, stage)).collect::<Result<_, _>>()?;
         }
-    }};
+        let mut stages = pipeline.stages.iter().zip(&*interfaces);
+        stages.try_for_each(|(stage, interface)| interface::check(job, pipeline, stage, interface))
+    };
+    check().map_err(|why: String| format!("pipeline {}: {why}", pipeline.name))
 }
-pub(crate) use ensure;

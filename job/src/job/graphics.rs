@@ -1,38 +1,8 @@
-//! Draws and fixed-function state. Enumerations are in Vulkan's order, with Vulkan's meaning.
+//! Fixed-function state. Enumerations are in Vulkan's order, with Vulkan's meaning.
 
 use serde::{Deserialize, Serialize};
 
 use crate::Format;
-
-/// One draw.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Draw {
-    /// The pipeline.
-    pub pipeline: usize,
-    /// The buffer of each of the pipeline's [`attributes`](Graphics::attributes).
-    pub vertex_buffers: Vec<usize>,
-    /// The index buffer, and the bytes of one index: 1, 2 or 4.
-    pub indices: Option<(usize, u32)>,
-    /// The first vertex or index.
-    pub first: u32,
-    /// How many vertices or indices.
-    pub count: u32,
-    /// The first instance.
-    pub first_instance: u32,
-    /// How many instances.
-    pub instances: u32,
-    /// Whether it belongs to the frame; see [`Job::passes`](super::Job::passes).
-    pub timed: bool,
-}
-
-impl Draw {
-    /// One instance of `count` vertices, without vertex data.
-    pub fn new(pipeline: usize, count: u32) -> Self {
-        let vertex_buffers = Vec::new();
-        Draw { pipeline, vertex_buffers, indices: None, first: 0, count, first_instance: 0, instances: 1, timed: false }
-    }
-}
 
 /// The fixed-function state of a graphics pipeline. Attachments keep their contents between draws.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

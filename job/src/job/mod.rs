@@ -1,15 +1,25 @@
 //! Work for a device, as plain data. Things refer to each other by their index in the [`Job`].
 
+mod addresses;
+mod binding;
+mod command;
 mod graphics;
 mod pipeline;
+mod requirement;
 mod resource;
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+#[doc(hidden)]
+pub use addresses::AddressMap;
+pub use binding::*;
+pub use command::*;
 pub use graphics::*;
 pub use pipeline::*;
+pub use requirement::*;
 pub use resource::*;
 
 /// Resources with their initial contents, pipelines, and the commands of one frame.
@@ -30,85 +40,9 @@ pub struct Job {
     pub pipelines: Vec<Pipeline>,
     /// What a run does. Each command sees all that the ones before it wrote.
     pub commands: Vec<Command>,
-}
-
-/// Something that a device may lack, by its Vulkan name.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Requirement {
-    /// A member of a feature structure, such as `shaderInt64` or `robustBufferAccess2`. It is enabled.
-    Feature(String),
-    /// A device extension. It is enabled, unless the device's Vulkan version includes it.
-    Extension(String),
-    /// An instance extension.
-    InstanceExtension(String),
-    /// A float control, such as `shaderDenormPreserveFloat16`, or a subgroup flag, such as
-    /// `VK_SUBGROUP_FEATURE_BALLOT_BIT` or `subgroupSupportedStages.fragment`.
-    Property(String),
-}
-
-impl Requirement {
-    /// Its name in Vulkan.
-    pub fn name(&self) -> &str {
-        let (Self::Feature(name) | Self::Extension(name) | Self::InstanceExtension(name) | Self::Property(name)) = self;
-        name
-    }
-}
-
-/// One step of a run.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Command {
-    /// Runs a compute pipeline.
-    Dispatch {
-        /// The pipeline.
-        pipeline: usize,
-        /// Workgroups along each axis.
-        groups: [u32; 3],
-        /// Whether it belongs to the frame; see [`Job::passes`].
-        timed: bool,
-    },
-    /// Runs a graphics pipeline.
-    Draw(Draw),
-    /// Fills one level of an image.
-    Clear {
-        /// The image.
-        image: usize,
-        /// The mip level.
-        level: u32,
-        /// Red, green, blue and alpha as a shader would write them; or depth and stencil.
-        value: [f64; 4],
-    },
-    /// Copies a buffer or the first level of an image, byte for byte, to the start of another.
-    Copy {
-        /// The source.
-        from: Resource,
-        /// The destination.
-        to: Resource,
-    },
-    /// Runs commands several times.
-    Repeat {
-        /// How often.
-        count: u32,
-        /// The commands.
-        commands: Vec<Command>,
-    },
-    /// Where [`Execution::run_checked`](crate::Execution::run_checked) stops to let its caller read. The number is the
-    /// caller's.
-    Checkpoint(usize),
-}
-
-impl Command {
-    /// The pipeline of a dispatch or a draw, and whether it is marked as timed.
-    #[doc(hidden)]
-    pub fn run(&self) -> Option<(usize, bool)> {
-        match self {
-            Command::Dispatch { pipeline, timed, .. } | Command::Draw(Draw { pipeline, timed, .. }) => {
-                Some((*pipeline, *timed))
-            }
-            _ => None,
-        }
-    }
+    /// What is enabled where the device offers it, such as the features that a recorded application had.
+    #[serde(default)]
+    pub optional: Vec<Requirement>,
 }
 
 impl Job {
@@ -123,6 +57,40 @@ impl Job {
             }
             Some(command)
         })
+    }
+
+    /// Each pipeline, by its index, once with each command's arguments. Its own count too, unless no command uses them.
+    #[doc(hidden)]
+    pub fn uses(&self) -> impl Iterator<Item = (usize, Cow<'_, Pipeline>)> {
+        let (given, own): (Vec<_>, Vec<_>) = self.all_commands().partition(|command| command.arguments().is_some());
+        let pipelines = |commands: &[&Command]| -> BTreeSet<_> {
+            commands.iter().filter_map(|command| Some(command.run()?.0)).collect()
+        };
+        let idle = &pipelines(&given) - &pipelines(&own);
+        let own = self.pipelines.iter().map(Cow::Borrowed).enumerate().filter(move |(index, _)| !idle.contains(index));
+        let given = given.into_iter().filter_map(Command::arguments);
+        own.chain(given.filter_map(|(index, given)| Some((index, Cow::Owned(self.pipelines.get(index)?.with(given))))))
+    }
+
+    /// Each pipeline with a binding in every place where a command gives it one, and room for all push constants.
+    #[doc(hidden)]
+    pub fn layouts(&self) -> Vec<Pipeline> {
+        let mut layouts = self.pipelines.clone();
+        layouts.iter_mut().for_each(|layout| layout.bindings.clear());
+        let mut seen = BTreeSet::new();
+        for (index, used) in self.uses() {
+            let layout = &mut layouts[index];
+            let fresh = used.bindings.iter().filter(|binding| seen.insert((index, binding.set, binding.binding)));
+            layout.bindings.extend(fresh.cloned());
+            layout.push_constants.resize(layout.push_constants.len().max(used.push_constants.len()), 0);
+        }
+        layouts
+    }
+
+    /// Where the buffers lie that have an address.
+    #[doc(hidden)]
+    pub fn address_map(&self) -> AddressMap {
+        AddressMap::new(self.buffers.iter().map(|buffer| (buffer.address, buffer.data.len() as u64)))
     }
 
     #[doc(hidden)]
@@ -140,7 +108,7 @@ impl Job {
     }
 
     /// What a run can write and [`Execution::read`](crate::Execution::read) can read: storage buffers and images,
-    /// attachments, and the targets of clears and copies. Multisampled depth cannot be read and is left out.
+    /// buffers with an address, attachments, and the targets of clears and copies. Multisampled depth cannot be read and is left out.
     pub fn written(&self) -> Vec<Resource> {
         let readable = |resource: &Resource| match *resource {
             Resource::Buffer(_) => true,
@@ -151,14 +119,18 @@ impl Job {
 
     #[doc(hidden)]
     pub fn writable(&self) -> BTreeSet<Resource> {
-        let mut written = BTreeSet::new();
+        let addressed = self.buffers.iter().enumerate().filter(|(_, buffer)| buffer.address.is_some());
+        let mut written: BTreeSet<_> = addressed.map(|(index, _)| Resource::Buffer(index)).collect();
         for command in self.all_commands() {
             match command {
                 Command::Clear { image, .. } => written.extend([Resource::Image(*image)]),
                 Command::Copy { to, .. } => written.extend([*to]),
                 _ => {
                     let pipeline = command.run().and_then(|(pipeline, _)| self.pipelines.get(pipeline));
-                    written.extend(pipeline.into_iter().flat_map(Pipeline::written));
+                    match (pipeline, command.arguments()) {
+                        (Some(pipeline), Some((_, arguments))) => written.extend(pipeline.with(arguments).written()),
+                        _ => written.extend(pipeline.into_iter().flat_map(Pipeline::written)),
+                    }
                 }
             }
         }

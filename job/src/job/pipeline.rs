@@ -1,11 +1,11 @@
 //! Shaders, and pipelines with what is bound to them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Graphics, Resource};
-use crate::{Format, integer};
+use super::{Arguments, Binding, Descriptor, Graphics, Resource};
+use crate::integer;
 
 /// A SPIR-V module. It must be valid: drivers do not check.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -99,100 +99,6 @@ impl Stage {
     }
 }
 
-/// The type of a binding, as `VkDescriptorType`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[non_exhaustive]
-#[allow(missing_docs)]
-pub enum DescriptorKind {
-    Sampler,
-    CombinedImageSampler,
-    SampledImage,
-    StorageImage,
-    UniformTexelBuffer,
-    StorageTexelBuffer,
-    UniformBuffer,
-    StorageBuffer,
-    UniformBufferDynamic,
-    StorageBufferDynamic,
-}
-
-impl DescriptorKind {
-    /// Whether shaders can write through it.
-    #[doc(hidden)]
-    pub fn is_storage(self) -> bool {
-        matches!(self, Self::StorageBuffer | Self::StorageBufferDynamic | Self::StorageTexelBuffer | Self::StorageImage)
-    }
-
-    #[doc(hidden)]
-    pub fn is_dynamic(self) -> bool {
-        matches!(self, Self::UniformBufferDynamic | Self::StorageBufferDynamic)
-    }
-}
-
-/// What one element of a binding refers to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Descriptor {
-    /// Part of a uniform or storage buffer.
-    Buffer {
-        /// The buffer.
-        buffer: usize,
-        /// The first byte.
-        offset: u64,
-        /// How many bytes; the rest of the buffer by default.
-        range: Option<u64>,
-        /// Added to `offset` in a dynamic binding.
-        dynamic_offset: u32,
-    },
-    /// A texel buffer.
-    Texels {
-        /// The buffer.
-        buffer: usize,
-        /// Its texels' format.
-        format: Format,
-    },
-    /// An image, from one mip level on.
-    Image {
-        /// The image.
-        image: usize,
-        /// The level that the shader sees as the first.
-        base_level: u32,
-        /// The sampler of a combined image sampler.
-        sampler: Option<usize>,
-    },
-    /// A sampler.
-    Sampler(usize),
-}
-
-impl Descriptor {
-    /// A whole buffer.
-    pub fn buffer(buffer: usize) -> Self {
-        Descriptor::Buffer { buffer, offset: 0, range: None, dynamic_offset: 0 }
-    }
-
-    #[doc(hidden)]
-    pub fn resource(&self) -> Option<Resource> {
-        match *self {
-            Descriptor::Buffer { buffer, .. } | Descriptor::Texels { buffer, .. } => Some(Resource::Buffer(buffer)),
-            Descriptor::Image { image, .. } => Some(Resource::Image(image)),
-            Descriptor::Sampler(_) => None,
-        }
-    }
-}
-
-/// One binding of a descriptor set, seen by every stage of its pipeline.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Binding {
-    /// The descriptor set.
-    pub set: u32,
-    /// The binding's number.
-    pub binding: u32,
-    /// Its type.
-    pub kind: DescriptorKind,
-    /// One descriptor, or each of an array.
-    pub descriptors: Vec<Descriptor>,
-}
-
 /// A compute or graphics pipeline.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -207,12 +113,36 @@ pub struct Pipeline {
     pub push_constants: Vec<u8>,
     /// The fixed-function state of a graphics pipeline.
     pub graphics: Option<Graphics>,
+    /// The offsets of the device addresses in the push constants; see [`Buffer::address`](super::Buffer::address).
+    #[serde(default)]
+    pub push_pointers: Vec<u64>,
 }
 
 impl Pipeline {
     /// A pipeline with nothing bound.
     pub fn new(name: impl Into<String>, stages: Vec<Stage>) -> Self {
-        Pipeline { name: name.into(), stages, bindings: Vec::new(), push_constants: Vec::new(), graphics: None }
+        Pipeline {
+            name: name.into(),
+            stages,
+            bindings: Vec::new(),
+            push_constants: Vec::new(),
+            graphics: None,
+            push_pointers: Vec::new(),
+        }
+    }
+
+    /// The pipeline as a command with these arguments sees it.
+    #[doc(hidden)]
+    pub fn with(&self, arguments: &Arguments) -> Pipeline {
+        let mut pipeline = self.clone();
+        let given: BTreeSet<_> = arguments.bindings.iter().map(|given| (given.set, given.binding)).collect();
+        pipeline.bindings.retain(|own| !given.contains(&(own.set, own.binding)));
+        pipeline.bindings.extend(arguments.bindings.iter().cloned());
+        if !arguments.push_constants.is_empty() {
+            pipeline.push_constants.clone_from(&arguments.push_constants);
+            pipeline.push_pointers.clone_from(&arguments.push_pointers);
+        }
+        pipeline
     }
 
     /// What running it can write.

@@ -14,6 +14,9 @@ pub enum Resource {
     Image(usize),
 }
 
+/// A buffer's address keeps its remainder by this on every device, and so each pointer keeps its alignment.
+pub const ADDRESS_ALIGNMENT: u64 = 256;
+
 /// A buffer.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -25,12 +28,20 @@ pub struct Buffer {
     pub data: Vec<u8>,
     /// The type of its elements, for whoever compares it. The executor does not look at it.
     pub element: Option<Element>,
+    /// Its device address as the job knows it, if shaders may reach it so: a multiple of [`ADDRESS_ALIGNMENT`], and not
+    /// zero. An executor puts the buffer where it can, and changes each listed pointer into it or to its end
+    /// to match; when a buffer is read, it changes them back. Other values, such as null, stay as they are.
+    #[serde(default)]
+    pub address: Option<u64>,
+    /// The offsets in `data` that hold device addresses, or that shaders write one to.
+    #[serde(default)]
+    pub pointers: Vec<u64>,
 }
 
 impl Buffer {
     /// A buffer of untyped bytes.
     pub fn new(name: impl Into<String>, data: Vec<u8>) -> Self {
-        Buffer { name: name.into(), data, element: None }
+        Buffer { name: name.into(), data, element: None, address: None, pointers: Vec::new() }
     }
 }
 

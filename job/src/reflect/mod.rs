@@ -1,5 +1,6 @@
 //! What an entry point takes and gives: its resources, constants and stage interface, with names and types.
 
+mod addresses;
 mod module;
 mod shared;
 mod types;
@@ -48,6 +49,20 @@ pub struct Interface {
     pub inputs: Vec<Varying>,
     /// The stage's outputs, by location. Built-ins are left out.
     pub outputs: Vec<Varying>,
+    /// What device addresses point to, by the id of their type.
+    #[doc(hidden)]
+    pub pointees: BTreeMap<u32, Pointee>,
+}
+
+/// What one type of device address points to.
+#[derive(Clone, Debug)]
+#[doc(hidden)]
+pub struct Pointee {
+    pub ty: Type,
+    /// The memory behind it: the same, or an array of that if the shader computes such addresses.
+    pub block: Type,
+    /// The bytes of one step of `OpPtrAccessChain`.
+    pub stride: u32,
 }
 
 /// A descriptor, or an array of them.
@@ -200,7 +215,17 @@ fn interface(module: Module, entry: Option<&str>) -> Result<Interface, Error> {
         spec_constants,
         inputs: varyings(StorageClass::Input),
         outputs: varyings(StorageClass::Output),
+        pointees: module.far_pointers.iter().map(|&(pointer, ty)| (pointer, pointee(&module, pointer, ty))).collect(),
     })
+}
+
+fn pointee(module: &Module, pointer: u32, id: u32) -> Pointee {
+    let ty = module.data_type(id);
+    let stride = module.decoration(pointer, None, Decoration::ArrayStride).unwrap_or(ty.size() as u32);
+    let is_stepped = module.addresses.stepped.contains(&pointer) && ty.runtime_array().is_none();
+    let is_block = matches!(ty, Type::Struct(_)) && !is_stepped;
+    let block = if is_block { ty.clone() } else { ty.repeated(stride, module.pointer_in(id)) };
+    Pointee { ty, block, stride }
 }
 
 /// The name and stage of each entry point.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rspirv::grammar::{INSTRUCTION_TABLE, OperandKind, OperandQuantifier};
 use spirv::{BuiltIn, Decoration, Dim, ExecutionMode, ExecutionModel, FPEncoding, ImageFormat, Op, StorageClass};
 
+use super::addresses::{self, Addresses};
 use super::{BindingKind, Error, Image, Member, Scalar, SpecConstant, Struct, Type};
 use crate::integer;
 use crate::words::string;
@@ -44,6 +45,9 @@ pub(super) struct Module<'a> {
     pub spec_constants: Vec<SpecConstant>,
     /// The constituents of the constant decorated `WorkgroupSize`.
     pub workgroup_size: Option<&'a [u32]>,
+    /// Each type of device address, with what it points to.
+    pub far_pointers: Vec<(u32, u32)>,
+    pub addresses: Addresses,
     names: HashMap<Target, &'a [u32]>,
     /// Each decoration with its first operand.
     decorations: HashMap<Target, Vec<(u32, u32)>>,
@@ -61,7 +65,8 @@ impl<'a> Module<'a> {
         let [spirv::MAGIC_NUMBER, _, _, _, _, body @ ..] = words else {
             return Err(Error::Invalid("the header is missing".into()));
         };
-        let (mut module, mut rest, mut function) = (Self::default(), body, None);
+        let (mut module, mut rest, mut function) =
+            (Self { addresses: addresses::find(words), ..Self::default() }, body, None);
         let mut shapes = HashMap::new();
         while let Some(&first) = rest.first() {
             let Some(operands) = rest.get(1..first as usize >> 16) else {
@@ -129,6 +134,12 @@ impl<'a> Module<'a> {
             Some(Declared::Data(ty)) => ty.clone(),
             _ => Type::Opaque,
         }
+    }
+
+    /// The type of address that a type is, or is an array of.
+    pub fn pointer_in(&self, ty: u32) -> Option<u32> {
+        let inner = std::iter::successors(Some(ty), |ty| Some(self.arrays.get(ty)?.0)).last()?;
+        (self.scalar(inner)? == Scalar::Address).then_some(inner)
     }
 
     fn scalar(&self, id: u32) -> Option<Scalar> {
@@ -238,7 +249,9 @@ impl<'a> Module<'a> {
             // 8-bit floats are reflected as their bits.
             (Op::TypeFloat, &[8, _]) => scalar(Scalar::Uint(8)),
             (Op::TypeForwardPointer, _) => scalar(Scalar::Address),
-            (Op::TypePointer, &[_, pointee]) => {
+            (Op::TypePointer, &[class, pointee]) => {
+                self.far_pointers
+                    .extend((class == StorageClass::PhysicalStorageBuffer as u32).then_some((id, pointee)));
                 self.pointees.insert(id, pointee);
                 scalar(Scalar::Address)
             }
@@ -289,11 +302,17 @@ impl<'a> Module<'a> {
     fn struct_type(&self, id: u32, members: &[u32]) -> Type {
         let member = |(index, &ty)| {
             let decoration = |decoration| self.decoration(id, Some(index), decoration);
+            let pointer = self.pointer_in(ty).or(self.addresses.members.get(&(id, index)).copied());
             let mut ty = self.data_type(ty);
             if let Some(stride) = decoration(Decoration::MatrixStride) {
                 ty = ty.with_matrix_layout(stride, decoration(Decoration::RowMajor).is_some());
             }
-            Member { name: self.name(id, Some(index)), offset: decoration(Decoration::Offset).unwrap_or(0), ty }
+            Member {
+                name: self.name(id, Some(index)),
+                offset: decoration(Decoration::Offset).unwrap_or(0),
+                ty,
+                pointer,
+            }
         };
         let members: Vec<_> = (0..).zip(members).map(member).collect();
         let size = members.iter().map(|member| member.ty.size().saturating_add(member.offset.into())).max();

@@ -103,9 +103,19 @@ pub struct Member {
     pub offset: u32,
     /// Its type.
     pub ty: Type,
+    /// If it holds device addresses, be it as integers, their key in [`Interface::pointees`](super::Interface).
+    #[doc(hidden)]
+    pub pointer: Option<u32>,
 }
 
 impl Type {
+    /// A block of nothing but a runtime array of this type.
+    pub(super) fn repeated(&self, stride: u32, pointer: Option<u32>) -> Self {
+        let ty = Self::Array { element: Arc::new(self.clone()), length: None, stride };
+        let members = vec![Member { name: String::new(), offset: 0, ty, pointer }];
+        Self::Struct(Arc::new(Struct { name: String::new(), members, size: 0 }))
+    }
+
     /// The bytes that it takes, with no element in a runtime array. Saturates.
     pub fn size(&self) -> u64 {
         match self {

@@ -10,25 +10,39 @@ use crate::vulkan::Physical;
 
 pub(super) fn check(job: &Job, interfaces: &[Vec<Interface>], device: &Physical) -> Result<(), Error> {
     let limits = &device.limits;
-    for (pipeline, interfaces) in job.pipelines.iter().zip(interfaces) {
+    for (pipeline, interfaces) in job.layouts().iter().zip(interfaces) {
         counts(pipeline, limits)?;
-        for binding in &pipeline.bindings {
-            binding.descriptors.iter().try_for_each(|descriptor| range(job, binding.kind, descriptor, limits))?;
-        }
         match &pipeline.graphics {
             Some(state) => graphics(&pipeline.name, state, limits)?,
             None => workgroup(pipeline, &interfaces[0], device)?,
         }
     }
-    for command in job.all_commands() {
-        if let Command::Dispatch { groups, .. } = command {
-            for ((axis, &groups), allowed) in "xyz".chars().zip(groups).zip(limits.max_compute_work_group_count) {
-                let what = format_args!("the number of workgroups along {axis}");
-                Error::check_limit(what, groups, "maxComputeWorkGroupCount", allowed)?;
+    for (_, used) in job.uses() {
+        for binding in &used.bindings {
+            binding.descriptors.iter().try_for_each(|descriptor| range(job, binding.kind, descriptor, limits))?;
+        }
+    }
+    let writable = job.writable();
+    for groups in job.all_commands().filter_map(Command::groups) {
+        let groups = match groups {
+            Groups::Direct(groups) => groups,
+            Groups::Indirect { buffer, offset } if !writable.contains(&Resource::Buffer(buffer)) => {
+                let words = job.buffers[buffer].data[offset as usize..].as_chunks().0;
+                [0, 1, 2].map(|axis| u32::from_le_bytes(words[axis]))
             }
+            _ => continue,
+        };
+        for ((axis, groups), allowed) in "xyz".chars().zip(groups).zip(limits.max_compute_work_group_count) {
+            let what = format_args!("the number of workgroups along {axis}");
+            Error::check_limit(what, groups, "maxComputeWorkGroupCount", allowed)?;
         }
     }
     Ok(())
+}
+
+fn aligned(offset: u64, alignment: u64) -> Result<(), Error> {
+    let problem = || Error::Unsupported(format!("a buffer offset of {offset} (it needs multiples of {alignment})"));
+    offset.is_multiple_of(alignment).then_some(()).ok_or_else(problem)
 }
 
 fn check_all(owner: impl Display, rows: &[(&str, u64, &str, u32)]) -> Result<(), Error> {
@@ -65,6 +79,11 @@ fn counts(pipeline: &Pipeline, l: &vk::PhysicalDeviceLimits) -> Result<(), Error
 }
 
 fn range(job: &Job, kind: DescriptorKind, descriptor: &Descriptor, l: &vk::PhysicalDeviceLimits) -> Result<(), Error> {
+    let texels = |buffer: usize, format: Format, bytes: u64| {
+        let count = bytes / format.element().stride as u64;
+        let row = ("number of texels", count, "maxTexelBufferElements", l.max_texel_buffer_elements);
+        check_all(&job.buffers[buffer].name, &[row])
+    };
     match *descriptor {
         Descriptor::Buffer { buffer, offset, range, dynamic_offset } => {
             let Buffer { name, data, .. } = &job.buffers[buffer];
@@ -72,18 +91,13 @@ fn range(job: &Job, kind: DescriptorKind, descriptor: &Descriptor, l: &vk::Physi
                 true => ("maxStorageBufferRange", l.max_storage_buffer_range, l.min_storage_buffer_offset_alignment),
                 false => ("maxUniformBufferRange", l.max_uniform_buffer_range, l.min_uniform_buffer_offset_alignment),
             };
-            if let Some(offset) = [offset, dynamic_offset.into()].into_iter().find(|n| !n.is_multiple_of(alignment)) {
-                return Err(Error::Unsupported(format!(
-                    "a buffer offset of {offset} (it needs multiples of {alignment})"
-                )));
-            }
+            aligned(offset, alignment).and(aligned(dynamic_offset.into(), alignment))?;
             let range = range.unwrap_or(data.len() as u64 - offset - u64::from(dynamic_offset));
             check_all(name, &[("size in bytes", range, limit, allowed)])
         }
-        Descriptor::Texels { buffer, format } => {
-            let Buffer { name, data, .. } = &job.buffers[buffer];
-            let texels = (data.len() / format.element().stride) as u64;
-            check_all(name, &[("number of texels", texels, "maxTexelBufferElements", l.max_texel_buffer_elements)])
+        Descriptor::Texels { buffer, format } => texels(buffer, format, job.buffers[buffer].data.len() as u64),
+        Descriptor::TexelRange { buffer, format, offset, range } => {
+            aligned(offset, l.min_texel_buffer_offset_alignment).and(texels(buffer, format, range))
         }
         _ => Ok(()),
     }

@@ -19,6 +19,7 @@ struct Needs<'a> {
 pub(crate) fn asked_for(job: &Job, device: &Physical) -> Result<Enabled, Error> {
     let mut needs = Needs { device, enabled: Enabled::default() };
     job.requirements.iter().try_for_each(|requirement| needs.require(requirement))?;
+    job.optional.iter().for_each(|wish| _ = needs.require(wish));
     Ok(needs.enabled)
 }
 
@@ -27,7 +28,8 @@ pub(crate) fn of(job: &Job, device: &Physical) -> Result<Enabled, Error> {
     // Only the validator could tell which block layouts a module relies on.
     needs.allow(&["scalarBlockLayout", "uniformBufferStandardLayout", "maintenance4"]);
     let mut seen = HashSet::new();
-    for pipeline in &job.pipelines {
+    needs.feature_if(job.buffers.iter().any(|buffer| buffer.address.is_some()), "bufferDeviceAddress")?;
+    for (_, pipeline) in job.uses() {
         for stage in &pipeline.stages {
             if seen.insert((stage.shader, stage.kind)) {
                 needs.module(&module_for(device, &job.shaders[stage.shader].words), stage.kind)?;
@@ -175,7 +177,7 @@ impl Needs<'_> {
     fn descriptor(&mut self, job: &Job, kind: DescriptorKind, descriptor: &Descriptor) -> Result<(), Error> {
         use vk::FormatFeatureFlags as F;
         match *descriptor {
-            Descriptor::Texels { format, .. } => self.format(
+            Descriptor::Texels { format, .. } | Descriptor::TexelRange { format, .. } => self.format(
                 format,
                 true,
                 if kind.is_storage() { F::STORAGE_TEXEL_BUFFER } else { F::UNIFORM_TEXEL_BUFFER },

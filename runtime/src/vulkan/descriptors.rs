@@ -108,11 +108,16 @@ impl Sets {
                 self.dynamic_offsets.extend(binding.kind.is_dynamic().then_some(dynamic_offset));
                 update(write.buffer_info(&[vk::DescriptorBufferInfo { buffer: *buffer.raw, offset, range }]));
             }
-            Descriptor::Texels { buffer, format } => {
+            descriptor @ (Descriptor::Texels { buffer, format } | Descriptor::TexelRange { buffer, format, .. }) => {
+                let (offset, range) = match descriptor {
+                    Descriptor::TexelRange { offset, range, .. } => (offset, range),
+                    _ => (0, vk::WHOLE_SIZE),
+                };
                 let info = vk::BufferViewCreateInfo::default()
                     .buffer(*resources.buffers[buffer].raw)
                     .format(format.vk())
-                    .range(vk::WHOLE_SIZE);
+                    .offset(offset)
+                    .range(range);
                 // SAFETY: the device supports the format in texel buffers.
                 let view = device.own(unsafe { device.raw.create_buffer_view(&info, None) })?;
                 update(write.texel_buffer_view(&[*view]));

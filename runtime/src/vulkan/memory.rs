@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ash::vk;
 use gpu_allocator::MemoryLocation;
 use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme};
-use spvhone_job::{self as job, Command, DescriptorKind, Error, Format, ImageKind, Job, Resource};
+use spvhone_job::{self as job, AddressMap, Command, DescriptorKind, Error, Format, ImageKind, Job, Resource};
 
 use super::logical::Owned;
 use super::{Doing, Logical, unknown};
@@ -58,10 +58,29 @@ impl Buffer {
         // SAFETY: the memory is allocated to the new buffer's requirements.
         unsafe {
             let raw = device.own(device.raw.create_buffer(&info, None))?;
-            let memory = Memory::new(device, device.raw.get_buffer_memory_requirements(*raw), location, true)?;
+            let mut requirements = device.raw.get_buffer_memory_requirements(*raw);
+            if usage.contains(vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS) {
+                requirements.alignment = requirements.alignment.max(job::ADDRESS_ALIGNMENT);
+                // So that a pointer to its end is never taken for one to the start of the next.
+                requirements.size += 1;
+            }
+            let memory = Memory::new(device, requirements, location, true)?;
             (device.raw.bind_buffer_memory(*raw, memory.allocation.memory(), memory.allocation.offset()))
                 .doing("bind memory")?;
             Ok(Buffer { raw, size, memory })
+        }
+    }
+
+    /// It must have been made with the usage for that.
+    fn address(&self) -> u64 {
+        let (device, info) = (&self.raw.device, vk::BufferDeviceAddressInfo::default().buffer(*self.raw));
+        // SAFETY: the feature is enabled, as an extension before Vulkan 1.2, and the buffer has memory.
+        unsafe {
+            match device.physical.minor {
+                ..2 => ash::khr::buffer_device_address::Device::new(&device.physical.instance.raw, &device.raw)
+                    .get_buffer_device_address(&info),
+                _ => device.raw.get_buffer_device_address(&info),
+            }
         }
     }
 
@@ -237,6 +256,10 @@ pub struct Resources {
     pub buffers: Vec<Buffer>,
     pub images: Vec<Image>,
     pub samplers: Vec<Owned<vk::Sampler>>,
+    /// Where the buffers lie as the job has it, and on the device.
+    addresses: [AddressMap; 2],
+    /// For each buffer, the offsets of its pointers.
+    pointers: Vec<Vec<u64>>,
 }
 
 impl Resources {
@@ -245,18 +268,36 @@ impl Resources {
         let buffers = (job.buffers.iter().zip(buffer_usage))
             .map(|(buffer, usage)| Buffer::new(device, buffer.data.len() as u64, usage, MemoryLocation::GpuOnly));
         let images = job.images.iter().zip(image_usage).map(|(image, usage)| Image::new(device, image, usage));
+        let buffers: Vec<_> = buffers.collect::<Result<_, _>>()?;
+        let placed =
+            job.buffers.iter().zip(&buffers).map(|(ours, made)| (ours.address.map(|_| made.address()), made.size));
         Ok(Resources {
-            buffers: buffers.collect::<Result<_, _>>()?,
+            addresses: [job.address_map(), AddressMap::new(placed)],
+            pointers: job.buffers.iter().map(|buffer| buffer.pointers.clone()).collect(),
+            buffers,
             images: images.collect::<Result<_, _>>()?,
             samplers: job.samplers.iter().map(|description| sampler(device, description)).collect::<Result<_, _>>()?,
         })
+    }
+
+    /// Turns the job's addresses at these offsets into the device's.
+    pub fn relocate(&self, bytes: &mut [u8], pointers: &[u64]) {
+        self.addresses[0].translate(&self.addresses[1], bytes, pointers);
+    }
+
+    /// Turns the device's addresses in a buffer's contents back into the job's.
+    pub fn restore_addresses(&self, buffer: usize, bytes: &mut [u8]) {
+        self.addresses[1].translate(&self.addresses[0], bytes, &self.pointers[buffer]);
     }
 }
 
 fn usage(job: &Job) -> (Vec<vk::BufferUsageFlags>, Vec<vk::ImageUsageFlags>) {
     use vk::{BufferUsageFlags as B, ImageUsageFlags as I};
     let (mut buffers, mut images) = (vec![B::empty(); job.buffers.len()], vec![I::empty(); job.images.len()]);
-    for pipeline in &job.pipelines {
+    for (usage, _) in buffers.iter_mut().zip(&job.buffers).filter(|(_, buffer)| buffer.address.is_some()) {
+        *usage |= B::SHADER_DEVICE_ADDRESS | B::STORAGE_BUFFER;
+    }
+    for (_, pipeline) in job.uses() {
         for binding in &pipeline.bindings {
             for resource in binding.descriptors.iter().filter_map(job::Descriptor::resource) {
                 match (resource, binding.kind) {
@@ -278,6 +319,9 @@ fn usage(job: &Job) -> (Vec<vk::BufferUsageFlags>, Vec<vk::ImageUsageFlags>) {
         if let Command::Draw(draw) = command {
             draw.vertex_buffers.iter().for_each(|&i| buffers[i] |= B::VERTEX_BUFFER);
             draw.indices.iter().for_each(|&(i, _)| buffers[i] |= B::INDEX_BUFFER);
+        }
+        if let Some(job::Groups::Indirect { buffer, .. }) = command.groups() {
+            buffers[buffer] |= B::INDIRECT_BUFFER;
         }
     }
     (buffers, images)

@@ -20,10 +20,10 @@ mod transfer;
 use ash::vk;
 
 pub(crate) use instance::Instance;
-pub(crate) use logical::{Commands, Logical};
+pub(crate) use logical::{Commands, Logical, Recorder};
 pub(crate) use physical::{Enabled, Physical};
 pub(crate) use reconvergence::module_for;
-pub(crate) use record::{Objects, Timestamps};
+pub(crate) use record::{Bound, Objects, Timestamps};
 pub(crate) use statistics::statistics;
 pub(crate) use transfer::Upload;
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use ash::vk;
-use spvhone_job::{self as job, Command, Draw, Error, Job};
+use spvhone_job::{self as job, Arguments, Command, Draw, Error, Groups, Job};
 
 use super::descriptors::Sets;
 use super::graphics::Framebuffer;
@@ -13,78 +13,83 @@ use super::memory::Resources;
 use super::pipeline::Pipeline;
 use super::{Doing, Logical};
 
-/// A pipeline with all that is bound to it.
-struct Bound {
+/// A pipeline with what all its commands share.
+struct Made {
     framebuffer: Option<Framebuffer>,
-    sets: Sets,
     pipeline: Pipeline,
-    push_constants: Vec<u8>,
-    vertex_offsets: Vec<u64>,
+    /// From [`Job::layouts`].
+    source: job::Pipeline,
 }
 
-impl Bound {
-    fn new(device: &Arc<Logical>, job: &Job, source: &job::Pipeline, resources: &Resources) -> Result<Bound, Error> {
-        let pipeline = Pipeline::new(device, job, source, vk::PipelineCreateFlags::empty())?;
+impl Made {
+    fn new(device: &Arc<Logical>, job: &Job, source: job::Pipeline, resources: &Resources) -> Result<Made, Error> {
+        let pipeline = Pipeline::new(device, job, &source, vk::PipelineCreateFlags::empty())?;
         let target = pipeline.render_pass.as_ref().zip(source.graphics.as_ref());
-        let mut push_constants = source.push_constants.clone();
-        push_constants.resize(push_constants.len().next_multiple_of(4), 0);
-        let attributes = source.graphics.iter().flat_map(|state| &state.attributes);
-        Ok(Bound {
-            framebuffer: target.map(|(pass, state)| Framebuffer::new(pass, state, resources)).transpose()?,
-            sets: Sets::new(&pipeline.layout, &source.bindings, resources)?,
-            pipeline,
-            push_constants,
-            vertex_offsets: attributes.map(|attribute| attribute.offset.into()).collect(),
-        })
+        let framebuffer = target.map(|(pass, state)| Framebuffer::new(pass, state, resources)).transpose()?;
+        Ok(Made { framebuffer, pipeline, source })
     }
+}
 
-    fn bind(&self, Recorder { device, buffer }: Recorder, point: vk::PipelineBindPoint) {
-        let layout = &self.pipeline.layout;
-        // SAFETY: the sets and push constants were made for this pipeline's layout.
-        unsafe {
-            device.cmd_bind_pipeline(buffer, point, *self.pipeline.raw);
-            if !self.sets.raw.is_empty() {
-                device.cmd_bind_descriptor_sets(
-                    buffer,
-                    point,
-                    *layout.raw,
-                    0,
-                    &self.sets.raw,
-                    &self.sets.dynamic_offsets,
-                );
-            }
-            if !self.push_constants.is_empty() {
-                device.cmd_push_constants(buffer, *layout.raw, layout.stages, 0, &self.push_constants);
-            }
-        }
-    }
+/// The descriptors and push constants of one command.
+pub struct Bound {
+    sets: Sets,
+    push_constants: Vec<u8>,
 }
 
 pub struct Objects {
     pub device: Arc<Logical>,
-    pipelines: Vec<Bound>,
+    pipelines: Vec<Made>,
     pub(super) resources: Resources,
 }
 
 impl Objects {
     pub fn new(device: Arc<Logical>, job: &Job) -> Result<Objects, Error> {
         let resources = Resources::new(&device, job)?;
-        let pipelines = job.pipelines.iter().map(|pipeline| Bound::new(&device, job, pipeline, &resources));
+        let pipelines = job.layouts().into_iter().map(|pipeline| Made::new(&device, job, pipeline, &resources));
         Ok(Objects { pipelines: pipelines.collect::<Result<_, _>>()?, resources, device })
     }
 
     pub fn pipeline_time(&self) -> Duration {
-        self.pipelines.iter().map(|bound| bound.pipeline.time).sum()
+        self.pipelines.iter().map(|made| made.pipeline.time).sum()
+    }
+
+    /// What a pipeline is run with, as one of [`Job::uses`].
+    pub fn bound(&self, pipeline: usize, used: &job::Pipeline) -> Result<Bound, Error> {
+        let Made { pipeline, source, .. } = &self.pipelines[pipeline];
+        // A place that only other commands fill is not used here, and may as well have their descriptors.
+        let mut arguments = Arguments::default();
+        arguments.bindings = used.bindings.clone();
+        let sets = Sets::new(&pipeline.layout, &source.with(&arguments).bindings, &self.resources)?;
+        let mut push_constants = used.push_constants.clone();
+        self.resources.relocate(&mut push_constants, &used.push_pointers);
+        push_constants.resize(source.push_constants.len().next_multiple_of(4), 0);
+        Ok(Bound { sets, push_constants })
+    }
+
+    fn bind(&self, Recorder { device, buffer }: Recorder, pipeline: usize, Bound { sets, push_constants }: &Bound) {
+        let Pipeline { raw, layout, render_pass, .. } = &self.pipelines[pipeline].pipeline;
+        let point =
+            if render_pass.is_some() { vk::PipelineBindPoint::GRAPHICS } else { vk::PipelineBindPoint::COMPUTE };
+        // SAFETY: the sets and push constants were made for this pipeline's layout.
+        unsafe {
+            device.cmd_bind_pipeline(buffer, point, **raw);
+            if !sets.raw.is_empty() {
+                device.cmd_bind_descriptor_sets(buffer, point, *layout.raw, 0, &sets.raw, &sets.dynamic_offsets);
+            }
+            if !push_constants.is_empty() {
+                device.cmd_push_constants(buffer, *layout.raw, layout.stages, 0, push_constants);
+            }
+        }
     }
 
     /// Records one command, then a barrier. Repeats and checkpoints are the caller's.
-    pub fn record(&self, recorder: Recorder, command: &Command) {
+    pub fn record(&self, recorder: Recorder, command: &Command, bound: Option<&Bound>) {
+        if let Some(((pipeline, _), bound)) = command.run().zip(bound) {
+            self.bind(recorder, pipeline, bound);
+        }
         match *command {
-            Command::Dispatch { pipeline, groups: [x, y, z], .. } => {
-                self.pipelines[pipeline].bind(recorder, vk::PipelineBindPoint::COMPUTE);
-                // SAFETY: a compute pipeline is bound, and the counts are within the device's limits.
-                unsafe { recorder.device.cmd_dispatch(recorder.buffer, x, y, z) }
-            }
+            Command::Dispatch { groups, .. } => self.dispatch(recorder, Groups::Direct(groups)),
+            Command::Step(ref step) => self.dispatch(recorder, step.groups),
             Command::Draw(ref draw) => self.draw(recorder, draw),
             Command::Clear { image, level, value } => {
                 recorder.clear(&self.resources.images[image], level..level + 1, value)
@@ -95,19 +100,33 @@ impl Objects {
         recorder.barrier();
     }
 
+    fn dispatch(&self, Recorder { device, buffer: commands }: Recorder, groups: Groups) {
+        // SAFETY: a compute pipeline is bound, and the counts are within the device's limits.
+        unsafe {
+            match groups {
+                Groups::Direct([x, y, z]) => device.cmd_dispatch(commands, x, y, z),
+                Groups::Indirect { buffer, offset } => {
+                    device.cmd_dispatch_indirect(commands, *self.resources.buffers[buffer].raw, offset)
+                }
+                _ => unreachable!("the job's crate has no other kind"),
+            }
+        }
+    }
+
     fn draw(&self, recorder: Recorder, draw: &Draw) {
-        let (Recorder { device, buffer }, bound) = (recorder, &self.pipelines[draw.pipeline]);
+        let (Recorder { device, buffer }, made) = (recorder, &self.pipelines[draw.pipeline]);
         let (pass, target) =
-            bound.pipeline.render_pass.as_ref().zip(bound.framebuffer.as_ref()).expect("a graphics pipeline");
+            made.pipeline.render_pass.as_ref().zip(made.framebuffer.as_ref()).expect("a graphics pipeline");
         let begin =
             vk::RenderPassBeginInfo::default().render_pass(**pass).framebuffer(*target.raw).render_area(target.area);
         let vertices: Vec<_> = draw.vertex_buffers.iter().map(|&i| *self.resources.buffers[i].raw).collect();
+        let attributes = made.source.graphics.iter().flat_map(|state| &state.attributes);
+        let offsets: Vec<u64> = attributes.map(|attribute| attribute.offset.into()).collect();
         // SAFETY: the framebuffer and the pipeline were made for this pass, and the draw lies in its buffers.
         unsafe {
             device.cmd_begin_render_pass(buffer, &begin, vk::SubpassContents::INLINE);
-            bound.bind(recorder, vk::PipelineBindPoint::GRAPHICS);
             if !vertices.is_empty() {
-                device.cmd_bind_vertex_buffers(buffer, 0, &vertices, &bound.vertex_offsets);
+                device.cmd_bind_vertex_buffers(buffer, 0, &vertices, &offsets);
             }
             match draw.indices {
                 Some((indices, width)) => {

@@ -174,6 +174,7 @@ impl Upload {
                 Resource::Buffer(i) => {
                     let mut buffer = staging_buffer(resources.buffers[i].size)?;
                     buffer.bytes().copy_from_slice(&job.buffers[i].data);
+                    resources.relocate(buffer.bytes(), &job.buffers[i].pointers);
                     Some(buffer)
                 }
                 Resource::Image(i) if job.images[i].samples > 1 => None,
@@ -220,7 +221,9 @@ impl Objects {
                 let buffer = self.resources.buffers.get(i).ok_or_else(missing)?;
                 let mut staging = Buffer::new(&self.device, buffer.size, Default::default(), MemoryLocation::GpuToCpu)?;
                 Commands::record(&self.device, |recorder| recorder.copy_buffer(buffer, &staging))?.submit()?;
-                Ok(staging.bytes().to_vec())
+                let mut bytes = staging.bytes().to_vec();
+                self.resources.restore_addresses(i, &mut bytes);
+                Ok(bytes)
             }
             Resource::Image(i) => match self.resources.images.get(i).ok_or_else(missing)? {
                 image if image.shape.samples == 1 => read_image(&self.device, image),

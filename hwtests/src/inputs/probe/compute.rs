@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use spirv::{GlslStd450Op as Glsl, Op};
+use spvhone_job::integer;
 
 use super::program::Instruction;
 use super::{Fault, Machine, Value, ops};
@@ -47,6 +48,21 @@ impl<'a> Machine<'a> {
                 Value::Lane(condition) => Some(self.value(if condition != 0 { yes } else { no })),
                 _ => self.lanewise(args, &|[condition, yes, no]| Some(Ok(if condition != 0 { yes } else { no }))),
             },
+            (Op::Bitcast, &[source]) if self.program.kinds[source as usize].bits != to.bits => {
+                let (from, source) = (self.program.kinds[source as usize].bits, self.value(source));
+                let bytes = source
+                    .parts()
+                    .iter()
+                    .flat_map(|lane| lane.bits().to_le_bytes().into_iter().take(from as usize / 8));
+                let bytes: Vec<_> = bytes.collect();
+                let mut lanes =
+                    bytes.chunks((to.bits as usize / 8).max(1)).map(|lane| Value::Lane(integer::from_le_bytes(lane)));
+                if lanes.len() == 1 { lanes.next() } else { Some(Value::list(lanes)) }
+            }
+            (Op::IAddCarry, &[a, b]) if let (Value::Lane(x), Value::Lane(y)) = (self.value(a), self.value(b)) => {
+                let sum = self.program.kinds[a as usize].wrap(x.wrapping_add(y));
+                Some(Value::list([sum, (sum < x).into()].map(Value::Lane)))
+            }
             (Op::Any, &[all]) => Some(Value::Lane(self.value(all).parts().iter().any(|part| part.bits() != 0).into())),
             (Op::All, &[all]) => Some(Value::Lane(self.value(all).parts().iter().all(|part| part.bits() != 0).into())),
             (Op::Dot, &[a, b]) => {
@@ -110,7 +126,7 @@ impl<'a> Machine<'a> {
 
     /// An index into so many parts; 0 after a fault.
     pub(super) fn index(&mut self, id: u32, parts: u64) -> u32 {
-        let index = self.program.kinds[id as usize].signed(self.value(id).bits());
+        let index = self.signed(id);
         if (0..parts as i64).contains(&index) {
             return index as u32;
         }

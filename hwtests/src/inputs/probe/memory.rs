@@ -7,7 +7,7 @@ use spvhone_job::Numeric;
 
 use super::program::Instruction;
 use super::{Fault, MAX_ARRAY, Machine, Value};
-use crate::inputs::{Noise, copies};
+use crate::inputs::fill::Noise;
 use crate::layout::{Cursor, Number};
 
 /// What a runtime array's length reads as while it is still open.
@@ -26,6 +26,11 @@ pub(super) enum Pointer<'a> {
         copy: Option<u32>,
         cursor: Cursor<'a>,
     },
+    /// A part of what a device address points to.
+    Far {
+        address: u64,
+        cursor: Cursor<'a>,
+    },
     /// An image or a sampler, by its variable.
     Handle(u32),
 }
@@ -40,9 +45,13 @@ impl<'a> Machine<'a> {
             return Some(Value::Pointer(Rc::new(pointer)));
         }
         let (&first, rest) = args.split_first()?;
-        let Value::Pointer(pointer) = self.value(first) else { return None };
+        let pointer = match self.value(first) {
+            Value::Pointer(pointer) if !matches!(*pointer, Pointer::Far { .. }) => pointer,
+            _ => self.far_pointer(instruction)?,
+        };
         match (op, &*pointer, rest) {
-            (Op::AccessChain | Op::InBoundsAccessChain, ..) => {
+            (Op::AccessChain | Op::InBoundsAccessChain, _, rest)
+            | (Op::PtrAccessChain | Op::InBoundsPtrAccessChain, Pointer::Far { .. }, [_, rest @ ..]) => {
                 return Some(Value::Pointer(Rc::new(
                     rest.iter().fold((*pointer).clone(), |at, &index| self.step(at, index)),
                 )));
@@ -88,7 +97,7 @@ impl<'a> Machine<'a> {
                 return Some(self.harmless(ty, id));
             }
             _ => {
-                self.trace.blind |= matches!(*pointer, Pointer::Buffer { .. });
+                self.trace.blind |= matches!(*pointer, Pointer::Buffer { .. } | Pointer::Far { .. });
                 self.trace.wrote |= ty == 0;
                 return Some(self.guess(instruction));
             }
@@ -117,17 +126,21 @@ impl<'a> Machine<'a> {
     fn step(&mut self, pointer: Pointer<'a>, index: u32) -> Pointer<'a> {
         match pointer {
             Pointer::Handle(_) => pointer,
+            Pointer::Far { address, cursor } => {
+                let index = self.index(index, cursor.parts().unwrap_or(1 << 31));
+                Pointer::Far { address, cursor: cursor.part(index.into()).unwrap_or(cursor) }
+            }
             Pointer::Variable { id, class, mut path } => {
                 let parts = self.variables[id as usize].at(&path).parts().len() as u64;
                 path.push(self.index(index, if parts == MAX_ARRAY { u32::MAX.into() } else { parts }));
                 Pointer::Variable { id, class, path }
             }
             Pointer::Buffer { block, copy: None, cursor } => {
-                let count = self.plan.blocks[block].binding.as_ref().map_or(1, copies);
+                let count = self.plan.blocks[block].copies;
                 Pointer::Buffer { block, copy: Some(self.index(index, count.into())), cursor }
             }
             Pointer::Buffer { block, copy, cursor } => {
-                let mut index = self.program.kinds[index as usize].signed(self.value(index).bits());
+                let mut index = self.signed(index);
                 let parts = cursor.parts().or(self.plan.blocks[block].length).unwrap_or(1 << 31);
                 if !(0..parts as i64).contains(&index) {
                     self.fault(Fault::PastBuffer(block, index));
@@ -147,20 +160,30 @@ impl<'a> Machine<'a> {
                 self.trace.guessed |= class == Some(StorageClass::Workgroup);
                 self.variables[id as usize].at(path)
             }
-            Pointer::Buffer { block, copy, cursor } => self.read(block, copy.unwrap_or(0), cursor),
+            Pointer::Buffer { cursor, .. } | Pointer::Far { cursor, .. } => self.read(pointer, cursor),
             Pointer::Handle(_) => Value::Lane(0),
         }
     }
 
-    fn read(&mut self, block: usize, copy: u32, cursor: Cursor<'a>) -> Value<'a> {
+    /// The block and the buffer that hold a number of what a pointer reaches.
+    fn place(&mut self, pointer: &Pointer, number: Number) -> Option<(usize, u32, Number)> {
+        match *pointer {
+            Pointer::Buffer { block, copy, .. } => Some((block, copy.unwrap_or(0), number)),
+            Pointer::Far { address, .. } => self.far_number(address, number),
+            _ => None,
+        }
+    }
+
+    fn read(&mut self, pointer: &Pointer, cursor: Cursor<'a>) -> Value<'a> {
         let Some(number) = cursor.number() else {
             let count = cursor.parts().unwrap_or(0).min(MAX_ARRAY);
             self.trace.steps += count / 4;
             let parts = (0..count).filter_map(|index| cursor.part(index));
             return Value::list(
-                parts.map_while(|part| (self.trace.steps < super::MAX_STEPS).then(|| self.read(block, copy, part))),
+                parts.map_while(|part| (self.trace.steps < super::MAX_STEPS).then(|| self.read(pointer, part))),
             );
         };
+        let Some((block, copy, number)) = self.place(pointer, number) else { return Value::Lane(0) };
         let block = &self.plan.blocks[block];
         self.touch(block.variable, number.offset);
         let stored = self.trace.stores.get(&(block.variable, copy, number.offset));
@@ -174,19 +197,17 @@ impl<'a> Machine<'a> {
                 let variable = &mut self.variables[id as usize];
                 *variable = std::mem::replace(variable, Value::Lane(0)).with(path, value);
             }
-            Pointer::Buffer { block, copy, cursor } => {
-                self.write(self.plan.blocks[block].variable, copy.unwrap_or(0), cursor, &value)
-            }
+            Pointer::Buffer { cursor, .. } | Pointer::Far { cursor, .. } => self.write(pointer, cursor, &value),
             Pointer::Handle(_) => {}
         }
     }
 
-    fn write(&mut self, variable: u32, copy: u32, cursor: Cursor<'a>, value: &Value<'a>) {
-        let Some(Number { offset, field, .. }) = cursor.number() else {
+    fn write(&mut self, pointer: &Pointer, cursor: Cursor<'a>, value: &Value<'a>) {
+        let Some(number @ Number { field, .. }) = cursor.number() else {
             self.trace.steps += value.parts().len() as u64 / 4;
             for (part, value) in (0..).map_while(|index| cursor.part(index)).zip(value.parts()) {
                 if self.trace.steps < super::MAX_STEPS {
-                    self.write(variable, copy, part, value);
+                    self.write(pointer, part, value);
                 }
             }
             return;
@@ -194,13 +215,15 @@ impl<'a> Machine<'a> {
         if field.numeric == Numeric::Float && field.decode(value.bits()).as_f64().is_nan() {
             self.fault(Fault::WroteNan);
         }
+        let Some((block, copy, Number { offset, .. })) = self.place(pointer, number) else { return };
+        let variable = self.plan.blocks[block].variable;
         self.touch(variable, offset);
         self.trace.wrote = true;
         self.trace.stores.insert((variable, copy, offset), value.bits());
     }
 }
 
-fn is_atomic(op: Op) -> bool {
+pub(super) fn is_atomic(op: Op) -> bool {
     (Op::AtomicLoad as u32..=Op::AtomicXor as u32).contains(&(op as u32))
         || matches!(op, Op::AtomicFAddEXT | Op::AtomicFMinEXT | Op::AtomicFMaxEXT)
 }

@@ -4,6 +4,7 @@
 //! plausible value, and the trace is then marked as guessed.
 
 mod compute;
+mod far;
 mod memory;
 mod ops;
 mod program;
@@ -17,7 +18,7 @@ use memory::Pointer;
 use program::Instruction;
 pub(super) use program::Program;
 
-use super::Plan;
+use super::plan::Plan;
 use crate::layout::Cursor;
 
 /// The most instructions that one invocation runs here.
@@ -36,6 +37,8 @@ pub(super) enum Fault {
     PastBuffer(usize, i64),
     /// An index past a private or shared array, or an array of descriptors.
     PastArray(i64),
+    /// A device address that points into no buffer.
+    WildAddress,
     DivisionByZero,
     WideShift,
     /// A float that no integer holds.
@@ -88,7 +91,13 @@ impl<'a> Value<'a> {
     }
 
     fn bits(&self) -> u64 {
-        if let Self::Lane(bits) = self { *bits } else { 0 }
+        match self {
+            Self::Lane(bits) => *bits,
+            Self::Pointer(pointer) if let Pointer::Far { address, cursor } = **pointer => {
+                address.wrapping_add(cursor.offset)
+            }
+            _ => 0,
+        }
     }
 
     /// A scalar is its own only part.
@@ -130,6 +139,10 @@ impl<'a> Machine<'a> {
         self.values.get(id as usize).cloned().unwrap_or(Value::Lane(0))
     }
 
+    fn signed(&self, id: u32) -> i64 {
+        self.program.kinds[id as usize].signed(self.value(id).bits())
+    }
+
     fn declare(&mut self, instruction: &Instruction<'a>) -> Value<'a> {
         let Instruction { op, ty, id, args } = *instruction;
         let repeat = |part: Value<'a>, count: u64| Value::list((0..count.min(MAX_ARRAY)).map(|_| part.clone()));
@@ -142,7 +155,9 @@ impl<'a> Machine<'a> {
             (Op::TypeStruct | Op::ConstantComposite | Op::SpecConstantComposite, _) => {
                 Value::list(args.iter().map(|&part| self.value(part)))
             }
-            (Op::TypePointer, &[_, pointee]) => self.value(pointee),
+            (Op::TypePointer, &[class, pointee]) if class != StorageClass::PhysicalStorageBuffer as u32 => {
+                self.value(pointee)
+            }
             (Op::ConstantTrue | Op::SpecConstantTrue, _) => Value::Lane(1),
             (Op::Constant | Op::SpecConstant, _) => Value::Lane(self.program.kinds[id as usize].wrap(literal(args))),
             (Op::SpecConstantOp, &[op, ref args @ ..]) => {

@@ -60,7 +60,7 @@ pub(super) fn core(op: Op, to: Kind, from: Kind, [a, b, c]: [u64; 3]) -> Option<
         Op::BitCount => a.count_ones().into(),
         Op::BitReverse => a.reverse_bits() >> (64 - from.bits),
         Op::BitFieldUExtract if b.saturating_add(c) < 64 => a >> b & ((1 << c) - 1),
-        Op::UConvert => a,
+        Op::UConvert | Op::ConvertPtrToU | Op::ConvertUToPtr => a,
         Op::Bitcast if from.bits == to.bits => a,
         Op::SConvert => from.signed(a) as u64,
         Op::ConvertUToF => to.encode(a as f64),

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use rspirv::grammar::{INSTRUCTION_TABLE, OperandKind};
-use spirv::{BuiltIn, Decoration, Op};
+use spirv::{BuiltIn, Decoration, Op, StorageClass};
 use spvhone_job::words::{instructions, string};
 
 use super::ops::Kind;
@@ -56,6 +56,9 @@ impl<'a> Program<'a> {
             let [ty, id] = has.map(|has| if has { args.split_off_first().copied().unwrap_or(0) } else { 0 });
             *program.types.get_mut(id as usize)? = ty;
             program.kinds[id as usize] = match (op, args) {
+                (Op::TypePointer, &[class, _]) if class == StorageClass::PhysicalStorageBuffer as u32 => {
+                    Kind { float: false, bits: 64 }
+                }
                 (Op::TypeBool, _) => Kind { float: false, bits: 1 },
                 (Op::TypeInt | Op::TypeFloat, &[bits @ 1..=64, ..]) => Kind { float: op == Op::TypeFloat, bits },
                 (Op::TypeVector | Op::TypeMatrix, &[part, ..]) => *program.kinds.get(part as usize)?,

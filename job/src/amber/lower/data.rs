@@ -1,10 +1,13 @@
 //! Where a script's buffers live in the job, and what refers to them: copies and expectations.
 
+use std::collections::BTreeSet;
+
 use super::Lowering;
-use crate::amber::ast::{Action, Data, Statement};
+use crate::amber::ast::{Action, Address, Data, Statement};
 use crate::amber::expect::{self, Distance, Expectation, Subject, Test};
 use crate::amber::lexer::Parsed;
-use crate::check::{self, ensure};
+use crate::check;
+use crate::ensure::ensure;
 use crate::job::{Buffer, Command, Image, Resource};
 use crate::{Element, Numeric};
 
@@ -56,6 +59,9 @@ impl Lowering {
                 uses.written |= writes;
             }
         }
+        for &Address { target, holder, .. } in &self.ast.addresses {
+            (uses[target].as_buffer, uses[target].written, uses[holder].as_buffer) = (true, true, true);
+        }
         let nested = statements.iter().flat_map(|statement| match &statement.action {
             Action::Repeat(_, body) => &body[..],
             _ => std::slice::from_ref(statement),
@@ -95,6 +101,28 @@ impl Lowering {
                 self.job.buffers.push(buffer);
             }
             self.homes.push(home);
+        }
+        self.place_addresses()
+    }
+
+    fn place_addresses(&mut self) -> Parsed {
+        let mut taken = BTreeSet::new();
+        for &Address { line, target, offset, holder, at } in &self.ast.addresses {
+            self.line = line;
+            let (home, offset, at) = (self.homes[target], u64::from(offset), u64::from(at));
+            // No buffer is as large as the gap.
+            let (address, target) = ((home.buffer() as u64 + 1) << 40, &mut self.job.buffers[home.buffer()]);
+            ensure!(home.image.is_none(), "{} is used as an image, which has no address", target.name);
+            ensure!(offset <= target.data.len() as u64, "{} has only {} bytes", target.name, target.data.len());
+            target.address = Some(address);
+            let is_free = taken.range((holder, at.saturating_sub(7))..(holder, at + 8)).next().is_none();
+            taken.insert((holder, at));
+            let Buffer { name, data, pointers, .. } = &mut self.job.buffers[self.homes[holder].buffer()];
+            ensure!(is_free, "{name} already has an address at or near byte {at}");
+            let place = data.get_mut(at as usize..at as usize + 8);
+            let place = place.ok_or_else(|| format!("{name} has no room for an address of 8 bytes at byte {at}"))?;
+            place.copy_from_slice(&(address + offset).to_le_bytes());
+            pointers.push(at);
         }
         Ok(())
     }

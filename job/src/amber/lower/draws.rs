@@ -3,7 +3,8 @@
 use super::{Lowering, Variant};
 use crate::amber::ast::Work;
 use crate::amber::lexer::Parsed;
-use crate::check::{self, ensure};
+use crate::check;
+use crate::ensure::ensure;
 use crate::job::{Attribute, Buffer, Draw, Pipeline, StageKind, Topology};
 use crate::reflect::Type;
 use crate::{Format, Numeric};

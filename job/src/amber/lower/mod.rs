@@ -10,7 +10,8 @@ use super::expect::Expectation;
 use super::lexer::Parsed;
 use super::{Host, Problem, Script};
 use crate::Job;
-use crate::check::{self, ensure};
+use crate::check;
+use crate::ensure::ensure;
 use crate::job::{self, Command, Descriptor, Resource, Shader, Topology};
 use data::Home;
 
@@ -175,9 +176,9 @@ impl Lowering {
         self.ast.budget.spend(source.cost())?;
         for descriptor in pipeline.bindings.iter_mut().flat_map(|binding| &mut binding.descriptors) {
             match descriptor {
-                Descriptor::Buffer { buffer, .. } | Descriptor::Texels { buffer, .. } => {
-                    *buffer = self.homes[*buffer].buffer()
-                }
+                Descriptor::Buffer { buffer, .. }
+                | Descriptor::Texels { buffer, .. }
+                | Descriptor::TexelRange { buffer, .. } => *buffer = self.homes[*buffer].buffer(),
                 Descriptor::Image { image, .. } => *image = self.homes[*image].image(),
                 Descriptor::Sampler(_) => {}
             }
@@ -189,6 +190,7 @@ impl Lowering {
             let bytes = &self.job.buffers[home.buffer()].data;
             self.ast.budget.spend(bytes.len() as u64)?;
             pipeline.push_constants = bytes.clone();
+            pipeline.push_pointers = self.job.buffers[home.buffer()].pointers.clone();
         }
         if let Variant::Rectangle(topology) | Variant::Array(topology) = variant {
             self.graphics(&mut pipeline, topology, variant == Variant::Rectangle(topology))?;

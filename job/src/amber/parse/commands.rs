@@ -5,7 +5,7 @@ use crate::amber::ast::{Action, Statement, Work};
 use crate::amber::expect::{Comparator, Distance, Test, Tolerance};
 use crate::amber::lexer::{Parsed, number, unexpected};
 use crate::amber::types::encode;
-use crate::check::ensure;
+use crate::ensure::ensure;
 use crate::job::Topology;
 
 const TOPOLOGIES: &[(&str, Topology)] = &[

@@ -1,11 +1,11 @@
 //! `STRUCT`, `BUFFER` and `IMAGE`, with their initializers.
 
 use super::Parser;
-use crate::amber::ast::{Ast, Data};
+use crate::amber::ast::{Address, Ast, Data};
 use crate::amber::lexer::{Lexer, Parsed, number, unexpected};
 use crate::amber::types::{DataType, Layout, Placement, encode};
 use crate::amber::{MAX_SCRIPT_SIZE, Problem};
-use crate::check::ensure;
+use crate::ensure::ensure;
 use crate::job::ImageKind;
 use crate::{Format, Numeric, Value};
 
@@ -82,6 +82,16 @@ impl<'a> Parser<'a> {
                 _ => return self.declare(name, data),
             }
         }
+    }
+
+    /// Our own addition to the language.
+    pub(super) fn address(&mut self) -> Parsed {
+        let (line, target) = (self.lexer.line, self.data.find(&mut self.lexer)?);
+        let offset = self.lexer.uint_after("OFFSET")?.unwrap_or(0);
+        self.lexer.keyword("IN")?;
+        let (holder, at) = (self.data.find(&mut self.lexer)?, self.lexer.uint_after("AT")?.unwrap_or(0));
+        self.ast.addresses.push(Address { line, target, offset, holder, at });
+        self.ast.budget.spend(64)
     }
 
     pub(super) fn image(&mut self) -> Parsed {

@@ -12,7 +12,7 @@ use super::ast::Ast;
 use super::lexer::{Lexer, Parsed, quote};
 use super::types::DataType;
 use super::{Host, Language, MAX_SCRIPT_SIZE, Origin, Problem, Source};
-use crate::check::ensure;
+use crate::ensure::ensure;
 use crate::job::{Requirement, StageKind};
 
 /// The most declarations of one kind, and the most items of one list.
@@ -143,6 +143,7 @@ impl<'a> Parser<'a> {
                 "STRUCT" => self.structure()?,
                 "BUFFER" => self.buffer()?,
                 "IMAGE" => self.image()?,
+                "ADDRESS" => self.address()?,
                 "SAMPLER" => self.sampler()?,
                 "PIPELINE" => self.pipeline()?,
                 "DERIVE_PIPELINE" => self.derived_pipeline()?,

@@ -5,7 +5,7 @@ use crate::Format;
 use crate::amber::ast::{Data, Pipeline};
 use crate::amber::lexer::{Parsed, quote, unexpected};
 use crate::amber::types::{DataType, Layout, encode};
-use crate::check::ensure;
+use crate::ensure::ensure;
 use crate::job::{self, Attachment, Attribute, Binding, Descriptor, DescriptorKind, Graphics, Stage, SubgroupSize};
 
 /// More than any device has.

@@ -20,22 +20,27 @@ struct Writer<'a> {
     job: &'a Job,
     lines: Vec<String>,
     used: BTreeSet<Resource>,
+    addresses: &'a AddressMap,
 }
 
-/// One pipeline of the script. A job's draws name their vertex and index buffers, and a script's pipelines do.
+/// One pipeline of the script. What a job's commands name, such as vertex buffers, a script's pipelines do.
 #[derive(PartialEq)]
 struct Run<'a> {
     pipeline: usize,
+    arguments: Option<&'a Arguments>,
     vertex_buffers: &'a [usize],
     indices: Option<(usize, u32)>,
 }
 
 impl<'a> Run<'a> {
     fn of(command: &'a Command) -> Option<Self> {
+        let arguments = command.arguments().map(|(_, arguments)| arguments);
         match *command {
-            Command::Dispatch { pipeline, .. } => Some(Run { pipeline, vertex_buffers: &[], indices: None }),
+            Command::Dispatch { pipeline, .. } | Command::Step(Step { pipeline, .. }) => {
+                Some(Run { pipeline, arguments, vertex_buffers: &[], indices: None })
+            }
             Command::Draw(Draw { pipeline, ref vertex_buffers, indices, .. }) => {
-                Some(Run { pipeline, vertex_buffers, indices })
+                Some(Run { pipeline, arguments, vertex_buffers, indices })
             }
             _ => None,
         }
@@ -103,7 +108,10 @@ pub fn write(
     comment: &str,
     expected: &[(usize, usize, u32)],
 ) -> Result<String, String> {
-    let mut body = Writer { job, lines: Vec::new(), used: BTreeSet::new() };
+    let addresses = &job.address_map();
+    let addressed = job.buffers.iter().enumerate().filter(|(_, buffer)| buffer.address.is_some());
+    let used = addressed.map(|(index, _)| Resource::Buffer(index)).collect();
+    let mut body = Writer { job, lines: Vec::new(), used, addresses };
     let mut runs = Vec::new();
     for run in flat(&job.commands).into_iter().filter_map(Run::of) {
         if !runs.contains(&run) {
@@ -125,7 +133,7 @@ pub fn write(
         say!(body, "EXPECT {} IDX {offset} EQ {}", body.name(Resource::Buffer(index)), values.join(" "));
     }
 
-    let mut head = Writer { job, lines: vec!["#!amber".into()], used: BTreeSet::new() };
+    let mut head = Writer { job, lines: vec!["#!amber".into()], used: BTreeSet::new(), addresses };
     head.lines.extend(comment.lines().map(|line| format!("# {line}")));
     for requirement in &job.requirements {
         match requirement {
@@ -150,6 +158,12 @@ pub fn write(
             Resource::Image(index) => head.image(&name, &job.images[index])?,
         }
     }
+    for &resource in &body.used {
+        if let Resource::Buffer(index) = resource {
+            let name = head.name(resource);
+            head.pointers(&name, &job.buffers[index].data, &job.buffers[index].pointers);
+        }
+    }
     for (index, sampler) in job.samplers.iter().enumerate() {
         head.sampler(index, sampler);
     }
@@ -163,6 +177,14 @@ impl Writer<'_> {
         match resource {
             Resource::Buffer(index) => format!("{word}_b{index}"),
             Resource::Image(index) => format!("{word}_i{index}"),
+        }
+    }
+
+    fn pointers(&mut self, holder: &str, bytes: &[u8], offsets: &[u64]) {
+        for &at in offsets {
+            if let Some((target, offset)) = self.addresses.find(integer::from_le_bytes(&bytes[at as usize..][..8])) {
+                say!(self, "ADDRESS {} OFFSET {offset} IN {holder} AT {at}", self.name(Resource::Buffer(target)));
+            }
         }
     }
 
@@ -216,7 +238,7 @@ impl Writer<'_> {
     }
 
     fn pipeline(&mut self, index: usize, run: &Run) -> Result<(), String> {
-        let pipeline = &self.job.pipelines[run.pipeline];
+        let pipeline = &self.job.pipelines[run.pipeline].with(run.arguments.unwrap_or(&Arguments::default()));
         let (mut bound, mut pushes, mut attached) = (BTreeSet::new(), false, Vec::new());
         for stage in &pipeline.stages {
             let interface =
@@ -240,6 +262,7 @@ impl Writer<'_> {
                 &pipeline.push_constants,
                 plain_width(&pipeline.push_constants),
             ));
+            self.pointers(&format!("push{index}"), &pipeline.push_constants, &pipeline.push_pointers);
             attached.push(format!("  BIND BUFFER push{index} AS push_constant"));
         }
         say!(self, "\nPIPELINE {} pipeline{index}", if pipeline.graphics.is_some() { "graphics" } else { "compute" });
@@ -300,7 +323,11 @@ impl Writer<'_> {
             let pipeline = Run::of(command).and_then(|run| runs.iter().position(|other| *other == run)).unwrap_or(0);
             let run = |timed| format!("RUN {}pipeline{pipeline}", if timed { "TIMED_EXECUTION " } else { "" });
             match *command {
-                Command::Dispatch { groups: [x, y, z], timed, .. } => say!(self, "{} {x} {y} {z}", run(timed)),
+                Command::Dispatch { groups: [x, y, z], timed, .. }
+                | Command::Step(Step { groups: Groups::Direct([x, y, z]), timed, .. }) => {
+                    say!(self, "{} {x} {y} {z}", run(timed))
+                }
+                Command::Step(_) => return Err(unsupported("an indirect dispatch")),
                 Command::Draw(ref draw) => say!(self, "{} {}", run(draw.timed), graphics::draw(self.job, draw)),
                 Command::Clear { image, level, value } => self.clear(image, level, value)?,
                 Command::Copy { from, to } => say!(self, "COPY {} TO {}", self.name(from), self.name(to)),
