@@ -19,15 +19,8 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+use commands::Cli;
 use exit::{Failure, Status};
-
-/// Optimizes shaders, and proves on a device that the result is the same and faster.
-#[derive(Parser)]
-#[command(version, after_help = exit::HELP)]
-struct Cli {
-    #[command(subcommand)]
-    command: commands::Command,
-}
 
 /// spvhone under the name of spirv-opt: `spvhone opt`, which here runs only the passes that it is asked to.
 #[derive(Parser)]

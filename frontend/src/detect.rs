@@ -27,7 +27,7 @@ pub fn is_shader_file_for(path: &Path, options: &SourceOptions) -> bool {
     match last.as_str() {
         "spv" | "spvasm" | "wgsl" => true,
         "glsl" | "hlsl" => {
-            let text = || super::read_file(path).and_then(|bytes| super::decode(path, &bytes));
+            let text = || crate::file::read_file(path).and_then(|bytes| crate::text::decode(path, &bytes));
             extensions.iter().any(|part| part.parse::<Stage>().is_ok())
                 || text().map_or(true, |text| has_entry(&text, last == "hlsl", options))
         }
@@ -74,9 +74,9 @@ pub fn language(name: &Path, bytes: &[u8], options: &SourceOptions) -> Result<La
     if let Some(language) = options.language.or(by_name) {
         return Ok(language);
     }
-    let text = super::decode(name, bytes)?;
+    let text = crate::text::decode(name, bytes)?;
     let has_line = |start| text.lines().any(|line| line.trim_start().starts_with(start));
-    if text.lines().any(|line| super::directive(line, "version")) {
+    if text.lines().any(|line| crate::text::directive(line, "version")) {
         Ok(Language::Glsl)
     } else if has_line("OpMemoryModel") {
         Ok(Language::Assembly)

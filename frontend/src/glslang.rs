@@ -6,9 +6,8 @@ use std::path::Path;
 use spvhone_glslang::{self as native, SpirvVersion, VulkanVersion};
 
 use super::includes::{Files, line_name, without_pragma_once};
-use super::{
-    Compiled, DebugInfo, Error, Language, SourceOptions, Stage, TargetEnv, detect, directive, nesting, registers,
-};
+use super::{Compiled, DebugInfo, Error, Language, SourceOptions, Stage, TargetEnv, detect, nesting, registers};
+use crate::text::directive;
 
 pub fn compile(name: &Path, text: &str, language: Language, options: &SourceOptions) -> Result<Compiled, Error> {
     nesting::check(name, text)?;

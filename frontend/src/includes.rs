@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::ffi::CString;
 use std::path::{Path, PathBuf};
 
-use super::{Error, MAX_SOURCE_SIZE, directive, nesting};
+use super::text::{MAX_SOURCE_SIZE, directive};
+use super::{Error, nesting};
 
 const MAX_DEPTH: usize = 64;
 
@@ -61,7 +62,7 @@ impl<'a> Files<'a> {
             return Err(Error::input(from, cause));
         }
         let path = self.find(name, from, quoted)?;
-        let text = super::decode(&path, &super::read_file(&path)?)?;
+        let text = crate::text::decode(&path, &crate::file::read_file(&path)?)?;
         nesting::check(&path, &text)?;
         // Counting a floor for each file bounds the number of includes too.
         self.size += text.len().max(1024);

@@ -142,3 +142,19 @@ fn tool_error(tool: &str, error: spirv_tools::Error, describe: impl Fn(&str) -> 
         Error::Input(describe(cause))
     }
 }
+
+impl Compiled {
+    /// The unoptimized module as a driver may be given it, or why it is invalid.
+    ///
+    /// HLSL that is not valid as it stands is legalized by spirv-opt, so that the original in a comparison shares no
+    /// fault with spvhone's passes.
+    pub fn valid_words(&self, validation: &Validation) -> Result<Vec<u32>, Error> {
+        match validate(&self.words, validation) {
+            Err(Error::Input(_)) if self.may_need_legalization() => {
+                let words = spirv_opt(&self.words, Peer::Legalize)?;
+                validate(&words, validation).map(|()| words)
+            }
+            checked => checked.map(|()| self.words.clone()),
+        }
+    }
+}

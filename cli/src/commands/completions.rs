@@ -1,7 +1,5 @@
 //! `spvhone completions`: a script that completes commands and flags in a shell.
 
-use clap::CommandFactory;
-
 use crate::console;
 use crate::exit::{Outcome, Status};
 
@@ -12,9 +10,9 @@ pub struct Args {
     shell: clap_complete::Shell,
 }
 
-pub fn run(args: &Args) -> Outcome {
+pub fn run(args: &Args, mut program: clap::Command) -> Outcome {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut crate::Cli::command(), "spvhone", &mut script);
+    clap_complete::generate(args.shell, &mut program, "spvhone", &mut script);
     console::print(script);
     Ok(Status::Fine)
 }

@@ -10,7 +10,17 @@ mod run;
 mod stats;
 mod tune;
 
-use crate::exit::Outcome;
+use clap::CommandFactory;
+
+use crate::exit::{self, Outcome};
+
+/// Optimizes shaders, and proves on a device that the result is the same and faster.
+#[derive(clap::Parser)]
+#[command(version, after_help = exit::HELP)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -45,7 +55,7 @@ impl Command {
             Self::Stats(args) => stats::run(&args),
             Self::Fuzz(args) => fuzz::run(&args),
             Self::Reduce(args) => reduce::run(&args),
-            Self::Completions(args) => completions::run(&args),
+            Self::Completions(args) => completions::run(&args, Cli::command()),
         }
     }
 }

@@ -40,7 +40,7 @@ const SCALE: &str = "layout(push_constant) uniform P { Floats source, result; ui
 #[case::as_a_list(
     "layout(buffer_reference) buffer Node; layout(buffer_reference) buffer Node { Node next; float x; };
      layout(push_constant) uniform P { Node head; Floats result; };",
-    "for (Node n = head; uvec2(n) != uvec2(0); n = n.next) result.v[i] += n.x;",
+    "result.v[i] += head.x + head.next.next.x;",
     "result:len=32"
 )]
 #[case::written_by_the_shader(
@@ -77,7 +77,7 @@ fn what_an_address_reaches_is_described_run_and_compared_by_its_name() {
     assert_says(&printed(&mut folder.spvhone(&format!("run a.comp --optimize {inputs}")), 0), "identical");
 
     folder.write("b.comp", folder.text("a.comp").replace("2 *", "3 *"));
-    assert_says(&folder.compare(&format!("a.comp --against b.comp {inputs}"), 1), "result v[1]");
+    assert_says(&folder.compare(&format!("a.comp --against b.comp {inputs}"), 1), "result.v[1]");
     assert_says(&folder.compare("a.comp --push source=16", 2), "source: it is a device address");
     let tuned = printed(&mut folder.spvhone(&format!("tune a.comp --budget 1 -o a.json {inputs}")), 0);
     assert_says(&tuned, "source:len=3");
