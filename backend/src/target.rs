@@ -1,4 +1,7 @@
-//! Every threshold of each target. Costs are in the units of `analysis::cost`: about one scalar operation each.
+//! The thresholds that differ between targets, or that a user may set. A bound that only keeps a search short stands in
+//! its pass.
+//!
+//! Costs are in the units of `analysis::cost`: about one scalar operation each.
 
 use crate::{Error, Level, Options, TargetKind};
 

@@ -51,7 +51,8 @@ pub const LEGALIZE: &[Step] = &[OPEN_UP, UNROLL_NESTS, SWEEP];
 /// Takes away the calls and the variables that hide values.
 const OPEN_UP: Step = All(&[Run(INLINE), Run(LOCALIZE), All(MAKE_VALUES), All(CLEAN), SETTLE, DROP_COPIES]);
 
-const MAKE_VALUES: &[Step] = &[Run(TABLES), Run(SPLIT), Run(PROMOTE)];
+const MAKE_VALUES: &[Step] =
+    &[When(|m, _| m.local_variables().next().is_some(), &[Run(TABLES), Run(SPLIT), Run(PROMOTE)])];
 
 /// Promotes the variables whose indices or branches cleaning has made constant.
 const SETTLE: Step = Repeat(|_| 3, &Then(MAKE_VALUES, CLEAN));
