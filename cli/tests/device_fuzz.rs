@@ -12,30 +12,53 @@ use spvhone_hwtests::reduce::Fault;
 use spvhone_hwtests::{Error, Executor, Symptom, Workload, is_script, script};
 use spvhone_job::{Job, Resource};
 
-use common::{Folder, PROGRAM, all_text, assert_says, in_project, isolated, printed};
+use common::{Folder, PROGRAM, assert_says, in_project, isolated, printed};
 
 #[track_caller]
 fn expect(folder: &Folder, arguments: &str, code: i32, expected: &str) {
     assert_says(&printed(&mut folder.spvhone(arguments), code), expected);
 }
 
+/// For each driver of `ci/env`: part of its name, the seeds that it runs wrongly once they are optimized, those that it runs
+/// wrongly as they are, and those that it cannot compile. docs/fuzzing.md lists the faults.
+const KNOWN: [(&str, &str, [&[u64]; 3]); 3] = [
+    ("lavapipe-new", "LLVM 2", [&[], &[47, 142], &[]]),
+    ("lavapipe-system", "LLVM 1", [&[], &[14, 142], &[13, 15, 19, 23, 27, 47, 49, 55, 72, 74, 87, 159, 166]]),
+    ("swiftshader", "SwiftShader", [&[84, 114], &[4, 14], &[]]),
+];
+
+/// The seeds in the lines that say this.
+fn seeds(text: &str, cause: &str) -> Vec<u64> {
+    let lists = text
+        .lines()
+        .filter(|line| line.contains(cause))
+        .filter_map(|line| line.split_once("seed ")?.1.split(':').next());
+    let mut seeds: Vec<_> =
+        lists.flat_map(|list| list.split([',', ')', ' ']).filter_map(|seed| seed.parse().ok())).collect();
+    seeds.sort_unstable();
+    seeds
+}
+
 #[test]
 fn the_quick_run_finds_no_fault_and_fires_every_pass() {
     let mut command = Command::new(PROGRAM);
     command.args(["fuzz", "--timeout=5"]);
-    // Where ci/env has chosen one software driver, another gives the second opinion.
-    if let (Some(first), Some(tools)) = (std::env::var_os("VK_DRIVER_FILES"), std::env::var_os("SPVHONE_TOOLS")) {
-        let listed = printed(Command::new(PROGRAM).arg("devices"), 0);
-        let (name, other) =
-            if listed.contains("SwiftShader") { ("SwiftShader", "lavapipe-new") } else { ("llvmpipe", "swiftshader") };
-        let second = PathBuf::from(tools).join(format!("drivers/{other}.json"));
-        command.env("VK_DRIVER_FILES", std::env::join_paths([first.into(), second]).unwrap()).args(["--device", name]);
+    // Where ci/env has chosen one software driver, the others give the second opinion.
+    let chosen = PathBuf::from(std::env::var_os("VK_DRIVER_FILES").unwrap_or_default());
+    let known = KNOWN.iter().find(|(driver, ..)| chosen.file_stem().is_some_and(|stem| stem == *driver));
+    if let Some((_, name, _)) = known {
+        let all = KNOWN.map(|(driver, ..)| chosen.with_file_name(format!("{driver}.json")));
+        command.env("VK_DRIVER_FILES", std::env::join_paths(all).unwrap()).args(["--device", name]);
     }
-    let text = all_text(&command.output().unwrap());
-    assert!(
-        text.contains(&format!("{QUICK_COUNT} programs in")) && text.contains(" 0 faults of the optimizer"),
-        "{text}"
-    );
+    let expected = known.map_or([&[][..]; 3], |known| known.2);
+    let text = printed(&mut command, if expected[0].is_empty() { 0 } else { 3 });
+    assert_says(&text, &format!("{QUICK_COUNT} programs in"));
+    let causes =
+        ["probably the driver's fault", "the driver gets the original wrong", "the original failed: compiling"];
+    assert_eq!(causes.map(|cause| seeds(&text, cause)), expected, "{text}");
+    let is_explained =
+        |line: &str| causes.iter().chain(&["the device lacks shaderInt"]).any(|cause| line.contains(cause));
+    assert!(text.lines().filter(|line| line.starts_with("skipped")).all(is_explained), "{text}");
     assert!(!text.contains("untested"), "{text}");
 }
 

@@ -1,7 +1,7 @@
 //! Removes from a written module the capabilities that it does not need, so that it loads on devices without them.
 
-use rspirv::binary::Assemble;
-use rspirv::dr::{Instruction, Module, Operand};
+use rspirv::binary::{Assemble, Consumer, ParseAction, ParseState};
+use rspirv::dr::{Instruction, ModuleHeader, Operand};
 use rspirv::grammar::GLSL_STD_450_INSTRUCTION_TABLE;
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{Capability, Op};
@@ -26,6 +26,47 @@ const BY_GRAMMAR: &[Capability] = {
     ]
 };
 
+/// The instructions in their order. rspirv's loader would refuse some where they rightly stand.
+struct Flat(Vec<Instruction>);
+
+impl Consumer for Flat {
+    fn initialize(&mut self) -> ParseAction {
+        ParseAction::Continue
+    }
+
+    fn finalize(&mut self) -> ParseAction {
+        ParseAction::Continue
+    }
+
+    fn consume_header(&mut self, _: ModuleHeader) -> ParseAction {
+        ParseAction::Continue
+    }
+
+    fn consume_instruction(&mut self, inst: Instruction) -> ParseAction {
+        self.0.push(inst);
+        ParseAction::Continue
+    }
+}
+
+impl Flat {
+    fn parse(words: &[u32]) -> Result<Flat, ParseState> {
+        let (mut plain, mut rest) = (words[..5].to_vec(), &words[5..]);
+        while let Some(inst) = rest.first().and_then(|first| rest.split_off(..(first >> 16) as usize)) {
+            // Its parser misreads the indices of an operation on constants, and none of those needs a capability.
+            match inst[0] & 0xffff == Op::SpecConstantOp as u32 {
+                true => plain.extend([3 << 16 | Op::Undef as u32, inst[1], inst[2]]),
+                false => plain.extend(inst),
+            }
+        }
+        let mut flat = Flat(Vec::new());
+        rspirv::binary::parse_words(plain, &mut flat).map(|()| flat)
+    }
+
+    fn with_op(&self, op: Op) -> impl Iterator<Item = &Instruction> {
+        self.0.iter().filter(move |inst| inst.class.opcode == op)
+    }
+}
+
 #[derive(Default)]
 struct Uses {
     /// Each that would enable an instruction or an operand of the module.
@@ -38,12 +79,12 @@ struct Uses {
 }
 
 impl Uses {
-    fn of(module: &Module) -> Uses {
+    fn of(module: &Flat) -> Uses {
         let (mut uses, mut kinds) = (Uses::default(), FxHashMap::default());
         let is_glsl = |import: &&Instruction| import.operands[0] == Operand::LiteralString("GLSL.std.450".into());
         let glsl: Vec<_> =
-            module.ext_inst_imports.iter().filter(is_glsl).filter_map(|import| import.result_id).collect();
-        for inst in module.all_inst_iter().filter(|inst| inst.class.opcode != Op::Capability) {
+            module.with_op(Op::ExtInstImport).filter(is_glsl).filter_map(|import| import.result_id).collect();
+        for inst in module.0.iter().filter(|inst| inst.class.opcode != Op::Capability) {
             let op = inst.class.opcode;
             uses.opcodes.insert(op);
             uses.capabilities.extend(inst.class.capabilities);
@@ -117,9 +158,9 @@ fn extensions(capabilities: &[Capability]) -> Vec<&'static str> {
 /// Only those that `may_go`.
 pub fn trim_capabilities(words: &[u32], may_go: fn(Capability) -> bool) -> Result<Vec<u32>, Error> {
     let unread = |error| Error::Unsupported(format!("its capabilities cannot be trimmed: {error}"));
-    let mut module = rspirv::dr::load_words(words).map_err(unread)?;
+    let module = Flat::parse(words).map_err(unread)?;
     let uses = Uses::of(&module);
-    let declared: Vec<_> = module.capabilities.iter().map(|inst| inst.operands[0].unwrap_capability()).collect();
+    let declared: Vec<_> = module.with_op(Op::Capability).map(|inst| inst.operands[0].unwrap_capability()).collect();
     let stays = |&capability: &Capability| !may_go(capability) || uses.needs(capability);
     let mut kept: Vec<_> = declared.iter().copied().filter(stays).collect();
     // What only a capability that goes had implied.
@@ -129,13 +170,12 @@ pub fn trim_capabilities(words: &[u32], may_go: fn(Capability) -> bool) -> Resul
         }
     }
     let (before, after) = (extensions(&declared), extensions(&kept));
-    module.extensions.retain(|inst| {
+    let extensions = module.with_op(Op::Extension).filter(|inst| {
         let name = inst.operands[0].unwrap_literal_string();
         !before.contains(&name) || after.contains(&name) || uses.extensions.contains(name)
     });
     let declare = |capability| Instruction::new(Op::Capability, None, None, vec![Operand::Capability(capability)]);
-    let (capabilities, extensions) = (kept.into_iter().map(declare), module.extensions.iter().cloned());
-    // The rest keeps its words, which the loader's order would not.
+    let (capabilities, extensions) = (kept.into_iter().map(declare), extensions.cloned());
     let is_replaced = |first: u32| [Op::Capability, Op::Extension].map(|op| op as u32).contains(&(first & 0xffff));
     let mut rest = &words[5..];
     while is_replaced(rest[0]) {

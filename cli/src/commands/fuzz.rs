@@ -9,10 +9,13 @@ use spvhone_hwtests::reduce::Fault;
 use spvhone_hwtests::{Error, Executor, Setup, isolate};
 
 use super::reduce;
-use crate::exit::{Failure, Outcome, Status};
+use crate::exit::{Outcome, Status};
 use crate::guard::{self, Kind};
 use crate::suite::SuiteFlags;
 use crate::{console, flags};
+
+/// How many of the seeds that are skipped for one cause are named.
+const LISTED_SEEDS: usize = 20;
 
 #[derive(clap::Args)]
 #[command(mut_arg("timeout", |timeout| timeout.default_value("10")))]
@@ -47,9 +50,10 @@ pub fn run(args: &Args) -> Outcome {
     // It also runs for microseconds. Without LLVM's optimizer, lavapipe takes a quarter less time over it.
     setup.isolation.env.push(("GALLIVM_PERF".into(), std::env::var_os("GALLIVM_PERF").unwrap_or("nopt".into())));
     let mut executor = Executor::open(&setup)?;
-    let mut second = second_device(args, &setup, &executor)?;
+    let mut others = other_devices(args, &setup, &executor)?;
     say(&format!("device: {}", executor.info()));
-    say(&format!("second device: {}", second.as_ref().map_or("none".into(), |second| second.info().to_string())));
+    let names: Vec<_> = others.iter().map(|other| other.info().to_string()).collect();
+    say(&format!("second device: {}", if names.is_empty() { "none".into() } else { names.join("; ") }));
 
     let seeds = args.suite.select((0..args.count).map(|index| args.seed.wrapping_add(index.into())));
     let (start, mut tally) = (Instant::now(), Tally::default());
@@ -57,7 +61,7 @@ pub fn run(args: &Args) -> Outcome {
     for &seed in &seeds {
         bar.set_message(format!("seed {seed}"));
         let case = Case::new(seed, args.size);
-        let checked = match case.check(&mut executor, second.as_mut(), &spvhone_backend::optimize) {
+        let checked = match check(&case, &mut executor, &mut others) {
             Err(Error::Interrupted) => break,
             checked => checked?,
         };
@@ -84,12 +88,30 @@ fn say(line: &str) {
     console::print(format!("{line}\n"));
 }
 
-fn second_device(args: &Args, setup: &Setup, first: &Executor) -> Result<Option<Executor>, Failure> {
+fn other_devices(args: &Args, setup: &Setup, first: &Executor) -> Result<Vec<Executor>, Error> {
     let devices = Executor::devices(&setup.isolation)?;
-    let other = devices.iter().find(|device| device.driver != first.info().driver);
-    let mut setup = setup.clone();
-    setup.device = args.second_device.clone().or(other.map(|device| device.index.to_string()));
-    Ok(setup.device.is_some().then(|| Executor::open(&setup)).transpose()?)
+    let others = devices.iter().filter(|device| device.driver != first.info().driver);
+    let names = args
+        .second_device
+        .clone()
+        .map_or_else(|| others.map(|device| device.index.to_string()).collect(), |name| vec![name]);
+    let open = |name| {
+        let mut setup = setup.clone();
+        setup.device = Some(name);
+        Executor::open(&setup)
+    };
+    names.into_iter().map(open).collect()
+}
+
+/// Two drivers may share a fault, so each other device is asked before the optimizer is blamed.
+fn check(case: &Case, executor: &mut Executor, others: &mut [Executor]) -> Result<Checked, Error> {
+    let mut others = others.iter_mut();
+    loop {
+        let checked = case.check(executor, others.next(), &spvhone_backend::optimize)?;
+        if others.len() == 0 || !matches!(checked.finding, Some(Finding::Optimizer(..))) {
+            return Ok(checked);
+        }
+    }
 }
 
 fn report(args: &Args, setup: &Setup, seed: u64, case: &Case, finding: Option<Finding>) {
@@ -144,7 +166,9 @@ impl Tally {
         }
         say("");
         for (cause, seeds) in &self.skipped {
-            say(&format!("skipped {}, first seed {}: {cause}", seeds.len(), seeds[0]));
+            let listed: Vec<_> = seeds.iter().take(LISTED_SEEDS).map(u64::to_string).collect();
+            let more = if seeds.len() > LISTED_SEEDS { " and more" } else { "" };
+            say(&format!("skipped {} (seed {}{more}): {cause}", seeds.len(), listed.join(", ")));
         }
         let skips = self.skips();
         let Self { programs, faults, drivers, .. } = self;
