@@ -1,10 +1,17 @@
-//! Links glslang's C++ library statically on Linux, where loading it takes longer than optimizing a small shader.
+//! On Linux, links the layer as a shared library, and glslang's C++ library statically: loading that takes longer than
+//! optimizing a small shader.
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=build.rs");
     if std::env::var("CARGO_CFG_TARGET_OS")? != "linux" {
         return Ok(());
     }
+    let entry = "vkNegotiateLoaderLayerInterfaceVersion";
+    println!("cargo::rustc-link-arg-bin=spvhone-layer=-shared");
+    // The loader unloads a layer with each instance, but ours has state, threads and an exit handler.
+    println!(
+        "cargo::rustc-link-arg-bin=spvhone-layer=-Wl,-z,nodelete,--undefined={entry},--export-dynamic-symbol={entry}"
+    );
     let compiler = cc::Build::new().cpp(true).try_get_compiler()?;
     let found = String::from_utf8(compiler.to_command().arg("-print-file-name=libstdc++.a").output()?.stdout)?;
     // Some distributions package the archive apart, and the compiler then only repeats its name.

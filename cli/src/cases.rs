@@ -16,9 +16,9 @@ use crate::{console, files};
 /// What the commands that check files on devices take.
 #[derive(Clone, Debug, clap::Args)]
 pub struct CaseFlags {
-    /// Files, or folders to search
+    /// Files, captures, or folders to search
     #[arg(required = true, value_name = "PATH", help_heading = None)]
-    paths: Vec<PathBuf>,
+    pub paths: Vec<PathBuf>,
     #[command(flatten)]
     suite: SuiteFlags,
     /// An index, part of a name, or "all" [default: a real GPU where there is one]
@@ -29,7 +29,7 @@ pub struct CaseFlags {
     validation_layer: bool,
     /// Write the results as JSON, to standard output or to a file
     #[arg(long, value_name = "FILE.json", num_args = 0..=1, require_equals = true, default_missing_value = "-")]
-    json: Option<PathBuf>,
+    pub json: Option<PathBuf>,
     /// Write the results as JUnit XML
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
@@ -56,6 +56,16 @@ impl Item<'_> {
 }
 
 impl CaseFlags {
+    /// The flags that only files can follow, each with whether it is given.
+    pub fn for_files(&self) -> [(bool, &'static str); 4] {
+        [
+            (self.device.is_some(), "--device"),
+            (self.validation_layer, "--validation-layer"),
+            (self.junit.is_some(), "--junit"),
+            (self.html.is_some(), "--html"),
+        ]
+    }
+
     fn devices(&self, setup: &Setup) -> Result<Vec<DeviceInfo>, Error> {
         match &self.device {
             Some(name) if name.eq_ignore_ascii_case("all") => Executor::devices(&setup.isolation),

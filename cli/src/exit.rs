@@ -11,19 +11,31 @@ pub const HELP: &str =
 /// How a command ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
-    Fine = 0,
+    Fine,
     /// A mismatch or a failed check.
-    Failed = 1,
+    Failed,
     /// Bad input or usage.
-    BadInput = 2,
+    BadInput,
     /// Could not run, or inconclusive.
-    CouldNotRun = 3,
+    CouldNotRun,
+    /// The application that it ran failed with this code.
+    Application(u8),
 }
 
 impl Status {
+    pub fn code(self) -> u8 {
+        match self {
+            Self::Fine => 0,
+            Self::Failed => 1,
+            Self::BadInput => 2,
+            Self::CouldNotRun => 3,
+            Self::Application(code) => code,
+        }
+    }
+
     /// The status of a whole made of two parts: the lower code other than 0, so that nothing hides a failed check.
     pub fn and(self, other: Self) -> Self {
-        if self == Self::Fine || (other != Self::Fine && (other as u8) < self as u8) { other } else { self }
+        if self == Self::Fine || (other != Self::Fine && other.code() < self.code()) { other } else { self }
     }
 }
 

@@ -15,6 +15,11 @@ pub fn module_bytes(words: &[u32]) -> Vec<u8> {
     words.iter().flat_map(|word| word.to_le_bytes()).collect()
 }
 
+/// Writes a report as JSON.
+pub fn write_json(path: &Path, report: &impl serde::Serialize) -> Result<(), Failure> {
+    write(path, (serde_json::to_string_pretty(report).map_err(Failure::could_not_run)? + "\n").as_bytes())
+}
+
 /// Writes a file whole or not at all, making its folder. `-` is standard output.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
     if path == Path::new("-") {

@@ -124,6 +124,10 @@ impl OptimizerFlags {
         self.speed || self.size
     }
 
+    pub fn names_a_target(&self) -> bool {
+        self.target.is_some() || self.tuning.is_some()
+    }
+
     /// spirv-opt at the same level, and its flag.
     pub fn peer(&self) -> (Peer, &'static str) {
         if self.size { (Peer::Size, "-Os") } else { (Peer::Speed, "-O") }
@@ -136,7 +140,7 @@ impl OptimizerFlags {
     /// The options, with the target that suits the device unless the flags choose one.
     pub fn options_on(&self, device: &DeviceInfo) -> Options {
         let mut options = self.options();
-        if self.target.is_none() && self.tuning.is_none() {
+        if !self.names_a_target() {
             options.target = target_for(device);
         }
         options
@@ -187,6 +191,14 @@ pub fn seconds(text: &str) -> Result<Duration, String> {
     let seconds = units.find_map(|(unit, size)| Some(text.strip_suffix(unit)?.trim().parse::<f64>().ok()? * size));
     let sensible = seconds.filter(|&seconds| seconds > 0.0 && seconds <= 1e7);
     sensible.map(Duration::from_secs_f64).ok_or_else(|| "expected a positive time, such as 30, 500ms or 2m".into())
+}
+
+/// `5` or `5%`.
+pub fn percent(text: &str) -> Result<f64, String> {
+    let number = text.trim().trim_end_matches('%').parse::<f64>().ok();
+    number
+        .filter(|number| number.is_finite() && *number >= 0.0)
+        .ok_or_else(|| "expected a percentage, such as 5".into())
 }
 
 /// The two sides of `NAME=VALUE`, neither of them empty.

@@ -3,6 +3,7 @@
 // Those macros panic on a closed stream; `console` does not.
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
+mod application;
 mod cases;
 mod commands;
 mod console;
@@ -13,6 +14,7 @@ mod flags;
 mod guard;
 mod search;
 mod suite;
+mod table;
 mod worker;
 
 use std::process::ExitCode;
@@ -58,5 +60,5 @@ fn main() -> ExitCode {
         failure.status
     };
     let status = run().unwrap_or_else(report);
-    ExitCode::from(console::check().map_or_else(|failure| status.and(report(failure)), |()| status) as u8)
+    ExitCode::from(console::check().map_or_else(|failure| status.and(report(failure)), |()| status).code())
 }

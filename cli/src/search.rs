@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use spvhone_frontend::{self as frontend, SourceOptions};
-use spvhone_hwtests::is_script;
+use spvhone_hwtests::{dispatches_in, is_capture, is_script};
 
 use crate::console::tell;
 use crate::exit::Failure;
@@ -16,6 +16,7 @@ const LISTED: usize = 20;
 pub struct Wanted {
     pub shaders: Option<SourceOptions>,
     pub scripts: bool,
+    pub captures: bool,
 }
 
 impl Wanted {
@@ -46,8 +47,14 @@ impl Wanted {
         };
         let walk = walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
         let (mut found, mut others) = (Vec::new(), Vec::new());
-        for entry in walk.filter_entry(|entry| !is_left_out(entry.path())) {
+        let mut walk = walk.filter_entry(|entry| !is_left_out(entry.path()));
+        while let Some(entry) = walk.next() {
             let (path, problem) = match &entry {
+                Ok(entry) if entry.file_type().is_dir() && is_capture(entry.path()) => {
+                    found.extend(dispatches_in(entry.path()).into_iter().filter(|_| self.captures));
+                    walk.skip_current_dir();
+                    continue;
+                }
                 Ok(entry) if !entry.file_type().is_file() => continue,
                 Ok(entry) => (entry.path(), None),
                 Err(error) if error.loop_ancestor().is_some() => {

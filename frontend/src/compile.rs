@@ -57,6 +57,12 @@ fn with_deep_stack(work: impl FnOnce() -> Result<Compiled, Error> + Send) -> Res
     })
 }
 
+/// Reads a binary module. A program that calls only this links no front end.
+#[doc(hidden)]
+pub fn read_binary(path: &Path) -> Result<Vec<u32>, Error> {
+    binary(path, &read_file(path)?)
+}
+
 fn binary(name: &Path, bytes: &[u8]) -> Result<Vec<u32>, Error> {
     let Some(word) = detect::byte_order(bytes) else {
         return Err(Error::input(name, "not a SPIR-V binary: it does not start with the magic number 0x07230203"));

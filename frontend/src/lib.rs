@@ -32,6 +32,8 @@ mod unlayout;
 #[cfg(feature = "wgsl")]
 mod wgsl;
 
+#[doc(hidden)]
+pub use compile::read_binary;
 pub use compile::{compile, compile_file, compile_reader};
 pub use compiled::Compiled;
 pub use detect::{is_shader_file, is_shader_file_for};

@@ -80,7 +80,9 @@ impl Workload {
         let theirs = reflect::reflect(&shader.words, entry(&shader, options).as_deref(), &stage.spec_values());
         let theirs = theirs.map_err(|error| in_file(path, error.into()))?;
         if let Some(misfit) = misfit(ours, &theirs) {
-            return Err(in_file(path, Error::Input(format!("{misfit}, so it cannot take the same inputs"))));
+            // A capture holds many shaders, and this may stand for another of them.
+            let error = if self.recorded.is_some() { Error::Unsupported } else { Error::Input };
+            return Err(error(format!("{}: {misfit}, so it cannot take the same inputs", path.display())));
         }
         let warning = (ours.workgroup_size != theirs.workgroup_size).then(|| {
             let (size, original) = (theirs.workgroup_size, ours.workgroup_size);

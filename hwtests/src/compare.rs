@@ -78,6 +78,11 @@ pub fn compare(
     }
 
     let (mut sides, mut jobs, mut warnings) = (Vec::new(), Vec::new(), workload.warnings.clone());
+    if let Some(recorded) = &workload.recorded
+        && reference.judge(&recorded.outputs).is_fault()
+    {
+        warnings.push("on this device the original does not give the recorded outputs; `spvhone run` says more".into());
+    }
     for candidate in candidates {
         let job = candidate.job(workload, &mut warnings)?;
         let (verdict, outputs) = match &job {

@@ -1,7 +1,7 @@
 //! Where the numbers of a buffer or an image lie, and what they are called.
 
-use spvhone_job::reflect::{Scalar, Struct, Type};
-use spvhone_job::{Element, Field, Image, Job, Numeric, Resource};
+use spvhone_job::reflect::{BindingKind, Interface, Scalar, Struct, Type};
+use spvhone_job::{Descriptor, Element, Field, Image, Job, Numeric, Resource};
 
 /// How a scalar is stored. A bfloat16 or an address counts as its bits.
 pub(crate) fn field(scalar: Scalar) -> Field {
@@ -162,6 +162,20 @@ pub(crate) enum Layout {
     Texels(Element, Image),
 }
 
+fn same(a: Option<Scalar>, b: Option<Scalar>) -> Option<Scalar> {
+    a.filter(|_| a == b)
+}
+
+/// The scalar that a type is made of, if there is only one.
+fn only_scalar(ty: &Type) -> Option<Scalar> {
+    match ty {
+        Type::Scalar(scalar) | Type::Vector(scalar, _) | Type::Matrix { scalar, .. } => Some(*scalar),
+        Type::Array { element, .. } => only_scalar(element),
+        Type::Struct(block) => block.members.iter().map(|member| only_scalar(&member.ty)).reduce(same)?,
+        _ => None,
+    }
+}
+
 impl Layout {
     /// What the job itself says of a resource. A buffer that it gives no type is compared as words, or as bytes.
     pub fn of(job: &Job, resource: Resource) -> Self {
@@ -174,6 +188,36 @@ impl Layout {
                 Element { stride: scalar.size() as usize, fields: vec![field(scalar)] }
             })),
         }
+    }
+
+    /// What the shader of a job's one pipeline writes to a buffer, if it is of one type, or of one kind of scalar.
+    pub fn as_written(job: &Job, interface: &Interface, buffer: usize) -> Option<Self> {
+        let mut views = Vec::new();
+        for view in interface.bindings.iter().filter(|view| view.writable) {
+            let bound =
+                job.pipelines[0].bindings.iter().filter(|bound| (bound.set, bound.binding) == (view.set, view.binding));
+            let own = |descriptor: &&Descriptor| descriptor.resource() == Some(Resource::Buffer(buffer));
+            views.extend(
+                bound.flat_map(|bound| &bound.descriptors).filter(own).map(|descriptor| (&view.kind, *descriptor)),
+            );
+        }
+        let addressed = interface.pointees.values().filter(|_| job.buffers[buffer].address.is_some());
+        match (&views[..], addressed.clone().next()) {
+            ([(BindingKind::StorageBuffer(block), Descriptor::Buffer { offset: 0, .. })], None) => {
+                return Some(Self::Block(block.clone()));
+            }
+            ([(_, Descriptor::TexelRange { format, offset: 0, .. })], None) => {
+                return Some(Self::Elements(format.element()));
+            }
+            _ => {}
+        }
+        let blocks = views
+            .iter()
+            .map(|(kind, _)| if let BindingKind::StorageBuffer(block) = kind { only_scalar(block) } else { None });
+        let scalar = blocks.chain(addressed.map(|pointee| only_scalar(&pointee.ty))).reduce(same)??;
+        let stride = scalar.size() as usize;
+        (stride > 0 && job.buffers[buffer].data.len().is_multiple_of(stride))
+            .then(|| Self::Elements(Element { stride, fields: vec![field(scalar)] }))
     }
 
     pub fn for_each(&self, size: usize, visit: &mut impl FnMut(Number)) {

@@ -9,6 +9,8 @@
 #![warn(missing_docs)]
 
 mod agree;
+#[doc(hidden)]
+pub mod application;
 mod blame;
 mod candidate;
 mod compare;
@@ -23,6 +25,8 @@ pub mod isolate;
 mod layout;
 mod picture;
 pub mod reduce;
+#[doc(hidden)]
+pub mod replay;
 pub mod report;
 pub mod script;
 mod source;
@@ -42,6 +46,8 @@ pub use compare::{CompareOptions, Comparison, Side, compare};
 pub use error::Error;
 pub use executor::{DeviceService, Executor, Setup};
 pub use inputs::Inputs;
+#[doc(hidden)]
+pub use source::capture::{dispatches_in, is_capture, is_captured};
 pub use source::isolated::{SourceService, isolate as isolate_front_ends};
 pub use source::script::is_script;
 pub use spvhone_hunt::{Blame, generate};

@@ -92,6 +92,11 @@ impl<'a> Reference<'a> {
         Ok(reference)
     }
 
+    /// From outputs that the original has given, whatever they are.
+    pub(crate) fn given(workload: &'a Workload, tolerance: &Tolerance, outputs: Vec<Vec<u8>>) -> Self {
+        Self { workload, tolerance: tolerance.clone(), outputs, doubt: None, confirmed: false }
+    }
+
     /// Why these outputs prove nothing, if so.
     pub(crate) fn doubt(&self) -> Option<&str> {
         self.doubt.as_deref()
@@ -118,17 +123,33 @@ impl<'a> Reference<'a> {
             Err(error) => return Ok((Verdict::Failed { reason: error.to_string() }, Vec::new())),
         };
         let found = self.differences(&outputs);
-        if found.mismatches > 0 && self.doubt.is_none() && !std::mem::replace(&mut self.confirmed, true) {
-            executor.load(&self.workload.job).map_err(original_failed)?;
-            self.repeat(executor, CONFIRMING_RUNS)?;
+        if found.mismatches > 0 {
+            self.confirm(executor)?;
         }
-        let verdict = match (&self.doubt, found.first_mismatch, found.largest) {
+        Ok((self.verdict(found), outputs))
+    }
+
+    /// Judges outputs without running anything.
+    pub(crate) fn judge(&self, outputs: &[Vec<u8>]) -> Verdict {
+        self.verdict(self.differences(outputs))
+    }
+
+    fn verdict(&self, found: Differences) -> Verdict {
+        match (&self.doubt, found.first_mismatch, found.largest) {
             (Some(reason), ..) => Verdict::Inconclusive { reason: reason.clone() },
             (_, Some(first), _) => Verdict::Mismatch { first, count: found.mismatches, of: found.compared },
             (_, _, Some(largest)) => Verdict::WithinTolerance { largest },
             _ => Verdict::Identical,
-        };
-        Ok((verdict, outputs))
+        }
+    }
+
+    /// Runs the original afresh a few more times, once.
+    pub(crate) fn confirm(&mut self, executor: &mut Executor) -> Result<(), Error> {
+        if self.doubt.is_none() && !std::mem::replace(&mut self.confirmed, true) {
+            executor.load(&self.workload.job).map_err(original_failed)?;
+            self.repeat(executor, CONFIRMING_RUNS)?;
+        }
+        Ok(())
     }
 
     /// Runs the original, which is loaded, until it differs from its first run.

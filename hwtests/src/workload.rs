@@ -2,14 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
 use spvhone_backend::Options;
 use spvhone_frontend::SourceOptions;
-use spvhone_job::reflect::Interface;
+use spvhone_job::capture::{Dispatch, Origin};
+use spvhone_job::reflect::{Interface, Scalar, SpecConstant};
 use spvhone_job::{Job, Requirement, Resource};
 
 use crate::inputs::{self, Inputs};
 use crate::layout::Layout;
+use crate::source::capture::{self, is_captured};
 use crate::source::script::{self, is_script};
 use crate::source::{entry, in_file, load};
 use crate::{Error, Executor, Tolerance};
@@ -29,6 +32,16 @@ pub struct Workload {
     pub(crate) layouts: BTreeMap<Resource, Layout>,
     /// Of a job made for one shader, which is then the job's first.
     pub(crate) single: Option<Single>,
+    /// Of a dispatch from a capture.
+    pub(crate) recorded: Option<Arc<Recorded>>,
+}
+
+/// What a dispatch did in its application.
+#[derive(Debug)]
+pub(crate) struct Recorded {
+    /// The contents of [`Job::written`] after it.
+    pub outputs: Vec<Vec<u8>>,
+    pub origin: Origin,
 }
 
 #[derive(Clone, Debug)]
@@ -41,7 +54,15 @@ pub(crate) struct Single {
 impl From<Job> for Workload {
     fn from(job: Job) -> Self {
         let layouts = job.resources().map(|resource| (resource, Layout::of(&job, resource))).collect();
-        Self { job, inputs: Vec::new(), warnings: Vec::new(), tolerance: Tolerance::default(), layouts, single: None }
+        Self {
+            job,
+            inputs: Vec::new(),
+            warnings: Vec::new(),
+            tolerance: Tolerance::default(),
+            layouts,
+            single: None,
+            recorded: None,
+        }
     }
 }
 
@@ -50,11 +71,29 @@ pub(crate) fn robust_access() -> Requirement {
     Requirement::Feature("robustBufferAccess".into())
 }
 
+/// Keeps only this entry point, with the values that its spec constants have.
+pub(crate) fn specialize(interface: &Interface, options: &mut Options) {
+    let text = |&SpecConstant { scalar, value, .. }: &SpecConstant| match scalar {
+        Scalar::Bool => (value != 0).to_string(),
+        Scalar::Int(bits @ 1..=64) => ((value << (64 - bits)) as i64 >> (64 - bits)).to_string(),
+        Scalar::Uint(_) => value.to_string(),
+        _ => format!("0x{value:0digits$x}", digits = 2 * scalar.size() as usize),
+    };
+    for constant in &interface.spec_constants {
+        if options.spec_constants.iter().all(|(id, _)| *id != constant.id) {
+            options.spec_constants.push((constant.id, text(constant)));
+        }
+    }
+    (options.entry_point, options.freeze_spec_constants) = (Some(interface.entry.clone()), true);
+}
+
 impl Workload {
-    /// The job of an AmberScript file, without its `EXPECT` lines; for any other file, as [`Self::from_shader`].
+    /// The job of an AmberScript file, without its `EXPECT` lines, or of a capture's `.dispatch` file; for any other file, as [`Self::from_shader`].
     pub fn load(path: &Path, options: &SourceOptions, inputs: &Inputs, executor: &mut Executor) -> Result<Self, Error> {
         if is_script(path) {
             Self::from_script(path, inputs)
+        } else if is_captured(path) {
+            Self::from_dispatch(path, inputs)
         } else {
             Self::from_shader(path, options, inputs, executor)
         }
@@ -73,6 +112,43 @@ impl Workload {
             workload.warnings.push("a script has its own inputs, so the input flags were not used".into());
         }
         Ok(workload)
+    }
+
+    pub(crate) fn from_dispatch(path: &Path, inputs: &Inputs) -> Result<Self, Error> {
+        let (Dispatch { job, mut outputs, origin }, mut interface) = capture::load(path)?;
+        interface.bindings.retain(|binding| binding.used);
+        let after = |resource| outputs.remove(&resource).unwrap_or_else(|| job.data(resource).to_vec());
+        let outputs = job.written().into_iter().map(after).collect();
+        let mut workload = Self::from(job);
+        let job = &mut workload.job;
+        job.requirements.extend(inputs.robust_access.then(robust_access));
+        workload.layouts.extend(
+            (0..job.buffers.len())
+                .filter_map(|index| Some((Resource::Buffer(index), Layout::as_written(job, &interface, index)?))),
+        );
+        let calls = if origin.calls > 0 { format!(", for {} of its dispatches", origin.calls) } else { String::new() };
+        workload.inputs.push(format!("recorded from an application on {}{calls}", origin.device));
+        workload.warnings.extend(
+            (!inputs.is_empty()).then(|| "a capture has its own inputs, so the input flags were not used".into()),
+        );
+        workload.single = Some(Single { interface, source: job.shaders[0].words.clone() });
+        workload.recorded = Some(Arc::new(Recorded { outputs, origin }));
+        Ok(workload)
+    }
+
+    /// How many of an application's dispatches it stands for, if it is from a capture.
+    #[doc(hidden)]
+    pub fn calls(&self) -> Option<u64> {
+        self.recorded.as_ref().map(|recorded| recorded.origin.calls.max(1))
+    }
+
+    /// For a dispatch from a capture, fixes the spec constants as `spvhone exec` does. They are given as text, so that
+    /// flags can repeat the options.
+    #[doc(hidden)]
+    pub fn specialize(&self, options: &mut Options) {
+        if let Some(single) = self.single.as_ref().filter(|_| self.recorded.is_some()) {
+            specialize(&single.interface, options);
+        }
     }
 
     /// Makes a job for a compute or fragment shader. `inputs` refine the source's `// spvhone:` lines, and whatever

@@ -8,6 +8,8 @@
 
 pub mod amber;
 #[doc(hidden)]
+pub mod capture;
+#[doc(hidden)]
 pub mod check;
 mod device;
 mod element;
@@ -21,6 +23,8 @@ mod job;
 pub mod reflect;
 #[doc(hidden)]
 pub mod registry;
+#[doc(hidden)]
+pub mod store;
 #[doc(hidden)]
 pub mod words;
 

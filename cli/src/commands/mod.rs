@@ -1,10 +1,13 @@
 //! One file for each subcommand, with its `Args` and its `run`.
 
+mod capture;
 mod compare;
 mod completions;
 mod devices;
+mod exec;
 mod fuzz;
 pub mod opt;
+mod profile;
 mod reduce;
 mod run;
 mod stats;
@@ -24,13 +27,19 @@ pub struct Cli {
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Run a Vulkan application with all of its shaders optimized
+    Exec(Box<exec::Args>),
+    /// List an application's pipelines by the device's time
+    Profile(profile::Args),
+    /// Record an application's dispatches with their data, for run, compare, stats and reduce
+    Capture(capture::Args),
     /// Optimize a shader, or a folder of shaders
     Opt(Box<opt::Args>),
-    /// Run AmberScript files and check their EXPECT lines, or run a lone shader
+    /// Replay a capture or AmberScript files and check their outputs, or run a lone shader
     Run(Box<run::Args>),
     /// List the Vulkan devices
     Devices(devices::Args),
-    /// Run shaders or scripts before and after optimizing, and compare outputs and timings
+    /// Run shaders, scripts, a capture or an application before and after optimizing, and compare outputs and timings
     Compare(Box<compare::Args>),
     /// Search for the optimizer's decisions that make a shader fastest on a device
     Tune(Box<tune::Args>),
@@ -47,10 +56,13 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> Outcome {
         match self {
+            Self::Exec(args) => exec::run(&args),
+            Self::Profile(args) => profile::run(&args),
+            Self::Capture(args) => capture::run(&args),
             Self::Devices(args) => devices::run(&args),
             Self::Run(args) => run::run(&args),
             Self::Opt(args) => opt::run(&args),
-            Self::Compare(args) => compare::run(&args),
+            Self::Compare(args) => compare::run(*args),
             Self::Tune(args) => tune::run(&args),
             Self::Stats(args) => stats::run(&args),
             Self::Fuzz(args) => fuzz::run(&args),

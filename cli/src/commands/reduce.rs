@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use spvhone_hwtests::reduce::Fault;
-use spvhone_hwtests::{Executor, Inputs, Setup, Tolerance, Workload};
+use spvhone_hwtests::{Error, Executor, Inputs, Setup, Tolerance, Workload, dispatches_in, is_capture};
 
 use crate::exit::{Failure, Outcome, Status};
 use crate::flags::{self, OptimizerFlags, SourceFlags};
@@ -14,7 +14,7 @@ use crate::{console, files, worker};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A shader or an AmberScript file that goes wrong when optimized
+    /// A shader, an AmberScript file, a capture or one of its dispatches that goes wrong when optimized
     #[arg(value_name = "IN")]
     input: PathBuf,
     /// The AmberScript file to write, or - for standard output
@@ -46,15 +46,24 @@ pub fn run(args: &Args) -> Outcome {
     setup.isolation.disable_shader_cache();
     let mut executor = Executor::open(&setup)?;
     let options = args.optimizer.options_on(executor.info());
-    let mut workload =
-        Workload::load(&args.input, &args.source.options(), &args.inputs.assuming(&options), &mut executor)?;
-    workload.tolerance = args.tolerance.given().unwrap_or(workload.tolerance);
-    let Some(fault) = Fault::find(&mut executor, &workload, &options, &spvhone_backend::optimize)? else {
-        let cause = format!(
-            "nothing to reduce: with {} the outputs agree on {}",
-            flags::spelling(&options),
-            executor.info().name
-        );
+    let paths = if is_capture(&args.input) { dispatches_in(&args.input) } else { vec![args.input.clone()] };
+    let mut find = |path: &PathBuf| {
+        let (mut options, inputs) = (options.clone(), args.inputs.assuming(&options));
+        let mut workload = Workload::load(path, &args.source.options(), &inputs, &mut executor)?;
+        workload.tolerance = args.tolerance.given().unwrap_or(workload.tolerance);
+        workload.specialize(&mut options);
+        Fault::find(&mut executor, &workload, &options, &spvhone_backend::optimize)
+    };
+    let found = paths.iter().find_map(|path| match find(path) {
+        Err(error) if paths.len() > 1 && error != Error::Interrupted => {
+            console::tell(format!("note: passed over {}: {error}", path.display()));
+            None
+        }
+        found => found.transpose(),
+    });
+    let Some(fault) = found.transpose()? else {
+        let (flags, device) = (flags::spelling(&options), &executor.info().name);
+        let cause = format!("nothing to reduce: with {flags} the outputs agree on {device}");
         return Err(Failure::could_not_run(cause).in_file(&args.input));
     };
     console::tell(describe(&fault));

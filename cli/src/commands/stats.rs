@@ -15,7 +15,7 @@ use crate::{console, files};
 #[derive(clap::Args)]
 #[command(mut_arg("without", |without| without.help("Measure against the optimizer without these passes")))]
 pub struct Args {
-    /// Shaders, or folders to search
+    /// Shaders, captures, or folders to search
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Compile for this AMD chip with RADV, which needs no GPU: vega10, navi21, gfx1100 and others
@@ -49,7 +49,8 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Outcome {
     let (json, paths) = suite::json_and_paths(args.json.as_deref(), &args.paths);
-    let found = Wanted { shaders: Some(args.source.options()), scripts: false }.among(&paths, "measure")?;
+    let found =
+        Wanted { shaders: Some(args.source.options()), scripts: false, captures: true }.among(&paths, "measure")?;
     // A baseline may be brought up to date in place.
     guard::check([(json, Kind::Report)], found.iter().map(PathBuf::as_path).chain(args.optimizer.tuning_file()))?;
     let found = args.suite.select(found);
@@ -93,7 +94,7 @@ pub fn run(args: &Args) -> Outcome {
         console::print(text);
     }
     if let Some(path) = json {
-        files::write(path, (serde_json::to_string_pretty(&report).map_err(Failure::could_not_run)? + "\n").as_bytes())?;
+        files::write_json(path, &report)?;
     }
     Ok(status)
 }

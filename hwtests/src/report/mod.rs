@@ -2,6 +2,7 @@
 
 mod html;
 mod junit;
+mod total;
 
 use std::fmt;
 
@@ -70,13 +71,25 @@ pub struct Case {
     pub target: Option<String>,
     /// The details of a comparison.
     pub comparison: Option<Comparison>,
+    /// For a dispatch from a capture, how many of the application's it stands for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub calls: Option<u64>,
 }
 
 impl Case {
     /// Without its name, device and time.
     pub fn new(status: Status, message: impl Into<String>) -> Self {
         let message = message.into();
-        Self { name: String::new(), device: 0, status, message, seconds: 0.0, target: None, comparison: None }
+        Self {
+            name: String::new(),
+            device: 0,
+            status,
+            message,
+            seconds: 0.0,
+            target: None,
+            comparison: None,
+            calls: None,
+        }
     }
 
     /// Judges a comparison. A side that is surely more than `slower_percent` slower fails it.
@@ -147,7 +160,8 @@ impl Report {
         self.cases.iter().filter(|case| case.device == device.index)
     }
 
-    /// A line for each side that was timed in several of a device's passed cases: its geometric means.
+    /// A line for each side that was timed in several of a device's passed cases: its geometric means. Then
+    /// one for each side of each capture: its total, weighted by calls.
     pub fn means(&self, device: &DeviceInfo) -> Vec<String> {
         let mut logs: Vec<(&str, Vec<[f64; 2]>)> = Vec::new();
         for comparison in self.cases_on(device).filter(|case| case.status == Status::Passed).flat_map(|c| &c.comparison)
@@ -169,12 +183,24 @@ impl Report {
                 "{label}: geometric mean of {count} speedups {speedup:.2}x, pipeline creation {pipeline:.2}x as long"
             )
         };
-        logs.into_iter().filter(|(_, pairs)| pairs.len() > 1).map(line).collect()
+        logs.into_iter()
+            .filter(|(_, pairs)| pairs.len() > 1)
+            .map(line)
+            .chain(self.totals_on(device).iter().map(ToString::to_string))
+            .collect()
     }
 
     /// The report as JSON.
     pub fn json(&self) -> String {
-        serde_json::to_string_pretty(self).expect("a report has only string keys") + "\n"
+        #[derive(Serialize)]
+        struct Whole<'a> {
+            #[serde(flatten)]
+            report: &'a Report,
+            #[serde(skip_serializing_if = "Vec::is_empty")]
+            totals: Vec<total::Total<'a>>,
+        }
+        let totals = self.devices.iter().flat_map(|device| self.totals_on(device)).collect();
+        serde_json::to_string_pretty(&Whole { report: self, totals }).expect("a report has only string keys") + "\n"
     }
 }
 
@@ -222,7 +248,8 @@ impl Comparison {
 }
 
 /// With three significant digits or more.
-fn figure(value: f64) -> String {
+#[doc(hidden)]
+pub fn figure(value: f64) -> String {
     let decimals = (2.0 - value.log10().floor()).clamp(0.0, 4.0) as usize;
     format!("{value:.decimals$}")
 }

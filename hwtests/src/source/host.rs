@@ -80,7 +80,7 @@ const INLINE_NAME: &str = "(shader)";
 
 impl Host for Files<'_> {
     fn read(&mut self, name: &str, limit: u64) -> Result<Vec<u8>, String> {
-        crate::file::read(&self.folder.join(name), limit).map_err(|cause| format!("{name}: {cause}"))
+        spvhone_job::store::read(&self.folder.join(name), limit).map_err(|cause| format!("{name}: {cause}"))
     }
 
     fn read_png(&mut self, name: &str) -> Result<([u32; 2], Vec<u8>), String> {

@@ -1,5 +1,6 @@
 //! The first stop: files become valid modules and scripts. Invalid SPIR-V must never reach a driver.
 
+pub(crate) mod capture;
 mod host;
 pub(crate) mod isolated;
 pub(crate) mod png;

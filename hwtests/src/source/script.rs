@@ -4,10 +4,10 @@ use std::path::Path;
 
 use spvhone_job::Job;
 use spvhone_job::amber::{self, MAX_SCRIPT_SIZE, Script};
+use spvhone_job::store::read;
 
 use super::host;
 use crate::Error;
-use crate::file::read;
 
 /// Whether a file's name is that of an AmberScript.
 pub fn is_script(path: &Path) -> bool {

@@ -4,12 +4,14 @@ mod pipeline;
 mod radv;
 mod report;
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use spvhone_backend::Options;
 use spvhone_frontend::{self as frontend, Peer, SourceOptions, Validation};
+use spvhone_job::capture::Dispatch;
 use spvhone_job::{DeviceInfo, Job, Shader, reflect};
 
 use crate::devices;
@@ -17,7 +19,9 @@ use crate::devices;
 pub use report::{Change, Gate, Report};
 
 use crate::isolate::{Service, Worker};
+use crate::source::capture::{self, is_captured};
 use crate::source::invalidity;
+use crate::workload::specialize;
 use crate::{Error, Setup};
 
 /// A shader's statistics, by name.
@@ -115,7 +119,19 @@ impl Compiler {
         after: &Options,
     ) -> Result<Vec<Entry>, Error> {
         let name = path.strip_prefix(".").unwrap_or(path).to_string_lossy().into_owned();
-        let load = || {
+        let (mut before, mut after, mut recorded) = (Cow::Borrowed(before), after.clone(), None);
+        let mut load = || {
+            if is_captured(path) {
+                let (Dispatch { job, .. }, interface) = capture::load(path)?;
+                specialize(&interface, &mut after);
+                if matches!(*before, Before::Optimized(_))
+                    && let Before::Optimized(options) = before.to_mut()
+                {
+                    specialize(&interface, options);
+                }
+                let words = recorded.insert(pipeline::alone(job)).shaders[0].words.clone();
+                return Ok((words.clone(), words, vec![interface.entry], false));
+            }
             let compiled = frontend::compile_file(path, source)?;
             let original = compiled.valid_words(&Validation::permissive())?;
             let mut entries: Vec<_> = reflect::entry_points(&original)?.into_iter().map(|entry| entry.0).collect();
@@ -133,6 +149,7 @@ impl Compiler {
                 return Ok(vec![Entry { name, before: None, after: None, problem: Some(problem(error.to_string())) }]);
             }
         };
+        let (before, after) = (&*before, &after);
         let other = match before {
             Before::Original | Before::Baseline(_) => Ok(original.clone()),
             Before::Optimized(options) => optimized(&words, options),
@@ -141,7 +158,8 @@ impl Compiler {
         let ours = optimized(&words, after);
         let measure = |entry: &String| {
             let name = if several { format!("{name}:{entry}") } else { name.clone() };
-            let job = pipeline::around(Shader { name: name.clone(), words: original.clone() }, entry);
+            let around = || pipeline::around(Shader { name: name.clone(), words: original.clone() }, entry);
+            let job = recorded.clone().map_or_else(around, Ok);
             let mut compile = |words: &Result<Vec<u32>, Error>| {
                 let mut job = job.clone()?;
                 job.shaders[0].words = words.clone()?;

@@ -39,6 +39,16 @@ pub fn around(shader: Shader, entry: &str) -> Result<Job, Error> {
     Ok(job)
 }
 
+/// A captured job's pipeline without its data. The subgroup size is left to the device, which is seldom the one that
+/// it ran on.
+pub fn alone(recorded: Job) -> Job {
+    let mut job = Job::default();
+    (job.shaders, job.pipelines) = (recorded.shaders, recorded.pipelines);
+    let stage = &mut job.pipelines[0].stages[0];
+    (stage.subgroup_size, stage.full_subgroups) = (None, false);
+    job
+}
+
 fn bindings(interface: &Interface) -> Result<Vec<Binding>, Error> {
     let mut bindings = BTreeMap::new();
     for found in interface.bindings.iter().filter(|binding| binding.used) {

@@ -147,6 +147,9 @@ pub struct SpecConstant {
     pub name: String,
     /// Its type.
     pub scalar: Scalar,
+    /// The bits of its value, after specialization.
+    #[doc(hidden)]
+    pub value: u64,
 }
 
 /// An input or output of a stage.
@@ -169,7 +172,8 @@ pub fn reflect(words: &[u32], entry: Option<&str>, spec: &BTreeMap<u32, u64>) ->
 }
 
 /// As [`reflect`], for a module whose stages may share an entry point's name.
-pub(crate) fn reflect_stage(
+#[doc(hidden)]
+pub fn reflect_stage(
     words: &[u32],
     entry: &str,
     stage: ExecutionModel,

@@ -213,8 +213,8 @@ impl<'a> Module<'a> {
     fn define(&mut self, ty: u32, id: u32, default: u64, spec: &BTreeMap<u32, u64>) {
         let mut value = default;
         if let Some((spec_id, scalar)) = self.decoration(id, None, Decoration::SpecId).zip(self.scalar(ty)) {
-            self.spec_constants.push(SpecConstant { id: spec_id, name: self.name(id, None), scalar });
             value = spec.get(&spec_id).copied().unwrap_or(default);
+            self.spec_constants.push(SpecConstant { id: spec_id, name: self.name(id, None), scalar, value });
         }
         self.constants.insert(id, value);
     }

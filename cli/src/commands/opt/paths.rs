@@ -32,7 +32,7 @@ pub(super) fn jobs(args: &Args, emit: Emit) -> Result<Vec<(PathBuf, PathBuf)>, F
     let inner = input.canonicalize().ok().zip(output.canonicalize().ok());
     let inner = inner.and_then(|(from, to)| Some(input.join(to.strip_prefix(&from).ok().filter(|_| from != to)?)));
     let mut sources = BTreeMap::new();
-    let wanted = Wanted { shaders: Some(args.source.options()), scripts: false };
+    let wanted = Wanted { shaders: Some(args.source.options()), scripts: false, captures: false };
     for path in wanted.under(input, inner.as_deref()) {
         let target = output_name(&output.join(path.strip_prefix(input).unwrap_or(&path)), emit);
         if let Some(other) = sources.insert(target.clone(), path.clone()) {

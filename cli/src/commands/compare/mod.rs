@@ -1,4 +1,6 @@
-//! `spvhone compare`: the outputs and timings of a shader or a script, before and after.
+//! `spvhone compare`: the outputs and timings of shaders, scripts and captures, before and after.
+
+mod application;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -8,16 +10,20 @@ use spvhone_hwtests::{
     Candidate, Clock, CompareOptions, Comparison, Error, Executor, Inputs, TimingOptions, Tolerance, Workload,
 };
 
+use crate::application::{ApplicationFlags, ShaderFlags};
 use crate::cases::{CaseFlags, Item};
-use crate::exit::Outcome;
+use crate::exit::{Failure, Outcome};
 use crate::flags::{self, OptimizerFlags, SourceFlags};
 use crate::guard::{self, Kind};
 use crate::search::Wanted;
+use crate::table::aligned;
 
 /// The most lines that are printed of the change that a guilty pass made.
 const DIFF_LINES: usize = 60;
 
 #[derive(clap::Args)]
+#[command(mut_arg("command", |command| command.required(false).help("In place of files, a program to time, with its arguments")))]
+#[command(mut_arg("paths", |paths| paths.required(false).required_unless_present("command")))]
 pub struct Args {
     /// Compare with this shader in place of the optimized form; "spirv-opt" adds that as a further side
     #[arg(long, value_name = "SHADER")]
@@ -33,6 +39,10 @@ pub struct Args {
     timing: TimingFlags,
     #[command(flatten)]
     cases: CaseFlags,
+    #[command(flatten)]
+    application: ApplicationFlags,
+    #[command(flatten)]
+    shaders: ShaderFlags,
     #[command(flatten)]
     optimizer: OptimizerFlags,
     #[command(flatten)]
@@ -51,19 +61,12 @@ struct TimingFlags {
     /// How long to run frames for, in all processes together [default: 2]
     #[arg(long, value_name = "SECONDS", value_parser = flags::seconds)]
     time: Option<Duration>,
-    /// How many processes measure; more give a narrower interval [default: 6]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(2..))]
+    /// How many processes measure, or how often an application runs each way; more give a narrower interval [default: 6]
+    #[arg(long, visible_alias = "runs", value_name = "N", value_parser = clap::value_parser!(u16).range(2..))]
     processes: Option<u16>,
     /// Fail if the whole 95% interval says that a frame takes this much longer
-    #[arg(long, value_name = "PERCENT", value_parser = percent)]
+    #[arg(long, value_name = "PERCENT", value_parser = flags::percent)]
     fail_if_slower: Option<f64>,
-}
-
-fn percent(text: &str) -> Result<f64, String> {
-    let number = text.trim().trim_end_matches('%').parse::<f64>().ok();
-    number
-        .filter(|number| number.is_finite() && *number >= 0.0)
-        .ok_or_else(|| "expected a percentage, such as 5".into())
 }
 
 impl TimingFlags {
@@ -76,9 +79,20 @@ impl TimingFlags {
     }
 }
 
-pub fn run(args: &Args) -> Outcome {
+pub fn run(mut args: Args) -> Outcome {
+    if args.cases.paths.is_empty() && application::is_program(args.application.command[0].as_ref(), &args.source) {
+        return application::run(&args);
+    }
+    // As for any command, `--` may also stand before files.
+    args.cases.paths.extend(args.application.command.drain(..).map(PathBuf::from));
+    if args.application.frames.is_some() || !args.shaders.is_empty() {
+        return Err(Failure::bad_input(
+            "--frames, --replace, --only, --skip and --cache are for an application: compare -- APP",
+        ));
+    }
+    let args = &args;
     guard::check([(args.dump.as_deref(), Kind::Folder)], [])?;
-    let wanted = Wanted { shaders: Some(args.source.options()), scripts: true };
+    let wanted = Wanted { shaders: Some(args.source.options()), scripts: true, captures: true };
     let others: Vec<_> = args.against.iter().map(PathBuf::as_path).chain(args.optimizer.tuning_file()).collect();
     args.cases.run("compare", &wanted, &others, |item| check(args, item).unwrap_or_else(Case::from), describe)
 }
@@ -86,8 +100,9 @@ pub fn run(args: &Args) -> Outcome {
 fn check(args: &Args, item: &Item) -> Result<Case, Error> {
     let mut executor = Executor::open(&item.setup)?;
     let source = args.source.options();
-    let optimizer = args.optimizer.options_on(item.device);
+    let mut optimizer = args.optimizer.options_on(item.device);
     let mut workload = Workload::load(item.path, &source, &args.inputs.assuming(&optimizer), &mut executor)?;
+    workload.specialize(&mut optimizer);
 
     let (peer, others): (Vec<_>, Vec<_>) = args.against.iter().partition(|path| *path == Path::new("spirv-opt"));
     let (mut candidates, mut target) = (Vec::new(), None);
@@ -106,7 +121,7 @@ fn check(args: &Args, item: &Item) -> Result<Case, Error> {
     options.dump = args.dump.as_ref().map(|folder| item.folder_in(folder));
     let comparison = spvhone_hwtests::compare(&mut executor, &workload, &candidates, &options)?;
     let mut case = Case::compared(comparison, args.timing.fail_if_slower);
-    case.target = target;
+    (case.target, case.calls) = (target, workload.calls());
     Ok(case)
 }
 
@@ -132,17 +147,6 @@ fn describe(_: &Item, case: &Case) -> String {
         lines.push(format!("FAILED: {}", case.message));
     }
     lines.iter().fold(format!("{}\n", case.name), |text, line| text + "  " + line.trim_end() + "\n")
-}
-
-/// The first column to the left, figures to the right, and a column without a heading as it comes.
-fn aligned(rows: &[impl AsRef<[String]>]) -> Vec<String> {
-    let width = |column: usize| rows.iter().map(|row| row.as_ref()[column].chars().count()).max().unwrap_or(0);
-    let cell = |(column, text): (usize, &String)| match column {
-        0 => format!("{text:<width$}", width = width(0).max(10)),
-        _ if rows[0].as_ref()[column].is_empty() => text.clone(),
-        _ => format!("{text:>width$}", width = width(column)),
-    };
-    rows.iter().map(|row| row.as_ref().iter().enumerate().map(cell).collect::<Vec<_>>().join("  ")).collect()
 }
 
 fn guilty_passes(comparison: &Comparison) -> Vec<String> {

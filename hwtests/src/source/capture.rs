@@ -1,0 +1,72 @@
+//! A capture's folder, and its dispatches as jobs that are safe to hand to a driver.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use spvhone_job::capture::{BLOBS, Dispatch, INDEX, Index, is_dispatch};
+use spvhone_job::reflect::Interface;
+
+use super::{in_file, invalidity};
+use crate::Error;
+
+fn is_index(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name == INDEX)
+}
+
+/// Whether a file's name is that of a part of a capture.
+pub fn is_captured(path: &Path) -> bool {
+    is_dispatch(path) || is_index(path)
+}
+
+fn present(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+/// Whether a folder is a capture. One whose recording was cut short has no index.
+pub fn is_capture(folder: &Path) -> bool {
+    let is_own = |path: PathBuf| {
+        is_dispatch(&path)
+            || path.ends_with(BLOBS)
+            || path.file_name().is_some_and(|name| name.as_encoded_bytes()[0] == b'.')
+    };
+    match (folder.join(INDEX).exists(), folder.join(BLOBS).is_dir()) {
+        (true, has_blobs) => has_blobs || Index::load(folder).is_ok(),
+        (false, has_blobs) => has_blobs && present(folder).all(is_own),
+    }
+}
+
+/// The files of the index, which must lie in its folder.
+fn listed(folder: &Path) -> Result<Vec<PathBuf>, String> {
+    let files = Index::load(folder)?.dispatches.into_iter().flat_map(|listed| listed.file);
+    let within = |file: String| match Path::new(&file).file_name().is_some_and(|name| *name == *file) {
+        true if is_dispatch(file.as_ref()) && !file.contains(char::is_control) => Ok(folder.join(file)),
+        _ => Err(format!("it lists {file:?}, which is no dispatch in its folder")),
+    };
+    files.map(within).collect()
+}
+
+/// A capture's dispatches, sorted. Those that are missing, and an index that is damaged, are among them, so that each
+/// fails by itself and the others go on.
+pub fn dispatches_in(folder: &Path) -> Vec<PathBuf> {
+    let mut files: BTreeSet<_> = present(folder).filter(|path| is_dispatch(path)).collect();
+    let index = folder.join(INDEX);
+    if index.exists() {
+        files.extend(listed(folder).unwrap_or_else(|_| vec![index]));
+    }
+    files.into_iter().collect()
+}
+
+/// With the interface of its shader.
+pub(crate) fn load(path: &Path) -> Result<(Dispatch, Interface), Error> {
+    let read = || {
+        if is_index(path) {
+            let cause = listed(path.parent().unwrap_or(path)).err();
+            return Err(Error::Input(cause.unwrap_or("this lists a capture: name its folder, or one dispatch".into())));
+        }
+        let dispatch = Dispatch::load(path).map_err(Error::Input)?;
+        invalidity(&dispatch.job.shaders[0].words)?.map_or(Ok(()), |problem| Err(Error::Input(problem)))?;
+        let interface = spvhone_job::check::job(&dispatch.job).map_err(Error::Input)?.concat().remove(0);
+        Ok((dispatch, interface))
+    };
+    read().map_err(|error| in_file(path, error))
+}

@@ -1,0 +1,8 @@
+//! The application's shaders: what they are called, and what the driver gets in their place.
+
+mod cache;
+mod optimizer;
+mod program;
+
+pub use optimizer::{leave, substitute};
+pub use program::{Kind, Module, Program, Stage};
