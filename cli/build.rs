@@ -6,19 +6,19 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     if std::env::var("CARGO_CFG_TARGET_OS")? != "linux" {
         return Ok(());
     }
-    let entry = "vkNegotiateLoaderLayerInterfaceVersion";
-    println!("cargo::rustc-link-arg-bin=spvhone-layer=-shared");
+    let folder = std::env::var("OUT_DIR")?;
+    // Any further symbol would be bound to the application's of the same name, such as its own glslang's.
+    std::fs::write(format!("{folder}/layer.map"), "{ global: vkNegotiateLoaderLayerInterfaceVersion; local: *; };")?;
     // The loader unloads a layer with each instance, but ours has state, threads and an exit handler.
-    println!(
-        "cargo::rustc-link-arg-bin=spvhone-layer=-Wl,-z,nodelete,--undefined={entry},--export-dynamic-symbol={entry}"
-    );
+    for argument in ["-shared", "-Wl,-z,nodelete", "-Xlinker", &format!("--version-script={folder}/layer.map")] {
+        println!("cargo::rustc-link-arg-bin=spvhone-layer={argument}");
+    }
     let compiler = cc::Build::new().cpp(true).try_get_compiler()?;
     let found = String::from_utf8(compiler.to_command().arg("-print-file-name=libstdc++.a").output()?.stdout)?;
     // Some distributions package the archive apart, and the compiler then only repeats its name.
     let archive = std::path::Path::new(found.trim());
     if archive.is_absolute() {
         // Alone in a folder, it is found before the shared library. None of its symbols then reach a driver.
-        let folder = std::env::var("OUT_DIR")?;
         std::fs::write(format!("{folder}/libstdc++.a"), std::fs::read(archive)?)?;
         println!("cargo::rustc-link-search=native={folder}");
     }

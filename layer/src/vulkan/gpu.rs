@@ -64,7 +64,7 @@ impl Gpu {
             let found = lookup(device, name.as_ptr()).or_else(|| ["", "KHR", "EXT", "AMD"].into_iter().find_map(other));
             // Some drivers and layers give the functions of an instance's extensions only through the instance.
             let is_debug = name.to_bytes().starts_with(b"vkSetDebugUtils");
-            let found = found.or_else(|| (instance.lookup)(instance.raw.handle(), name.as_ptr()).filter(|_| is_debug));
+            let found = found.or_else(|| is_debug.then(|| (instance.lookup)(instance.raw.handle(), name.as_ptr()))?);
             found.map_or(std::ptr::null(), |function| function as *const c_void)
         };
         let properties = instance.raw.get_physical_device_properties(physical);
