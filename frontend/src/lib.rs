@@ -28,7 +28,8 @@ mod tokens;
 #[cfg(feature = "tools")]
 mod tools;
 #[cfg(feature = "wgsl")]
-mod unlayout;
+#[doc(hidden)]
+pub mod unlayout;
 #[cfg(feature = "wgsl")]
 mod wgsl;
 

@@ -4,7 +4,6 @@ use serde::Serialize;
 use spvhone_backend::{Optimized, Options};
 use spvhone_hunt::Blame;
 
-use crate::source::invalidity;
 use crate::{Error, Executor, Reference, Workload};
 
 /// The first pass that changes the result, in one shader of a job.
@@ -55,7 +54,7 @@ pub(crate) fn guilty_pass(
         let mut was_valid = source == workload.job.shaders[index].words;
         let mut is_wrong = |words: &[u32]| {
             // HLSL that needs legalizing is invalid until the passes have done that.
-            if invalidity(words)?.is_some() {
+            if workload.rules.broken_by(words)?.is_some() {
                 return Ok(was_valid);
             }
             was_valid = true;

@@ -7,7 +7,7 @@ use spvhone_frontend::{self as frontend, Peer, SourceOptions};
 use spvhone_job::Job;
 use spvhone_job::reflect::{self, BindingKind, Interface};
 
-use crate::source::{entry, in_file, invalidity, load};
+use crate::source::{entry, in_file, load};
 use crate::workload::Single;
 use crate::{Error, Workload};
 
@@ -56,7 +56,7 @@ impl Candidate {
                 Ok(words) if words == shader.words => None,
                 Ok(words) => {
                     shader.words = words;
-                    invalidity(&shader.words)?.map(|problem| format!("its output is {problem}"))
+                    workload.rules.broken_by(&shader.words)?.map(|problem| format!("its output is {problem}"))
                 }
                 Err(problem) => Some(problem),
             };

@@ -6,7 +6,7 @@ use spvhone_backend::Options;
 use spvhone_hunt::{plainer, shrink};
 use spvhone_job::{Command, Groups, Resource, Step};
 
-use crate::source::{invalidity, script};
+use crate::source::{Rules, script};
 use crate::trial::Trial;
 use crate::{Blame, Error, Executor, Optimizer, Symptom, Workload, isolate};
 
@@ -79,6 +79,12 @@ impl Fault {
         optimizer: Optimizer,
         progress: &mut dyn FnMut(&Self) -> ControlFlow<()>,
     ) -> Result<(), Error> {
+        // A script must keep Vulkan's rules. What applications break is nearly always the one about layouts.
+        if self.workload.rules != Rules::Vulkan
+            && let Ok(words) = spvhone_frontend::unlayout::apply(&self.workload.job.shaders[self.shader].words)
+        {
+            self.adopt(executor, self.workload.with_shader(self.shader, &words), self.options.clone(), optimizer)?;
+        }
         self.check_writable()?;
         let mut one_group = self.workload.clone();
         for command in &mut one_group.job.commands {
@@ -150,7 +156,7 @@ impl Fault {
         options: Options,
         optimizer: Optimizer,
     ) -> Result<bool, Error> {
-        if invalidity(&candidate.job.shaders[self.shader].words)?.is_some() {
+        if self.workload.rules.broken_by(&candidate.job.shaders[self.shader].words)?.is_some() {
             return Ok(false);
         }
         match self.recurs(executor, &mut Trial::new(&candidate, self.shader, optimizer), &options) {
@@ -171,7 +177,9 @@ impl Fault {
         let symptom = match (&result, &self.symptom) {
             _ if pass.is_some() && suspects.is_empty() => None,
             (Ok(_), Symptom::Crash(_)) => None,
-            (Ok(optimized), Symptom::Invalid(_)) => invalidity(&optimized.words)?.map(Symptom::Invalid),
+            (Ok(optimized), Symptom::Invalid(_)) => {
+                self.workload.rules.broken_by(&optimized.words)?.map(Symptom::Invalid)
+            }
             _ => trial.examine(executor, &result)?,
         };
         let symptom = symptom.filter(|symptom| symptom.resembles(&self.symptom));

@@ -5,7 +5,6 @@ use spvhone_job::amber::{Problem, Script};
 
 use crate::isolate::{Service, Worker};
 use crate::report::{Case, Status};
-use crate::source::invalidity;
 use crate::workload::robust_access;
 use crate::{Candidate, Error, Setup, Workload, blame, devices};
 
@@ -97,7 +96,7 @@ fn guilty_pass(script: &Script, setup: &Setup, options: &Options) -> Result<Opti
         let mut is_wrong = |words: &[u32]| {
             let mut changed = script.clone();
             changed.job.shaders[index].words = words.to_vec();
-            Ok(invalidity(words)?.is_some() || goes_wrong(&changed, setup)?)
+            Ok(workload.rules.broken_by(words)?.is_some() || goes_wrong(&changed, setup)?)
         };
         if optimize(options).map_or(Ok(true), |whole| is_wrong(&whole.words))?
             && let Some(found) = blame(options, &optimize, &mut is_wrong)?

@@ -6,7 +6,6 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use spvhone_backend::{Optimized, Options};
 
-use crate::source::invalidity;
 use crate::{Blame, Error, Executor, Reference, Verdict, Workload, blame};
 
 /// [`spvhone_backend::optimize`], or something in its place.
@@ -103,7 +102,7 @@ impl<'a> Trial<'a> {
         if let Some(known) = self.judged.get(words) {
             return Ok(known.clone());
         }
-        let symptom = match invalidity(words)? {
+        let symptom = match self.workload.rules.broken_by(words)? {
             Some(problem) => Some(Symptom::Invalid(problem)),
             None => self.run(executor, words)?,
         };
@@ -134,7 +133,7 @@ impl<'a> Trial<'a> {
         let options = &self.workload.options_for(self.shader, options);
         blame(options, &|options| Self::guarded(optimizer, words, options), &mut |words| match symptom {
             Symptom::Crash(_) => Ok(false),
-            Symptom::Invalid(_) => Ok(invalidity(words)?.is_some()),
+            Symptom::Invalid(_) => Ok(self.workload.rules.broken_by(words)?.is_some()),
             _ => Ok(self.judge(executor, words)?.is_some()),
         })
     }

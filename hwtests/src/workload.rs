@@ -12,9 +12,9 @@ use spvhone_job::{Job, Requirement, Resource};
 
 use crate::inputs::{self, Inputs};
 use crate::layout::Layout;
-use crate::source::capture::{self, is_captured};
+use crate::source::capture::{self, Loaded, is_captured};
 use crate::source::script::{self, is_script};
-use crate::source::{entry, in_file, load};
+use crate::source::{Rules, entry, in_file, load};
 use crate::{Error, Executor, Tolerance};
 
 /// The original side of a comparison: a job, and the types of what it writes.
@@ -32,6 +32,8 @@ pub struct Workload {
     pub(crate) layouts: BTreeMap<Resource, Layout>,
     /// Of a job made for one shader, which is then the job's first.
     pub(crate) single: Option<Single>,
+    /// What the original shaders keep, and so all others must.
+    pub(crate) rules: Rules,
     /// Of a dispatch from a capture.
     pub(crate) recorded: Option<Arc<Recorded>>,
 }
@@ -61,6 +63,7 @@ impl From<Job> for Workload {
             tolerance: Tolerance::default(),
             layouts,
             single: None,
+            rules: Rules::Vulkan,
             recorded: None,
         }
     }
@@ -115,11 +118,13 @@ impl Workload {
     }
 
     pub(crate) fn from_dispatch(path: &Path, inputs: &Inputs) -> Result<Self, Error> {
-        let (Dispatch { job, mut outputs, origin }, mut interface) = capture::load(path)?;
+        let Loaded { dispatch: Dispatch { job, mut outputs, origin }, mut interface, rules, warning } =
+            capture::load(path)?;
         interface.bindings.retain(|binding| binding.used);
         let after = |resource| outputs.remove(&resource).unwrap_or_else(|| job.data(resource).to_vec());
         let outputs = job.written().into_iter().map(after).collect();
         let mut workload = Self::from(job);
+        (workload.rules, workload.warnings) = (rules, Vec::from_iter(warning));
         let job = &mut workload.job;
         job.requirements.extend(inputs.robust_access.then(robust_access));
         workload.layouts.extend(

@@ -75,7 +75,7 @@ impl Application {
         let (wall, record) = (start.elapsed(), Record::read(journal.path()).map_err(no_scratch)?);
         let mut notes: Vec<_> = record.notes.iter().cloned().collect();
         if record.devices.is_empty() {
-            notes.push("the application created no Vulkan device that the layer saw".into());
+            notes.push("the application created no device through the Vulkan loader, so the layer saw nothing".into());
         }
         let name = |signal| Signal::try_from(signal).map_or(format!("signal {signal}"), |known| known.to_string());
         notes.extend(status.signal().map(|signal| format!("the application was ended by {}", name(signal))));

@@ -250,7 +250,7 @@ impl Comparison {
 /// With three significant digits or more.
 #[doc(hidden)]
 pub fn figure(value: f64) -> String {
-    let decimals = (2.0 - value.log10().floor()).clamp(0.0, 4.0) as usize;
+    let decimals = if value == 0.0 { 0 } else { (2.0 - value.log10().floor()).clamp(0.0, 4.0) as usize };
     format!("{value:.decimals$}")
 }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use spvhone_job::capture::{BLOBS, Dispatch, INDEX, Index, is_dispatch};
 use spvhone_job::reflect::Interface;
 
-use super::{in_file, invalidity};
+use super::{Rules, in_file};
 use crate::Error;
 
 fn is_index(path: &Path) -> bool {
@@ -56,17 +56,34 @@ pub fn dispatches_in(folder: &Path) -> Vec<PathBuf> {
     files.into_iter().collect()
 }
 
-/// With the interface of its shader.
-pub(crate) fn load(path: &Path) -> Result<(Dispatch, Interface), Error> {
+pub(crate) struct Loaded {
+    pub dispatch: Dispatch,
+    /// Of its shader.
+    pub interface: Interface,
+    /// The strictest that its shader keeps, and why not stricter ones.
+    pub rules: Rules,
+    pub warning: Option<String>,
+}
+
+pub(crate) fn load(path: &Path) -> Result<Loaded, Error> {
     let read = || {
         if is_index(path) {
             let cause = listed(path.parent().unwrap_or(path)).err();
             return Err(Error::Input(cause.unwrap_or("this lists a capture: name its folder, or one dispatch".into())));
         }
         let dispatch = Dispatch::load(path).map_err(Error::Input)?;
-        invalidity(&dispatch.job.shaders[0].words)?.map_or(Ok(()), |problem| Err(Error::Input(problem)))?;
+        let words = &dispatch.job.shaders[0].words;
+        let complaint = Rules::Vulkan.broken_by(words)?;
+        let rules = if complaint.is_some() { Rules::Spirv } else { Rules::Vulkan };
+        if let Some(problem) = complaint.as_ref().map(|_| rules.broken_by(words)).transpose()?.flatten() {
+            return Err(Error::Input(problem));
+        }
+        let first_line =
+            |complaint: String| complaint.lines().next().unwrap_or_default().replace("invalid SPIR-V: ", "");
+        let warning = complaint
+            .map(|complaint| format!("the application's shader breaks a rule of Vulkan: {}", first_line(complaint)));
         let interface = spvhone_job::check::job(&dispatch.job).map_err(Error::Input)?.concat().remove(0);
-        Ok((dispatch, interface))
+        Ok(Loaded { dispatch, interface, rules, warning })
     };
     read().map_err(|error| in_file(path, error))
 }

@@ -36,10 +36,23 @@ pub(crate) fn in_file(path: &Path, error: Error) -> Error {
     }
 }
 
-/// Why a module is not valid, if it is not.
-pub(crate) fn invalidity(words: &[u32]) -> Result<Option<String>, Error> {
-    match frontend::validate(words, &Validation::permissive()) {
-        Err(frontend::Error::Input(problem)) => Ok(Some(problem)),
-        checked => Ok(checked.map(|()| None)?),
+/// What modules are held to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Rules {
+    #[default]
+    Vulkan,
+    /// SPIR-V's own. Applications ship modules that break a rule which Vulkan adds, and drivers take them.
+    Spirv,
+}
+
+impl Rules {
+    /// Why a module is not valid, if it is not.
+    pub fn broken_by(self, words: &[u32]) -> Result<Option<String>, Error> {
+        let mut validation = Validation::permissive();
+        validation.target_env = (self == Rules::Spirv).then_some(frontend::TargetEnv::Spirv1_6);
+        match frontend::validate(words, &validation) {
+            Err(frontend::Error::Input(problem)) => Ok(Some(problem)),
+            checked => Ok(checked.map(|()| None)?),
+        }
     }
 }

@@ -19,8 +19,8 @@ use crate::devices;
 pub use report::{Change, Gate, Report};
 
 use crate::isolate::{Service, Worker};
-use crate::source::capture::{self, is_captured};
-use crate::source::invalidity;
+use crate::source::Rules;
+use crate::source::capture::{self, Loaded, is_captured};
 use crate::workload::specialize;
 use crate::{Error, Setup};
 
@@ -120,9 +120,11 @@ impl Compiler {
     ) -> Result<Vec<Entry>, Error> {
         let name = path.strip_prefix(".").unwrap_or(path).to_string_lossy().into_owned();
         let (mut before, mut after, mut recorded) = (Cow::Borrowed(before), after.clone(), None);
+        let mut rules = Rules::Vulkan;
         let mut load = || {
             if is_captured(path) {
-                let (Dispatch { job, .. }, interface) = capture::load(path)?;
+                let Loaded { dispatch: Dispatch { job, .. }, interface, rules: own, .. } = capture::load(path)?;
+                rules = own;
                 specialize(&interface, &mut after);
                 if matches!(*before, Before::Optimized(_))
                     && let Before::Optimized(options) = before.to_mut()
@@ -152,10 +154,10 @@ impl Compiler {
         let (before, after) = (&*before, &after);
         let other = match before {
             Before::Original | Before::Baseline(_) => Ok(original.clone()),
-            Before::Optimized(options) => optimized(&words, options),
+            Before::Optimized(options) => optimized(&words, options, rules),
             Before::SpirvOpt(peer) => frontend::spirv_opt(&original, *peer).map_err(Error::from),
         };
-        let ours = optimized(&words, after);
+        let ours = optimized(&words, after, rules);
         let measure = |entry: &String| {
             let name = if several { format!("{name}:{entry}") } else { name.clone() };
             let around = || pipeline::around(Shader { name: name.clone(), words: original.clone() }, entry);
@@ -210,12 +212,13 @@ fn problem(before: &Result<Statistics, Error>, after: &Result<Statistics, Error>
     })
 }
 
-fn optimized(words: &[u32], options: &Options) -> Result<Vec<u32>, Error> {
+fn optimized(words: &[u32], options: &Options, rules: Rules) -> Result<Vec<u32>, Error> {
     let mut options = options.clone();
     options.strict = true;
     let words =
         spvhone_backend::optimize(words, &options).map_err(|error| Error::CouldNotRun(error.to_string()))?.words;
-    invalidity(&words)?
+    rules
+        .broken_by(&words)?
         .map_or(Ok(words), |problem| Err(Error::CouldNotRun(format!("the optimizer's output is {problem}"))))
 }
 

@@ -14,7 +14,6 @@ use spvhone_backend::Options;
 pub use file::Tuning;
 use search::{Choice, Search};
 
-use crate::source::invalidity;
 use crate::timing::{self, Stopwatch, quantile};
 use crate::{Error, Executor, Optimizer, Reference, Speedup, TimingOptions, Tolerance, Verdict, Workload, isolate};
 
@@ -178,7 +177,7 @@ fn fault(
     workload: &Workload,
     words: &[u32],
 ) -> Result<Option<String>, Error> {
-    if let Some(problem) = invalidity(words)? {
+    if let Some(problem) = workload.rules.broken_by(words)? {
         return Ok(Some(format!("it is {problem}")));
     }
     match reference.check(executor, &workload.job_with(0, words))? {
