@@ -22,8 +22,8 @@ use crate::table::aligned;
 const DIFF_LINES: usize = 60;
 
 #[derive(clap::Args)]
-#[command(mut_arg("command", |command| command.required(false).help("In place of files, a program to time, with its arguments")))]
 #[command(mut_arg("paths", |paths| paths.required(false).required_unless_present("command")))]
+#[command(mut_arg("command", |command| command.required(false).help("In place of files, a program to time, with its arguments")))]
 pub struct Args {
     /// Compare with this shader in place of the optimized form; "spirv-opt" adds that as a further side
     #[arg(long, value_name = "SHADER")]
