@@ -186,8 +186,7 @@ unsafe extern "system" fn destroy_device(handle: vk::Device, allocator: *const v
     (gpu.raw.fp_v1_0().destroy_device)(handle, allocator);
 }
 
-/// Many applications end without destroying their device. Handlers run in reverse order, so this one runs before those
-/// that the driver has registered.
+/// Many applications end without destroying their device. The handler calls no Vulkan, as others may have run before it.
 fn watch_exit() {
     static PROCESS: AtomicU32 = AtomicU32::new(0);
     static ONCE: Once = Once::new();

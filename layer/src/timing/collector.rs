@@ -1,7 +1,10 @@
 //! The thread that waits for a device's submissions, and reads what they left.
+//!
+//! It never calls Vulkan, and only watches mapped memory. An application may exit as soon as its own work has ended, and
+//! the exit handlers of the driver and of other layers may then run before ours.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Condvar, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Condvar, Mutex, Weak};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
@@ -14,8 +17,8 @@ use crate::journal;
 use crate::sync::lock;
 use crate::vulkan::Gpu;
 
-/// How long one submission is waited for before those of other queues are looked at.
-const TURN: Duration = Duration::from_millis(20);
+/// The pause between two looks at running work, and between two at none.
+const PAUSES: [Duration; 2] = [Duration::from_millis(1), Duration::from_millis(100)];
 
 /// How long the end of a process waits for work that is still running.
 const LAST_WAIT: Duration = Duration::from_secs(2);
@@ -25,6 +28,8 @@ static ALL: Mutex<Vec<Weak<Collector>>> = Mutex::new(Vec::new());
 #[derive(Default)]
 struct Work {
     pending: VecDeque<(vk::Queue, Courier)>,
+    /// Read, and not yet reset.
+    spent: Vec<Courier>,
     free: Vec<Courier>,
     /// Set when the thread is to end.
     deadline: Option<Instant>,
@@ -59,13 +64,17 @@ impl Collector {
 
     /// One with room for this many calls.
     pub fn courier(&self, family: u32, calls: usize) -> VkResult<Courier> {
+        let mut spent = std::mem::take(&mut lock(&self.work).spent);
+        spent.retain_mut(|courier| courier.reset().is_ok());
         let mut work = lock(&self.work);
-        let found = work.free.iter().position(|free| free.family == family && free.results.size >= 16 * calls as u64);
+        work.free.append(&mut spent);
+        let found = work.free.iter().position(|free| free.family == family && free.has_room_for(calls));
         found.map(|index| work.free.swap_remove(index)).map_or_else(|| Courier::new(&self.gpu, family, calls), Ok)
     }
 
     /// Takes a courier whose fence has been submitted.
-    pub fn expect(self: &Arc<Self>, queue: vk::Queue, courier: Courier) {
+    pub fn expect(self: &Arc<Self>, queue: vk::Queue, mut courier: Courier) {
+        courier.is_submitted = true;
         lock(&self.work).pending.push_back((queue, courier));
         self.has_work.notify_one();
         let (mut thread, own) = (lock(&self.thread), self.clone());
@@ -86,45 +95,35 @@ impl Collector {
     fn collect(&self) {
         let mut tally = Tally::new(&self.gpu);
         loop {
-            let is_idle = |work: &mut Work| work.pending.is_empty() && work.deadline.is_none();
-            let waited = self.has_work.wait_timeout_while(lock(&self.work), 5 * TURN, is_idle);
-            let (mut work, _) = waited.unwrap_or_else(PoisonError::into_inner);
-            let (next, deadline) = (work.pending.pop_front(), work.deadline);
-            drop(work);
             tally.flush_if_due();
-            let Some((queue, courier)) = next else { if deadline.is_some() { break } else { continue } };
-            // SAFETY: the fence was submitted, and only this thread has the courier.
-            match unsafe { self.gpu.raw.wait_for_fences(&[courier.fence], true, TURN.as_nanos() as u64) } {
-                Err(vk::Result::TIMEOUT) if deadline.is_some_and(|deadline| Instant::now() > deadline) => {
+            let mut work = lock(&self.work);
+            // A queue's submissions end in their order, so a pipeline's first call is seen first.
+            let ended = work.pending.iter().position(|(_, courier)| courier.has_ended());
+            if let Some((queue, courier)) = ended.and_then(|index| work.pending.remove(index)) {
+                drop(work);
+                journal::guard(|| Self::read(&mut tally, queue, &courier));
+                lock(&self.work).spent.push(courier);
+            } else if work.deadline.is_some_and(|deadline| work.pending.is_empty() || Instant::now() > deadline) {
+                if !work.pending.is_empty() {
                     journal::note("work that was still running when the process ended is not counted");
-                    lock(&self.work).pending.push_back((queue, courier));
-                    break;
                 }
-                // A queue's own submissions keep their order, so that a pipeline's first call is seen first.
-                Err(vk::Result::TIMEOUT) => {
-                    let mut work = lock(&self.work);
-                    work.pending.push_front((queue, courier));
-                    work.pending.make_contiguous().sort_by_key(|(other, _)| *other == queue);
-                }
-                ended => _ = journal::guard(|| self.read(&mut tally, queue, courier, ended.is_ok())),
+                break;
+            } else {
+                let pause = PAUSES[usize::from(work.pending.is_empty())];
+                drop(self.has_work.wait_timeout(work, pause));
             }
         }
         tally.flush();
     }
 
-    fn read(&self, tally: &mut Tally, queue: vk::Queue, mut courier: Courier, has_run: bool) {
-        // SAFETY: the submission has ended, and its last command made the results visible to the host.
+    fn read(tally: &mut Tally, queue: vk::Queue, courier: &Courier) {
+        // SAFETY: the submission has ended, and made the results visible to the host.
         unsafe {
-            if has_run {
-                tally.add(queue, &courier);
-            }
+            tally.add(queue, courier);
             for snapshot in courier.logs.iter().flat_map(|log| &log.snapshots) {
                 // Storing is slow, and the process may be killed meanwhile.
                 tally.flush_if_due();
-                snapshot.after_submission(has_run);
-            }
-            if courier.reset().is_ok() {
-                lock(&self.work).free.push(courier);
+                snapshot.after_submission(true);
             }
         }
     }

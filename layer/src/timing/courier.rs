@@ -1,12 +1,16 @@
 //! The layer's own command buffers around those of one submission: they reset its queries, and copy out the results.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use ash::prelude::VkResult;
 use ash::vk::{self, Handle};
 
 use super::recording::{Log, POOL_SIZE};
 use crate::vulkan::{Gpu, HostBuffer};
+
+/// The nanoseconds that a fence is waited for, which follows work that has ended.
+const PATIENCE: u64 = 2_000_000_000;
 
 /// A place in a batch.
 #[derive(Clone, Copy)]
@@ -24,7 +28,8 @@ pub struct Courier {
     /// How many of those are in use.
     used: usize,
     pub fence: vk::Fence,
-    /// Two timestamps for each call of each log.
+    pub is_submitted: bool,
+    /// Two timestamps for each call of each log. Its last word counts the bytes of those that have arrived.
     pub results: HostBuffer,
     pub logs: Vec<Arc<Log>>,
     copied: u64,
@@ -32,9 +37,10 @@ pub struct Courier {
 
 impl Courier {
     pub fn new(gpu: &Arc<Gpu>, family: u32, calls: usize) -> VkResult<Courier> {
-        let results = HostBuffer::new(gpu, 16 * calls.next_power_of_two().max(256) as u64)?;
-        let (pool, buffers, fence, logs) = Default::default();
-        let mut courier = Courier { gpu: gpu.clone(), family, pool, buffers, used: 0, fence, results, logs, copied: 0 };
+        let results = HostBuffer::new(gpu, 16 * calls.next_power_of_two().max(256) as u64 + 4)?;
+        results.last_word().store(0, Ordering::Relaxed);
+        let (pool, buffers, used, fence, is_submitted, logs, copied) = Default::default();
+        let mut courier = Courier { gpu: gpu.clone(), family, pool, buffers, used, fence, is_submitted, results, logs, copied };
         // SAFETY: the application has a pool of this family.
         unsafe {
             courier.pool =
@@ -44,11 +50,29 @@ impl Courier {
         Ok(courier)
     }
 
-    /// Its submission must have ended.
-    pub unsafe fn reset(&mut self) -> VkResult<()> {
-        self.gpu.raw.reset_command_pool(self.pool, Default::default())?;
+    pub fn has_room_for(&self, calls: usize) -> bool {
+        self.results.size > 16 * calls as u64
+    }
+
+    pub fn has_ended(&self) -> bool {
+        u64::from(self.results.last_word().load(Ordering::Acquire)) == self.copied
+    }
+
+    fn wait(&mut self) -> VkResult<()> {
+        let was_submitted = std::mem::take(&mut self.is_submitted);
+        // SAFETY: only the courier's owner uses its fence.
+        if was_submitted { unsafe { self.gpu.raw.wait_for_fences(&[self.fence], true, PATIENCE) } } else { Ok(()) }
+    }
+
+    pub fn reset(&mut self) -> VkResult<()> {
+        self.wait()?;
+        self.results.last_word().store(0, Ordering::Relaxed);
         (self.used, self.copied, self.logs) = (0, 0, Vec::new());
-        self.gpu.raw.reset_fences(&[self.fence])
+        // SAFETY: its submission has ended.
+        unsafe {
+            self.gpu.raw.reset_command_pool(self.pool, Default::default())?;
+            self.gpu.raw.reset_fences(&[self.fence])
+        }
     }
 
     unsafe fn record(&mut self, record: impl FnOnce(&mut Self, vk::CommandBuffer)) -> VkResult<Slot> {
@@ -117,11 +141,14 @@ impl Courier {
             self.copied += 8 * u64::from(count);
         }
         self.gpu.barrier(commands, &[]);
+        self.gpu.raw.cmd_fill_buffer(commands, self.results.raw, self.results.size - 4, 4, self.copied as u32);
+        self.gpu.barrier(commands, &[]);
     }
 }
 
 impl Drop for Courier {
     fn drop(&mut self) {
+        _ = self.wait();
         // SAFETY: the collector keeps a courier until its submission has ended.
         unsafe {
             self.gpu.raw.destroy_fence(self.fence, None);

@@ -1,6 +1,7 @@
 //! A buffer of the layer's own, which the device fills and the host reads.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicU32;
 
 use ash::prelude::VkResult;
 use ash::vk;
@@ -46,6 +47,12 @@ impl HostBuffer {
             made.address = gpu.raw.map_memory(made.memory, 0, vk::WHOLE_SIZE, Default::default())? as usize;
         }
         Ok(made)
+    }
+
+    /// To watch while the device runs.
+    pub fn last_word(&self) -> &AtomicU32 {
+        // SAFETY: the word is aligned, and mapped for as long as the buffer lives.
+        unsafe { AtomicU32::from_ptr((self.address as *mut u32).add(self.size.max(4) as usize / 4 - 1)) }
     }
 
     /// The device must have finished writing it.
