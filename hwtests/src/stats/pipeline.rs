@@ -44,6 +44,7 @@ pub fn around(shader: Shader, entry: &str) -> Result<Job, Error> {
 pub fn alone(recorded: Job) -> Job {
     let mut job = Job::default();
     (job.shaders, job.pipelines) = (recorded.shaders, recorded.pipelines);
+    job.pipelines[0].bindings.iter_mut().for_each(|binding| binding.descriptors.fill(Descriptor::buffer(0)));
     let stage = &mut job.pipelines[0].stages[0];
     (stage.subgroup_size, stage.full_subgroups) = (None, false);
     job
