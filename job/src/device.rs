@@ -22,6 +22,8 @@ pub enum DeviceKind {
     Other,
     /// A software driver.
     Cpu,
+    /// spvhone's own, which needs no driver.
+    Interpreter,
 }
 
 impl fmt::Display for DeviceKind {
@@ -32,6 +34,7 @@ impl fmt::Display for DeviceKind {
             Self::Virtual => "virtual GPU",
             Self::Other => "other device",
             Self::Cpu => "software driver",
+            Self::Interpreter => "interpreter",
         })
     }
 }

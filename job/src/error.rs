@@ -13,7 +13,7 @@ pub enum Error {
     #[error(
         "no Vulkan device: {0}. Install your GPU's Vulkan driver, or a software one (on Debian and Ubuntu: \
          apt install libvulkan1 mesa-vulkan-drivers), and check VK_DRIVER_FILES and VK_ICD_FILENAMES if they are set. \
-         VK_LOADER_DEBUG=error tells why a driver does not load"
+         VK_LOADER_DEBUG=error tells why a driver does not load. --device interpreter needs none"
     )]
     NoDriver(String),
     /// No device answers to the index or name that was asked for.

@@ -27,6 +27,13 @@ impl AddressMap {
         (address - start <= size).then_some((buffer, address - start))
     }
 
+    /// The buffer that starts nearest to an address, if within 4 GiB, and the distance from there.
+    pub fn nearest(&self, address: u64) -> Option<(usize, i64)> {
+        let all = self.sorted.iter().map(|&(start, _, buffer)| (buffer, address.wrapping_sub(start) as i64));
+        let within = self.find(address).map(|(buffer, offset)| (buffer, offset as i64));
+        within.or_else(|| all.min_by_key(|near| near.1.unsigned_abs()).filter(|near| near.1.unsigned_abs() >> 32 == 0))
+    }
+
     /// Two buffers that share an address.
     pub fn overlap(&self) -> Option<(usize, usize)> {
         let pair = self.sorted.windows(2).find(|pair| pair[1].0 - pair[0].0 < pair[0].1.max(1))?;

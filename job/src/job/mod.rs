@@ -84,6 +84,17 @@ impl Job {
             layout.bindings.extend(fresh.cloned());
             layout.push_constants.resize(layout.push_constants.len().max(used.push_constants.len()), 0);
         }
+        for layout in layouts.iter_mut().filter(|layout| !layout.push_constants.is_empty()) {
+            // The range must hold all that a shader declares, even if less is given.
+            let declared = layout.stages.iter().filter_map(|stage| {
+                let words = &self.shaders.get(stage.shader)?.words;
+                crate::reflect::reflect_stage(words, &stage.entry, stage.kind.model(), &stage.spec_values())
+                    .ok()?
+                    .push_constants
+            });
+            let size = declared.map(|block| block.ty.size().min(1 << 20) as usize).max().unwrap_or(0);
+            layout.push_constants.resize(size.max(layout.push_constants.len()), 0);
+        }
         layouts
     }
 

@@ -164,6 +164,9 @@ pub struct Varying {
     pub component: u32,
     /// Its type.
     pub ty: Type,
+    /// Which source of a blend it is.
+    #[doc(hidden)]
+    pub index: u32,
 }
 
 /// Reflects the named entry point, or the only one. `spec` gives the bits of specialization constants by `SpecId`.
@@ -288,6 +291,7 @@ fn varyings(module: &Module, var: &Variable) -> Vec<Varying> {
             name: module.name(id, member),
             location: module.decoration(id, member, Decoration::Location)?,
             component: module.decoration(id, member, Decoration::Component).unwrap_or(0),
+            index: module.decoration(id, member, Decoration::Index).unwrap_or(0),
             ty,
         })
     };
