@@ -1,11 +1,11 @@
-//! What `run` and `compare` share: each file on each device, the reports and the exit code.
+//! What `run`, `compare` and `check` share: each file on each device, the reports and the exit code.
 
 use std::path::{Component, Path, PathBuf};
 use std::time::Instant;
 
 use spvhone_hwtests::report::{self, Case, Report};
 use spvhone_hwtests::{Error, Executor, Setup};
-use spvhone_job::DeviceInfo;
+use spvhone_job::{DeviceInfo, DeviceKind};
 
 use crate::exit::{Outcome, Status};
 use crate::guard::{self, Kind};
@@ -21,9 +21,9 @@ pub struct CaseFlags {
     pub paths: Vec<PathBuf>,
     #[command(flatten)]
     suite: SuiteFlags,
-    /// An index, part of a name, or "all" [default: a real GPU where there is one]
+    /// An index, part of a name, "all", or "interpreter[:SUBGROUP]" [default: a real GPU where there is one]
     #[arg(long)]
-    device: Option<String>,
+    pub device: Option<String>,
     /// Run under the Khronos validation layer, and fail on what it reports
     #[arg(long)]
     validation_layer: bool,
@@ -94,7 +94,9 @@ impl CaseFlags {
         let found = self.suite.select(found);
         let items = devices.iter().flat_map(|device| {
             let mut setup = setup.clone();
-            setup.device = Some(device.index.to_string());
+            if device.kind != DeviceKind::Interpreter {
+                setup.device = Some(device.index.to_string());
+            }
             found.iter().map(move |path| Item { path, device, setup: setup.clone(), alone })
         });
         let items: Vec<_> = items.collect();
@@ -110,12 +112,13 @@ impl CaseFlags {
         };
         let mut shown_device = None;
         let show = |item: &Item, case: &Case| {
-            if shown_device.replace(case.device) != Some(case.device) {
+            if shown_device.replace(case.device) != Some(case.device) && command != "check" {
                 say(&format!("device {}: {}", case.device, item.device));
             }
             say(&describe(item, case));
         };
         let mut report = Report::new(command, devices.clone());
+        report.set_arguments(std::env::args_os().skip(1));
         report.cases = each(&items, |item| item.path.display().to_string(), work, show);
         report.not_run = items.len() - report.cases.len();
         closing_lines(&report).iter().for_each(|line| say(line));

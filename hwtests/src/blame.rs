@@ -4,7 +4,8 @@ use serde::Serialize;
 use spvhone_backend::{Optimized, Options};
 use spvhone_hunt::Blame;
 
-use crate::{Error, Executor, Reference, Workload};
+use crate::round::Round;
+use crate::{Error, Executor, Verdict};
 
 /// The first pass that changes the result, in one shader of a job.
 #[derive(Clone, Debug, Serialize)]
@@ -41,13 +42,18 @@ pub fn blame(
     spvhone_hunt::blame(options, optimize, is_wrong)
 }
 
+/// The reruns that may crash the driver or time out before the search is given up. Each may cost a whole timeout, or a
+/// reset of the GPU.
+const MAX_LOSSES: usize = 2;
+
 /// Optimizes one shader more at a time, in case the fault shows only with the ones before it optimized.
 pub(crate) fn guilty_pass(
     executor: &mut Executor,
-    reference: &mut Reference,
-    workload: &Workload,
+    round: &mut Round,
     options: &Options,
+    warnings: &mut Vec<String>,
 ) -> Result<Option<ShaderBlame>, Error> {
+    let (workload, mut losses) = (round.workload, 0);
     let mut job = workload.job.clone();
     for (index, source) in workload.sources().into_iter().enumerate() {
         let options = &workload.options_for(index, options);
@@ -59,14 +65,28 @@ pub(crate) fn guilty_pass(
             }
             was_valid = true;
             job.shaders[index].words = words.to_vec();
-            Ok(reference.check(executor, &job)?.is_fault())
+            if round.own_fault(&job).is_some() {
+                return Ok(true);
+            }
+            if losses == MAX_LOSSES {
+                return Err(Error::CouldNotRun(format!("the driver failed {MAX_LOSSES} more times")));
+            }
+            let verdict = round.reference.check(executor, &job)?;
+            losses += usize::from(matches!(verdict, Verdict::Failed { .. }));
+            Ok(verdict.is_fault())
         };
         let optimize = |options: &Options| spvhone_backend::optimize(source, options);
-        if !optimize(options).map_or(Ok(true), |whole| is_wrong(&whole.words))? {
-            continue;
-        }
+        let is_its_turn =
+            index + 1 == workload.tested() || optimize(options).map_or(Ok(true), |whole| is_wrong(&whole.words))?;
         let shader = workload.job.shaders[index].name.clone();
-        return Ok(blame(options, &optimize, &mut is_wrong)?.map(|blame| ShaderBlame { shader, blame }));
+        match is_its_turn.then(|| blame(options, &optimize, &mut is_wrong)) {
+            Some(Err(Error::CouldNotRun(cause))) => {
+                warnings.push(format!("the search for the guilty pass was given up, as {cause}"));
+                break;
+            }
+            Some(found) => return Ok(found?.map(|blame| ShaderBlame { shader, blame })),
+            None => {}
+        }
     }
     Ok(None)
 }

@@ -7,7 +7,8 @@ use spvhone_frontend::{self as frontend, Peer, SourceOptions};
 use spvhone_job::Job;
 use spvhone_job::reflect::{self, BindingKind, Interface};
 
-use crate::source::{entry, in_file, load};
+use crate::inputs::fullscreen::slots;
+use crate::source::{entry, in_file, lined, load};
 use crate::workload::Single;
 use crate::{Error, Workload};
 
@@ -74,7 +75,8 @@ impl Workload {
         let Some(Single { interface: ours, .. }) = &self.single else {
             return Err(Error::Input("a script can only be compared with its optimized forms".into()));
         };
-        let (_, shader) = load(path, options)?;
+        let (compiled, shader) = load(path, options)?;
+        self.lined.extend(lined(path, options, &compiled, &shader));
         let mut job = self.job.clone();
         let stage = job.pipelines[0].stages.iter_mut().find(|stage| stage.shader == 0).expect("the shader has a stage");
         let theirs = reflect::reflect(&shader.words, entry(&shader, options).as_deref(), &stage.spec_values());
@@ -92,6 +94,20 @@ impl Workload {
         job.shaders[0] = shader;
         self.warnings.extend(warning);
         Ok(Candidate::Job(path.display().to_string(), Box::new(job)))
+    }
+
+    /// Says so if a job's fragment shader has an output that the original lacks, and that no target thus shows.
+    pub(crate) fn surplus(&self, job: &Job) -> Option<String> {
+        let (ours, stage) =
+            (&self.single.as_ref()?.interface, job.pipelines.first()?.stages.iter().find(|stage| stage.shader == 0)?);
+        let theirs = reflect::reflect(&job.shaders[0].words, Some(&stage.entry), &stage.spec_values()).ok()?;
+        let (known, all) = (slots(&ours.outputs).ok()?, slots(&theirs.outputs).ok()?);
+        let known: Vec<_> = known.iter().flat_map(|slot| slot.channels()).collect();
+        let extra = all.iter().find(|slot| slot.channels().any(|channel| !known.contains(&channel)))?;
+        Some(format!(
+            "its output \"{}\" at location {} has channels that the original does not write",
+            extra.of.name, extra.location
+        ))
     }
 }
 

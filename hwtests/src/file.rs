@@ -20,3 +20,9 @@ pub(crate) fn too_large(name: &str, size: u64) -> Error {
 pub(crate) fn read_input(path: &Path) -> Result<Vec<u8>, String> {
     read_within(path, MAX_RESOURCE_BYTES, |size| too_large("the file", size).to_string())
 }
+
+/// As one word of a shell. What flags are usually made of needs no quotes.
+pub(crate) fn quoted(word: &str) -> std::borrow::Cow<'_, str> {
+    let is_plain = !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "+,-./:=@_".contains(c));
+    if is_plain { word.into() } else { shlex::try_quote(word).unwrap_or_default() }
+}

@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 
 use spvhone_backend::Options;
 use spvhone_hunt::{generate, options_for};
+use spvhone_job::Job;
 
+use crate::interpret::{self, GLANCE, first_error, interpret, own_fault};
 use crate::trial::Trial;
-use crate::{Blame, Error, Executor, Optimizer, Symptom, Tolerance, Workload};
+use crate::{Blame, Error, Executor, Optimizer, Reference, Symptom, Tolerance, Workload};
 
 /// How many programs the quick run has, from seed 0.
 pub const QUICK_COUNT: u32 = 200;
@@ -31,6 +33,8 @@ pub struct Outcome {
     pub passes: BTreeMap<&'static str, bool>,
     /// What went wrong, if anything did.
     pub finding: Option<Finding>,
+    /// Whether the interpreter and the device give the same for the original, if both ran it.
+    pub interpreter_agrees: Option<bool>,
 }
 
 /// Something wrong with a case.
@@ -39,7 +43,7 @@ pub struct Outcome {
 pub enum Finding {
     /// A fault of the optimizer, as far as can be told, with the first pass that shows it.
     Optimizer(Symptom, Option<Blame>),
-    /// The sides differ, but on the second driver they agree.
+    /// The sides differ, but on the interpreter or on the second driver they agree.
     Driver(String),
     /// The driver does not run the original, or not repeatably, or gets it wrong.
     Skipped(String),
@@ -55,7 +59,7 @@ impl Case {
         Self { workload, options }
     }
 
-    /// Runs the case. If it goes wrong on the device, the `second` one tells whose fault that is.
+    /// Runs the case. If it goes wrong on the device, the interpreter tells whose fault that is, or else the `second` device.
     pub fn check(
         &self,
         executor: &mut Executor,
@@ -68,11 +72,48 @@ impl Case {
         for run in result.iter().flat_map(|optimized| &optimized.runs) {
             *passes.entry(run.name).or_default() |= run.changed;
         }
-        let finding = match trial.examine(executor, &result) {
+        let size = executor.info().subgroup_size;
+        let run = |job: &Job| {
+            interpret(&self.workload, job, interpret::options(size, GLANCE)).ok().filter(|report| report.is_complete)
+        };
+        let (examined, truth) = (trial.examine(executor, &result), run(&self.workload.job));
+        let same = |a: &[Vec<u8>], b: &[Vec<u8>]| {
+            Reference::given(&self.workload, &self.workload.tolerance, a.into()).judge(b).agrees()
+        };
+        let interpreter_agrees =
+            truth.as_ref().zip(trial.original_outputs()).map(|(truth, outputs)| same(&truth.outputs, outputs));
+        if let Some(fault) = truth.as_ref().and_then(first_error) {
+            let finding = Some(Finding::Skipped(format!("the program is not sound: {}", fault.message)));
+            return Ok(Outcome { passes, finding, interpreter_agrees: None });
+        }
+        // What the interpreter has against the optimized side, if it ran both.
+        let objection = |words: &[u32]| {
+            let (truth, other) = truth.as_ref().zip(run(&self.workload.job_with(0, words)))?;
+            let differs =
+                (!same(&truth.outputs, &other.outputs)).then(|| "the outputs differ on the interpreter".to_owned());
+            Some(
+                own_fault(&other, truth).map(|fault| format!("the output is not sound: {}", fault.message)).or(differs),
+            )
+        };
+        let is_valid = examined.as_ref().is_ok_and(|symptom| symptom.as_ref().is_none_or(Symptom::is_on_device));
+        let judged = result.as_ref().ok().filter(|_| is_valid).and_then(|optimized| objection(&optimized.words));
+        let finding = match examined {
+            Ok(None) if let Some(Some(cause)) = judged => {
+                let options = self.workload.options_for(0, &self.options);
+                let optimize = |options: &Options| optimizer(&self.workload.job.shaders[0].words, options);
+                let blame = crate::blame(&options, &optimize, &mut |words| Ok(objection(words).flatten().is_some()))?;
+                Some(Finding::Optimizer(Symptom::Mismatch(cause), blame))
+            }
             Ok(None) => None,
             Ok(Some(symptom)) => {
-                let excuse = match (second, &result) {
-                    (Some(second), Ok(optimized)) if symptom.is_on_device() => {
+                let excuse = match (judged, second, &result) {
+                    (Some(None), ..) if interpreter_agrees == Some(false) => Some(Finding::Skipped(
+                        "the driver gets the original wrong, and both sides agree on the interpreter".into(),
+                    )),
+                    (Some(None), ..) => {
+                        Some(Finding::Driver(format!("{symptom}; but both sides agree on the interpreter")))
+                    }
+                    (None, Some(second), Ok(optimized)) if symptom.is_on_device() => {
                         self.second_opinion(executor, second, &optimized.words, &symptom)
                     }
                     _ => None,
@@ -88,7 +129,7 @@ impl Case {
             Err(Error::CouldNotRun(cause) | Error::Unsupported(cause)) => Some(Finding::Skipped(cause)),
             Err(error) => return Err(error),
         };
-        Ok(Outcome { passes, finding })
+        Ok(Outcome { passes, finding, interpreter_agrees })
     }
 
     /// Lays a symptom to the first driver, if both sides agree on the second.

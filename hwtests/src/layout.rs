@@ -31,6 +31,8 @@ pub(crate) struct Number {
     pub field: Field,
     /// The same for all numbers of one member, through every array: the offset of the first of them.
     pub column: u64,
+    /// Its place in its vector, its matrix or its texel.
+    pub lane: u32,
     /// Its place among the numbers of its column.
     pub ordinal: u64,
 }
@@ -49,12 +51,13 @@ pub(crate) struct Cursor<'a> {
     shape: Shape<'a>,
     pub offset: u64,
     column: u64,
+    lane: u32,
     ordinal: u64,
 }
 
 impl<'a> Cursor<'a> {
     pub fn new(ty: &'a Type) -> Self {
-        Self { shape: Self::shape(ty), offset: 0, column: 0, ordinal: 0 }
+        Self { shape: Self::shape(ty), offset: 0, column: 0, lane: 0, ordinal: 0 }
     }
 
     fn shape(ty: &'a Type) -> Shape<'a> {
@@ -67,7 +70,13 @@ impl<'a> Cursor<'a> {
 
     pub fn number(&self) -> Option<Number> {
         let Shape::One(scalar) = self.shape else { return None };
-        Some(Number { offset: self.offset, field: field(scalar), column: self.column, ordinal: self.ordinal })
+        Some(Number {
+            offset: self.offset,
+            field: field(scalar),
+            column: self.column,
+            lane: self.lane,
+            ordinal: self.ordinal,
+        })
     }
 
     /// How many parts it has, or `None` for a runtime array.
@@ -97,7 +106,9 @@ impl<'a> Cursor<'a> {
             _ => return None,
         };
         let ordinal = self.ordinal * self.parts().unwrap_or(1) + index;
-        Some(Self { shape, offset: self.offset + index * u64::from(step), ordinal, ..*self })
+        let lane =
+            if matches!(self.shape, Shape::Whole(Type::Array { .. })) { 0 } else { 4 * self.lane + index as u32 };
+        Some(Self { shape, offset: self.offset + index * u64::from(step), lane, ordinal, ..*self })
     }
 
     /// How many parts start within `size` bytes.
@@ -156,7 +167,8 @@ impl<'a> Cursor<'a> {
 /// The numbers of a resource. All other bytes are padding.
 #[derive(Clone, Debug)]
 pub(crate) enum Layout {
-    Block(Type),
+    /// The blocks through which a shader sees it. Where several have a number, the first counts.
+    Views(Vec<Type>),
     Elements(Element),
     /// With the image's description, but not its data.
     Texels(Element, Image),
@@ -204,7 +216,7 @@ impl Layout {
         let addressed = interface.pointees.values().filter(|_| job.buffers[buffer].address.is_some());
         match (&views[..], addressed.clone().next()) {
             ([(BindingKind::StorageBuffer(block), Descriptor::Buffer { offset: 0, .. })], None) => {
-                return Some(Self::Block(block.clone()));
+                return Some(Self::Views(vec![block.clone()]));
             }
             ([(_, Descriptor::TexelRange { format, offset: 0, .. })], None) => {
                 return Some(Self::Elements(format.element()));
@@ -222,13 +234,25 @@ impl Layout {
 
     pub fn for_each(&self, size: usize, visit: &mut impl FnMut(Number)) {
         match self {
-            Self::Block(ty) => Cursor::new(ty).for_each(size as u64, visit),
+            Self::Views(views) if let [only] = &views[..] => Cursor::new(only).for_each(size as u64, visit),
+            Self::Views(views) => {
+                let mut is_taken = vec![false; size];
+                for view in views {
+                    Cursor::new(view).for_each(size as u64, &mut |number| {
+                        let bytes = &mut is_taken[number.offset as usize..][..number.field.bits as usize / 8];
+                        if bytes.contains(&false) {
+                            bytes.fill(true);
+                            visit(number);
+                        }
+                    });
+                }
+            }
             Self::Elements(element) | Self::Texels(element, _) => {
                 for offset in (0..size as u64).step_by(element.stride.max(1)) {
                     let ordinal = offset / element.stride.max(1) as u64;
                     for &field in &element.fields {
                         if offset + u64::from((field.bit_offset + field.bits).div_ceil(8)) <= size as u64 {
-                            visit(Number { offset, field, column: 0, ordinal });
+                            visit(Number { offset, field, column: 0, lane: field.bit_offset, ordinal });
                         }
                     }
                 }
@@ -239,8 +263,10 @@ impl Layout {
     /// Names a number: its member and indices, or its texel and channel.
     pub fn place(&self, number: Number) -> String {
         match self {
-            Self::Block(ty) => {
-                Cursor::new(ty).path_to(number.offset).unwrap_or_default().trim_start_matches('.').to_owned()
+            Self::Views(views) => {
+                let is_its = |view: &Cursor| view.number_at(number.offset).is_some_and(|own| own.field == number.field);
+                let path = views.iter().map(Cursor::new).find(is_its).and_then(|view| view.path_to(number.offset));
+                path.unwrap_or_default().trim_start_matches('.').to_owned()
             }
             Self::Elements(element) => match element.fields.iter().position(|field| *field == number.field) {
                 Some(component) if element.fields.len() > 1 => format!("[{}][{component}]", number.ordinal),

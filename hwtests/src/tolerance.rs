@@ -11,7 +11,7 @@ use crate::layout::{Layout, Number};
 /// How far floats may differ. Integers must be equal, and all NaNs count as one value.
 ///
 /// By default a float may be off by a share of its own magnitude plus the same share of the median magnitude of its
-/// member: 1e-4 for 32 bits, 1e-9 for 64 and 4e-3 for 16. A normalized value may be off by one step. Setting any field
+/// member's lane: 1e-4 for 32 bits, 1e-9 for 64 and 4e-3 for 16. A normalized value may be off by one step. Setting any field
 /// replaces that default, and a value then passes if any of the given bounds holds.
 #[derive(Clone, Debug, Default, PartialEq, clap::Args)]
 #[command(next_help_heading = "Tolerance", about = None, long_about = None)]
@@ -92,6 +92,63 @@ impl fmt::Display for Difference {
     }
 }
 
+/// The mismatches of one buffer or image.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Spread {
+    /// The one with the largest error.
+    pub largest: Difference,
+    /// The places of the first and of the last.
+    pub ends: [String; 2],
+    /// In how many runs of neighbouring values they lie.
+    pub runs: u64,
+    /// The values from the start of one run to the next, if that is always the same.
+    pub period: Option<u64>,
+}
+
+impl fmt::Display for Spread {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Self { largest, ends: [first, last], runs, period } = self;
+        write!(
+            f,
+            "the largest is in {largest}; they lie from {first} to {last}, in {runs} run{}",
+            if *runs == 1 { "" } else { "s" }
+        )?;
+        period.map_or(Ok(()), |period| write!(f, ", one every {period} values"))
+    }
+}
+
+/// The mismatches so far, by their places among all values.
+struct Runs {
+    first: Pair,
+    last: (u64, Pair),
+    largest: Pair,
+    count: u64,
+    /// Where the last run starts, and the least and the greatest distance between two starts.
+    start: u64,
+    gaps: [u64; 2],
+}
+
+impl Runs {
+    fn add(runs: &mut Option<Self>, index: u64, pair: Pair) {
+        let runs = runs.get_or_insert(Self {
+            first: pair,
+            last: (index, pair),
+            largest: pair,
+            count: 1,
+            start: index,
+            gaps: [u64::MAX, 0],
+        });
+        if index > runs.last.0 + 1 {
+            let gap = index - std::mem::replace(&mut runs.start, index);
+            (runs.count, runs.gaps) = (runs.count + 1, [runs.gaps[0].min(gap), runs.gaps[1].max(gap)]);
+        }
+        // A NaN counts as the largest error.
+        runs.largest = if pair.error().total_cmp(&runs.largest.error()).is_gt() { pair } else { runs.largest };
+        runs.last = (index, pair);
+    }
+}
+
 /// How the outputs of two runs differ.
 #[derive(Debug, Default)]
 pub(crate) struct Differences {
@@ -99,6 +156,8 @@ pub(crate) struct Differences {
     pub compared: u64,
     pub mismatches: u64,
     pub first_mismatch: Option<Difference>,
+    /// Of the first resource with several.
+    pub spread: Option<Spread>,
     /// The largest difference that is within tolerance.
     pub largest: Option<Difference>,
 }
@@ -126,28 +185,27 @@ fn for_each_pair(layout: &Layout, sides: [&[u8]; 2], mut visit: impl FnMut(Pair)
 }
 
 impl Differences {
-    /// Compares one more resource.
-    pub fn add(&mut self, name: &str, layout: &Layout, sides: [&[u8]; 2], tolerance: &Tolerance) {
+    /// Compares one more resource. `integers` tells the words that hold one, whatever the layout says.
+    pub fn add(&mut self, name: &str, layout: &Layout, sides: [&[u8]; 2], tolerance: &Tolerance, integers: &[bool]) {
         if sides[0] == sides[1] {
             return;
         }
         let scales = if *tolerance == Tolerance::default() { median_magnitudes(layout, sides[0]) } else { [].into() };
         let small_on_the_whole = tolerance.nmse.is_some_and(|limit| nmse(layout, sides) <= limit);
-        let (mut compared, mut mismatches, mut first, mut largest) = (0, 0, None, None::<Pair>);
+        let (mut compared, mut mismatches, mut runs, mut largest) = (0, 0, None, None::<Pair>);
         for_each_pair(layout, sides, |pair| {
             compared += 1;
-            if pair.raw[0] == pair.raw[1] || pair.real.iter().all(|value| value.is_nan()) {
+            let word = (pair.number.offset + u64::from(pair.number.field.bit_offset / 8)) as usize / 4;
+            let is_integer = pair.number.field.is_integer() || integers.get(word) == Some(&true);
+            if pair.raw[0] == pair.raw[1] || !is_integer && pair.real.iter().all(|value| value.is_nan()) {
                 return;
             }
-            let scale = scales.get(&pair.number.column).copied().unwrap_or(0.0);
-            if !pair.number.field.is_integer()
-                && pair.error().is_finite()
-                && (small_on_the_whole || tolerance.allows(&pair, scale))
-            {
+            let scale = scales.get(&(pair.number.column, pair.number.lane)).copied().unwrap_or(0.0);
+            if !is_integer && pair.error().is_finite() && (small_on_the_whole || tolerance.allows(&pair, scale)) {
                 largest = largest.filter(|largest| largest.error() >= pair.error()).or(Some(pair));
             } else {
                 mismatches += 1;
-                first = first.or(Some(pair));
+                Runs::add(&mut runs, compared, pair);
             }
         });
         let describe = |pair: Pair| {
@@ -155,10 +213,20 @@ impl Differences {
             let error = Some(pair.error()).filter(|error| error.is_finite());
             Difference { resource: name.to_owned(), place: layout.place(pair.number), original, other, error }
         };
-        if mismatches > 0 {
+        if let Some(Runs { first, last, largest, count, gaps, .. }) = runs {
             self.compared += compared;
             self.mismatches += mismatches;
-            self.first_mismatch = self.first_mismatch.take().or(first.map(describe));
+            self.first_mismatch.get_or_insert_with(|| describe(first));
+            let (ends, period) = (
+                [first, last.1].map(|pair| layout.place(pair.number)),
+                (count > 2 && gaps[0] == gaps[1]).then_some(gaps[0]),
+            );
+            self.spread = self.spread.take().or((mismatches > 1).then(|| Spread {
+                largest: describe(largest),
+                ends,
+                runs: count,
+                period,
+            }));
         }
         if let Some(pair) = largest
             && self.largest.as_ref().is_none_or(|known| known.error < Some(pair.error()))
@@ -199,13 +267,13 @@ fn rank(field: Field, raw: u64) -> i128 {
     }
 }
 
-/// Of each column's finite floats other than zero. A median, because one sentinel such as 3e38 would swamp a mean.
-fn median_magnitudes(layout: &Layout, bytes: &[u8]) -> HashMap<u64, f64> {
-    let mut columns: HashMap<u64, Vec<f64>> = HashMap::new();
+/// For each lane of each member, of its finite floats other than zero. A median, because one sentinel such as 3e38 would swamp a mean.
+fn median_magnitudes(layout: &Layout, bytes: &[u8]) -> HashMap<(u64, u32), f64> {
+    let mut columns: HashMap<_, Vec<f64>> = HashMap::new();
     layout.for_each(bytes.len(), &mut |number| {
         let value = number.field.real(&bytes[number.offset as usize..]).abs();
         if number.field.numeric == Numeric::Float && value.is_finite() && value > 0.0 {
-            columns.entry(number.column).or_default().push(value);
+            columns.entry((number.column, number.lane)).or_default().push(value);
         }
     });
     let median = |mut values: Vec<f64>| {
@@ -239,7 +307,7 @@ mod tests {
     fn differences(scalar: Scalar, stride: usize, sides: [&[f32]; 2], tolerance: &Tolerance) -> Differences {
         let mut found = Differences::default();
         let layout = Layout::Elements(Element { stride, fields: vec![field(scalar)] });
-        found.add("out", &layout, sides.map(bytemuck::cast_slice), tolerance);
+        found.add("out", &layout, sides.map(bytemuck::cast_slice), tolerance, &[]);
         found
     }
 

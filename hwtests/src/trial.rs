@@ -85,6 +85,11 @@ impl<'a> Trial<'a> {
         })
     }
 
+    /// If the original has had to run.
+    pub fn original_outputs(&self) -> Option<&[Vec<u8>]> {
+        self.reference.as_ref().map(Reference::outputs)
+    }
+
     /// What is wrong with the optimizer's result. Fails if the original does not run, or not repeatably.
     pub fn examine(
         &mut self,

@@ -5,7 +5,8 @@ use std::fmt;
 use serde::Serialize;
 use spvhone_job::Job;
 
-use crate::tolerance::Differences;
+use crate::tolerance::{Differences, Spread};
+use crate::written::Written;
 use crate::{Difference, Error, Executor, Tolerance, Workload};
 
 /// How often the original runs again before a mismatch is believed: a race need not show in one repeat.
@@ -42,9 +43,19 @@ pub enum Verdict {
         /// Why.
         reason: String,
     },
+    /// The device lacks something that this side needs, and the original does not.
+    Skipped {
+        /// What.
+        reason: String,
+    },
 }
 
 impl Verdict {
+    /// The largest error within the tolerance.
+    pub(crate) fn error(&self) -> Option<f64> {
+        if let Self::WithinTolerance { largest } = self { largest.error } else { None }
+    }
+
     /// Whether the outputs are identical or within tolerance.
     pub fn agrees(&self) -> bool {
         matches!(self, Self::Identical | Self::WithinTolerance { .. })
@@ -69,6 +80,7 @@ impl fmt::Display for Verdict {
             }
             Self::Inconclusive { reason } => write!(f, "inconclusive: {reason}"),
             Self::Failed { reason } => write!(f, "FAILED: {reason}"),
+            Self::Skipped { reason } => write!(f, "skipped: {reason}"),
         }
     }
 }
@@ -79,22 +91,55 @@ pub struct Reference<'a> {
     tolerance: Tolerance,
     outputs: Vec<Vec<u8>>,
     doubt: Option<String>,
+    is_unstable: bool,
     confirmed: bool,
+    /// For each output, the words in which the interpreter saw an integer stored last. Those get no tolerance.
+    pub(crate) integers: Vec<Vec<bool>>,
 }
 
 impl<'a> Reference<'a> {
     /// Runs the original, and then again to see whether it repeats.
     pub fn record(executor: &mut Executor, workload: &'a Workload, tolerance: &Tolerance) -> Result<Self, Error> {
         let outputs = executor.outputs(&workload.job).map_err(original_failed)?;
-        let mut reference = Self { workload, tolerance: tolerance.clone(), outputs, doubt: None, confirmed: false };
-        reference.doubt = reference.emptiness();
+        let mut reference =
+            Self { doubt: Written::of(workload, &outputs).emptiness(), ..Self::given(workload, tolerance, outputs) };
         reference.repeat(executor, 1)?;
         Ok(reference)
     }
 
     /// From outputs that the original has given, whatever they are.
     pub(crate) fn given(workload: &'a Workload, tolerance: &Tolerance, outputs: Vec<Vec<u8>>) -> Self {
-        Self { workload, tolerance: tolerance.clone(), outputs, doubt: None, confirmed: false }
+        Self {
+            workload,
+            tolerance: tolerance.clone(),
+            outputs,
+            doubt: None,
+            is_unstable: false,
+            confirmed: false,
+            integers: Vec::new(),
+        }
+    }
+
+    /// From what the original gave elsewhere.
+    pub(crate) fn with_outputs(&self, outputs: Vec<Vec<u8>>) -> Self {
+        Self { integers: self.integers.clone(), ..Self::given(self.workload, &self.tolerance, outputs) }
+    }
+
+    /// Whether the original has differed from itself.
+    pub(crate) fn is_unstable(&self) -> bool {
+        self.is_unstable
+    }
+
+    /// How the original does against the known answers, if there are any.
+    pub(crate) fn against_answers(&self) -> Option<(Verdict, Option<Spread>)> {
+        let (mut right, written) = (self.outputs.clone(), self.workload.job.written());
+        for answer in Some(&self.workload.answers).filter(|answers| !answers.is_empty())? {
+            let index = written.iter().position(|&resource| resource == answer.resource)?;
+            right[index].get_mut(answer.start..answer.bytes.len())?.copy_from_slice(&answer.bytes[answer.start..]);
+        }
+        let truth = self.with_outputs(right);
+        let found = truth.differences(&self.outputs);
+        Some((truth.judge(&self.outputs), found.spread))
     }
 
     /// Why these outputs prove nothing, if so.
@@ -104,7 +149,7 @@ impl<'a> Reference<'a> {
 
     /// Runs a job that has the original's resources, and judges its outputs.
     pub fn check(&mut self, executor: &mut Executor, job: &Job) -> Result<Verdict, Error> {
-        self.check_and_keep(executor, job).map(|(verdict, _)| verdict)
+        self.check_and_keep(executor, job, false).map(|(verdict, _)| verdict)
     }
 
     pub(crate) fn outputs(&self) -> &[Vec<u8>] {
@@ -116,10 +161,12 @@ impl<'a> Reference<'a> {
         &mut self,
         executor: &mut Executor,
         job: &Job,
+        may_skip: bool,
     ) -> Result<(Verdict, Vec<Vec<u8>>), Error> {
         let outputs = match executor.outputs(job) {
             Ok(outputs) => outputs,
             Err(Error::Interrupted) => return Err(Error::Interrupted),
+            Err(Error::Unsupported(reason)) if may_skip => return Ok((Verdict::Skipped { reason }, Vec::new())),
             Err(error) => return Ok((Verdict::Failed { reason: error.to_string() }, Vec::new())),
         };
         let found = self.differences(&outputs);
@@ -159,40 +206,28 @@ impl<'a> Reference<'a> {
                 break;
             }
             let again = executor.run_and_read().map_err(original_failed)?;
-            self.doubt = self.differences(&again).first_mismatch.map(|first| {
-                format!("the original is not repeatable (in {first}); look for a race or an uninitialized read")
-            });
+            self.doubt = self
+                .differences(&again)
+                .first_mismatch
+                .map(|first| format!("the original is not repeatable (in {first})"));
+            self.is_unstable = self.doubt.is_some();
         }
         Ok(())
     }
 
-    fn differences(&self, outputs: &[Vec<u8>]) -> Differences {
+    pub(crate) fn differences(&self, outputs: &[Vec<u8>]) -> Differences {
         let mut found = Differences::default();
-        for (((resource, layout), original), other) in self.workload.written().zip(&self.outputs).zip(outputs) {
-            found.add(self.workload.job.name(resource), layout, [original, other], &self.tolerance);
+        for (index, ((resource, layout), other)) in self.workload.written().zip(outputs).enumerate() {
+            let integers = self.integers.get(index).map_or(&[][..], Vec::as_slice);
+            found.add(
+                self.workload.job.name(resource),
+                layout,
+                [&self.outputs[index], other],
+                &self.tolerance,
+                integers,
+            );
         }
         found
-    }
-
-    /// Says so if the original left no number but NaN behind.
-    fn emptiness(&self) -> Option<String> {
-        let (mut wrote, mut wrote_a_number) = (false, false);
-        for ((resource, layout), after) in self.workload.written().zip(&self.outputs) {
-            let mut before = self.workload.job.data(resource).to_vec();
-            before.resize(after.len(), 0);
-            if wrote_a_number || before == *after {
-                continue;
-            }
-            layout.for_each(after.len(), &mut |number| {
-                let (field, at) = (number.field, number.offset as usize);
-                if !wrote_a_number && field.raw(&before[at..]) != field.raw(&after[at..]) {
-                    wrote = true;
-                    wrote_a_number = !field.real(&after[at..]).is_nan();
-                }
-            });
-        }
-        let what = if wrote { "only NaNs" } else { "nothing" };
-        (!wrote_a_number).then(|| format!("the original wrote {what} with these inputs"))
     }
 }
 

@@ -10,11 +10,12 @@ use spvhone_job::capture::{Dispatch, Origin};
 use spvhone_job::reflect::{Interface, Scalar, SpecConstant};
 use spvhone_job::{Job, Requirement, Resource};
 
-use crate::inputs::{self, Inputs};
+use crate::inputs::{self, Answer, Inputs, Made, Recipe};
 use crate::layout::Layout;
 use crate::source::capture::{self, Loaded, is_captured};
+use crate::source::lines::Lined;
 use crate::source::script::{self, is_script};
-use crate::source::{Rules, entry, in_file, load};
+use crate::source::{Rules, entry, in_file, lined, load};
 use crate::{Error, Executor, Tolerance};
 
 /// The original side of a comparison: a job, and the types of what it writes.
@@ -36,6 +37,11 @@ pub struct Workload {
     pub(crate) rules: Rules,
     /// Of a dispatch from a capture.
     pub(crate) recorded: Option<Arc<Recorded>>,
+    /// Of a lone shader.
+    pub(crate) recipe: Option<Arc<Recipe>>,
+    pub(crate) answers: Vec<Answer>,
+    /// Of the shaders of any side that have sources.
+    pub(crate) lined: Vec<Lined>,
 }
 
 /// What a dispatch did in its application.
@@ -65,6 +71,9 @@ impl From<Job> for Workload {
             single: None,
             rules: Rules::Vulkan,
             recorded: None,
+            recipe: None,
+            answers: Vec::new(),
+            lined: Vec::new(),
         }
     }
 }
@@ -72,6 +81,14 @@ impl From<Job> for Workload {
 /// What a job needs for [`Options::assume_robust_access`] to be true of it.
 pub(crate) fn robust_access() -> Requirement {
     Requirement::Feature("robustBufferAccess".into())
+}
+
+/// Lines of flags as one, in which each value is a word of a shell.
+pub(crate) fn command_line(flags: &[String]) -> String {
+    let one = |line: &String| {
+        line.split_once(' ').map_or(line.clone(), |(flag, value)| format!("{flag} {}", crate::file::quoted(value)))
+    };
+    flags.iter().map(one).collect::<Vec<_>>().join(" ")
 }
 
 /// Keeps only this entry point, with the values that its spec constants have.
@@ -93,7 +110,14 @@ pub(crate) fn specialize(interface: &Interface, options: &mut Options) {
 impl Workload {
     /// The job of an AmberScript file, without its `EXPECT` lines, or of a capture's `.dispatch` file; for any other file, as [`Self::from_shader`].
     pub fn load(path: &Path, options: &SourceOptions, inputs: &Inputs, executor: &mut Executor) -> Result<Self, Error> {
-        if is_script(path) {
+        if inputs.has_answers() && (is_script(path) || is_captured(path)) {
+            Err(in_file(
+                path,
+                Error::Input(
+                    "--expect is for a lone shader; a script and a capture say for themselves what they expect".into(),
+                ),
+            ))
+        } else if is_script(path) {
             Self::from_script(path, inputs)
         } else if is_captured(path) {
             Self::from_dispatch(path, inputs)
@@ -103,13 +127,13 @@ impl Workload {
     }
 
     fn from_script(path: &Path, inputs: &Inputs) -> Result<Self, Error> {
-        let script = script::load(path)?;
-        let mut workload = Self::from(script.job);
+        let text = script::read_text(path)?;
+        let (script, lined) = script::parse_lined(path, &text)?;
+        let mut workload = Self { lined, ..Self::from(script.job) };
         workload.job.requirements.extend(inputs.robust_access.then(robust_access));
         workload.warnings.extend(script.warnings.iter().map(ToString::to_string));
-        let bytes = std::fs::read(path).map_err(|error| in_file(path, Error::Input(error.to_string())))?;
-        let (described, tolerance) = inputs::from_comments(&String::from_utf8_lossy(&bytes), Path::new(""))
-            .map_err(|error| in_file(path, error))?;
+        let (described, tolerance) =
+            inputs::from_comments(&text, Path::new("")).map_err(|error| in_file(path, error))?;
         workload.tolerance = tolerance;
         if !(inputs.is_empty() && described.is_empty()) {
             workload.warnings.push("a script has its own inputs, so the input flags were not used".into());
@@ -165,21 +189,48 @@ impl Workload {
         executor: &mut Executor,
     ) -> Result<Self, Error> {
         let (compiled, shader) = load(path, options)?;
+        let lined = lined(path, options, &compiled, &shader);
         let build = || {
             let folder = path.parent().unwrap_or(Path::new(""));
             let (mut described, tolerance) = inputs::from_comments(compiled.text.as_deref().unwrap_or(""), folder)?;
             described.refine(inputs);
             let (entry, device) = (entry(&shader, options), executor.info().clone());
-            let made = inputs::build(shader, entry.as_deref(), &described, &device, |name| executor.supports(name))?;
-            let mut workload = Self::from(made.job);
-            workload.layouts.extend(made.layouts);
-            (workload.inputs, workload.warnings) = (made.flags, made.warnings);
+            let (recipe, made) = Recipe::new(shader, entry, described, device, |name| executor.supports(name))?;
+            let single = Some(Single { interface: made.interface.clone(), source: compiled.words });
+            let (recipe, lined) = (Some(Arc::new(recipe)), Vec::from_iter(lined));
+            let mut workload = Self { tolerance, single, recipe, lined, ..Self::from_made(made) };
             workload.job.requirements.extend(inputs.robust_access.then(robust_access));
-            workload.tolerance = tolerance;
-            workload.single = Some(Single { interface: made.interface, source: compiled.words });
             Ok(workload)
         };
         build().map_err(|error| in_file(path, error))
+    }
+
+    pub(crate) fn from_made(made: Made) -> Self {
+        let mut workload =
+            Self { inputs: made.flags, warnings: made.warnings, answers: made.answers, ..Self::from(made.job) };
+        workload.layouts.extend(made.layouts);
+        workload
+    }
+
+    /// The flags that give a lone shader these inputs.
+    pub(crate) fn flags(&self) -> Option<String> {
+        self.recipe.as_ref().map(|_| command_line(&self.inputs))
+    }
+
+    /// Whether its bounds checks are ours, so that the shader cannot count on them.
+    pub(crate) fn is_guarded(&self) -> bool {
+        self.recipe.as_ref().is_some_and(|recipe| recipe.is_guarded())
+    }
+
+    /// How many of the job's shaders, from the first on, are under test.
+    pub(crate) fn tested(&self) -> usize {
+        self.sources().len()
+    }
+
+    /// A lone shader may be given a depth target for the sake of another side.
+    pub(crate) fn is_output(&self, resource: Resource) -> bool {
+        let is_depth = matches!(resource, Resource::Image(image) if self.job.images[image].format.has_depth());
+        !is_depth || self.single.as_ref().is_none_or(|single| single.interface.writes_depth)
     }
 
     /// What the job can write, in the order of its outputs.

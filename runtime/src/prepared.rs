@@ -95,7 +95,7 @@ impl Prepared {
         let objects = Objects::new(device, job)?;
         let (device, writable) = (&objects.device, job.writable());
         let constant: Vec<_> = job.resources().filter(|resource| !writable.contains(resource)).collect();
-        Upload::new(&objects, job, &constant)?.commands.submit()?;
+        constant.chunks(1).try_for_each(|one| Upload::new(&objects, job, one)?.commands.submit().map(drop))?;
         let mut restore = Upload::new(&objects, job, &Vec::from_iter(writable))?;
         restore.commands.submit()?;
 

@@ -8,6 +8,8 @@ use crate::exit::{Failure, Outcome, Status};
 
 const JSON_VERSION: u32 = 1;
 
+const INTERPRETER: &str = "--device interpreter needs no driver\n";
+
 #[derive(clap::Args)]
 pub struct Args {
     /// Print JSON, with each device's limits
@@ -21,7 +23,7 @@ pub fn run(args: &Args) -> Outcome {
     let text = if args.json {
         format!("{:#}\n", serde_json::json!({ "version": JSON_VERSION, "default": default, "devices": devices }))
     } else {
-        devices.iter().map(|device| describe(device, device.index == default)).collect()
+        devices.iter().map(|device| describe(device, device.index == default)).chain([INTERPRETER.into()]).collect()
     };
     console::print(text);
     Ok(Status::Fine)

@@ -32,7 +32,7 @@ pub struct Args {
     /// An index, or part of a name [default: a real GPU where there is one]
     #[arg(long)]
     device: Option<String>,
-    /// The device that tells a driver's fault from the optimizer's [default: any with another driver]
+    /// The device that tells a driver's fault from the optimizer's where the interpreter cannot [default: any with another driver]
     #[arg(long, value_name = "DEVICE")]
     second_device: Option<String>,
     /// Reduce each fault of the optimizer, and write it to this folder as seed-S.amber
@@ -89,7 +89,8 @@ fn say(line: &str) {
 }
 
 fn other_devices(args: &Args, setup: &Setup, first: &Executor) -> Result<Vec<Executor>, Error> {
-    let devices = Executor::devices(&setup.isolation)?;
+    // With the interpreter as the first device, there may be no driver.
+    let devices = Executor::devices(&setup.isolation).unwrap_or_default();
     let others = devices.iter().filter(|device| device.driver != first.info().driver);
     let names = args
         .second_device
@@ -134,6 +135,9 @@ struct Tally {
     programs: usize,
     faults: usize,
     drivers: usize,
+    /// The originals that the interpreter and the device both ran, and the seeds on which they differ.
+    interpreted: usize,
+    disagreeing: Vec<u64>,
     /// The seeds that were skipped for each cause.
     skipped: BTreeMap<String, Vec<u64>>,
     /// In how many programs each pass ran, and in how many it changed something.
@@ -145,6 +149,8 @@ impl Tally {
         self.programs += 1;
         self.faults += usize::from(matches!(checked.finding, Some(Finding::Optimizer(..))));
         self.drivers += usize::from(matches!(checked.finding, Some(Finding::Driver(_))));
+        self.interpreted += usize::from(checked.interpreter_agrees.is_some());
+        self.disagreeing.extend((checked.interpreter_agrees == Some(false)).then_some(seed));
         if let Some(Finding::Skipped(cause)) = &checked.finding {
             return self.skipped.entry(cause.clone()).or_default().push(seed);
         }
@@ -165,11 +171,20 @@ impl Tally {
             say(&format!("{name:<24} {ran:>8} {fired:>8}{}", if fired == 0 { "  untested" } else { "" }));
         }
         say("");
-        for (cause, seeds) in &self.skipped {
-            let listed: Vec<_> = seeds.iter().take(LISTED_SEEDS).map(u64::to_string).collect();
-            let more = if seeds.len() > LISTED_SEEDS { " and more" } else { "" };
-            say(&format!("skipped {} (seed {}{more}): {cause}", seeds.len(), listed.join(", ")));
-        }
+        let listed = |seeds: &[u64]| {
+            let first: Vec<_> = seeds.iter().take(LISTED_SEEDS).map(u64::to_string).collect();
+            format!("seed {}{}", first.join(", "), if seeds.len() > LISTED_SEEDS { " and more" } else { "" })
+        };
+        self.skipped
+            .iter()
+            .for_each(|(cause, seeds)| say(&format!("skipped {} ({}): {cause}", seeds.len(), listed(seeds))));
+        let which = if self.disagreeing.is_empty() {
+            String::new()
+        } else {
+            format!(" (not on {})", listed(&self.disagreeing))
+        };
+        let agreeing = self.interpreted - self.disagreeing.len();
+        say(&format!("the device agrees with the interpreter on {agreeing} of {} originals{which}", self.interpreted));
         let skips = self.skips();
         let Self { programs, faults, drivers, .. } = self;
         let seconds = start.elapsed().as_secs_f64();

@@ -1,6 +1,7 @@
 //! One file for each subcommand, with its `Args` and its `run`.
 
 mod capture;
+mod check;
 mod compare;
 mod completions;
 mod devices;
@@ -41,6 +42,8 @@ pub enum Command {
     Devices(devices::Args),
     /// Run shaders, scripts, a capture or an application before and after optimizing, and compare outputs and timings
     Compare(Box<compare::Args>),
+    /// Find a shader's races, accesses out of bounds and undefined values, with no device
+    Check(Box<check::Args>),
     /// Search for the optimizer's decisions that make a shader fastest on a device
     Tune(Box<tune::Args>),
     /// Print a driver's register, size and occupancy statistics, before and after optimizing
@@ -63,6 +66,7 @@ impl Command {
             Self::Run(args) => run::run(&args),
             Self::Opt(args) => opt::run(&args),
             Self::Compare(args) => compare::run(*args),
+            Self::Check(args) => check::run(*args),
             Self::Tune(args) => tune::run(&args),
             Self::Stats(args) => stats::run(&args),
             Self::Fuzz(args) => fuzz::run(&args),

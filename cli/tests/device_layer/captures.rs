@@ -27,7 +27,8 @@ fn compare_weighs_by_calls_and_writes_every_report() {
     let flags = "--time 0.02 --processes 2 --json=r.json --html r.html --junit r.xml";
     assert_says(&printed(&mut folder.spvhone(&format!("compare c {flags}")), 0), "total of 2 of 2 dispatches");
     let report = folder.json("r.json");
-    let weighted = |case: &Value| case["calls"].as_f64().unwrap() * case["comparison"]["original"]["median_ms"].as_f64().unwrap();
+    let weighted =
+        |case: &Value| case["calls"].as_f64().unwrap() * case["comparison"]["original"]["median_ms"].as_f64().unwrap();
     let sum: f64 = report["cases"].as_array().unwrap().iter().map(weighted).sum();
     assert!((report["totals"][0]["original_ms"].as_f64().unwrap() / sum - 1.0).abs() < 1e-9, "{report}");
     assert!(report["cases"].as_array().unwrap().iter().any(|case| case["calls"] == 5));

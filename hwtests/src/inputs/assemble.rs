@@ -1,21 +1,26 @@
 //! Turns a finished plan into a job, and into the flags that would give it again.
 
+use clap::ValueEnum;
 use spvhone_job::reflect::{Binding, BindingKind, Dim, Interface};
 use spvhone_job::{
-    self as job, AddressMode, Buffer, Command, CompareOp, Descriptor, DescriptorKind, Filter, Job, Pipeline, Resource,
-    Sampler, Shader, Stage, StageKind,
+    self as job, AddressMode, Buffer, Command, CompareOp, Descriptor, DescriptorKind, Filter, Image, Job, Pipeline,
+    Resource, Sampler, Shader, Stage, StageKind,
 };
 
 use super::block::{Block, Kind};
+use super::expect::Answer;
 use super::fill::Fill;
+use super::flags::State;
+use super::fullscreen::Scene;
 use super::leaf::address;
 use super::plan::Plan;
 use super::texture::Texture;
-use super::{copies, fullscreen, slot};
+use super::{copies, samples, slot};
 use crate::Error;
 use crate::layout::{Layout, field};
 
 /// A job for one shader.
+#[derive(Clone)]
 pub(crate) struct Made {
     pub job: Job,
     pub interface: Interface,
@@ -24,6 +29,7 @@ pub(crate) struct Made {
     /// The flags that would give it again, a line each.
     pub flags: Vec<String>,
     pub warnings: Vec<String>,
+    pub answers: Vec<Answer>,
 }
 
 impl Plan {
@@ -51,7 +57,15 @@ impl Plan {
         let mut layouts = self.add_buffers(&mut job, &mut pipeline, &mut lines);
         self.add_textures(&mut job, &mut pipeline, &mut lines);
         if is_draw {
-            layouts.extend(fullscreen::add(&mut job, &mut pipeline, &self.interface, self.frame)?);
+            let scene = Scene {
+                interface: &self.interface,
+                size: self.frame,
+                varyings: &self.varyings,
+                states: &self.states,
+                noise: self.noise,
+            };
+            layouts.extend(scene.add(&mut job, &mut pipeline)?);
+            lines.extend(scene.flags());
             lines.insert(0, format!("--size {}x{}", self.frame[0], self.frame[1]));
         } else {
             let groups @ [x, y, z] = self.groups.unwrap_or([1; 3]);
@@ -59,7 +73,41 @@ impl Plan {
             lines.insert(0, format!("--groups {x},{y},{z}"));
         }
         job.pipelines.push(pipeline);
-        Ok(Made { job, interface: self.interface.clone(), layouts, flags: lines, warnings: Vec::new() })
+        if self.states.contains(&State::Samples) {
+            let is_open = |image: &Image| {
+                self.textures.iter().any(|(texture, own)| texture.is_open() && image.name.starts_with(&own.name))
+            };
+            let read = job.pipelines[0]
+                .bindings
+                .iter()
+                .filter(|binding| !binding.kind.is_storage())
+                .flat_map(|binding| &binding.descriptors);
+            let images =
+                read.filter_map(
+                    |descriptor| if let &Descriptor::Image { image, .. } = descriptor { Some(image) } else { None },
+                );
+            let images = Vec::from_iter(images.filter(|&at| {
+                job.images[at].samples > 1 && job.images[at].format.is_color() && is_open(&job.images[at])
+            }));
+            samples::paint(&mut job, &images)?;
+            // They are no outputs of the shader.
+            layouts.extend(images.into_iter().map(|image| (Resource::Image(image), Layout::Views(Vec::new()))));
+        }
+        let states: Vec<_> = self
+            .states
+            .iter()
+            .filter_map(ValueEnum::to_possible_value)
+            .map(|state| state.get_name().to_owned())
+            .collect();
+        lines.extend((!states.is_empty()).then(|| format!("--state {}", states.join(","))));
+        Ok(Made {
+            job,
+            interface: self.interface.clone(),
+            layouts,
+            flags: lines,
+            warnings: Vec::new(),
+            answers: Vec::new(),
+        })
     }
 
     /// Returns the layout of each buffer.
@@ -74,15 +122,17 @@ impl Plan {
             } else {
                 block.names[0].clone()
             };
-            // What was written decides how to compare, where a binding has several views.
-            let mut views = self
+            // What may be written decides how to compare, where a binding has several views.
+            let mut views: Vec<_> = self
                 .blocks
                 .iter()
-                .filter(|view| view.binding.as_ref().is_some_and(|b| b.writable && slot(b) == slot(binding)));
-            let written = views.next();
+                .filter_map(|view| Some((view, view.binding.as_ref().filter(|own| slot(own) == slot(binding))?)))
+                .collect();
+            views.sort_by_key(|(view, own)| (!own.writable, view.leaves.iter().all(|leaf| leaf.field.is_integer())));
+            let layout = Layout::Views(views.iter().map(|(view, _)| view.ty.clone()).collect());
             bind(pipeline, binding, kind, |copy| {
                 let resource = Resource::Buffer(job.buffers.len());
-                layouts.push((resource, Layout::Block(written.unwrap_or(block).ty.clone())));
+                layouts.push((resource, layout.clone()));
                 job.buffers.push(buffer(copy_name(&name, binding, copy), block, copy, size));
                 Descriptor::buffer(job.buffers.len() - 1)
             });
@@ -92,7 +142,7 @@ impl Plan {
             let is_taken = job.buffers.iter().any(|buffer| buffer.name == block.names[0]);
             let name = if is_taken { format!("{}@{index}", block.names[0]) } else { block.names[0].clone() };
             for copy in 0..block.copies {
-                layouts.push((Resource::Buffer(job.buffers.len()), Layout::Block(block.ty.clone())));
+                layouts.push((Resource::Buffer(job.buffers.len()), Layout::Views(vec![block.ty.clone()])));
                 let name = if block.copies == 1 { name.clone() } else { format!("{name}[{copy}]") };
                 let mut buffer = buffer(name, block, copy, size);
                 buffer.address = Some(address(index, copy));
@@ -107,7 +157,17 @@ impl Plan {
         let sampler = |job: &mut Job, filter, compare| {
             let mut sampler = Sampler::default();
             (sampler.mag_filter, sampler.min_filter, sampler.compare) = (filter, filter, compare);
-            sampler.address_modes = [AddressMode::ClampToEdge; 3];
+            let mode = self.states.iter().rev().find_map(|state| state.address_mode());
+            sampler.address_modes = [mode.unwrap_or(AddressMode::ClampToEdge); 3];
+            if self.textures.iter().any(|(texture, _)| texture.format.is_integer())
+                && mode == Some(AddressMode::ClampToBorder)
+            {
+                // An integer image needs a border of its own kind.
+                sampler.address_modes = [AddressMode::MirroredRepeat; 3];
+            }
+            if self.states.contains(&State::Mipmaps) {
+                (sampler.mipmap_filter, sampler.max_lod) = (filter, 1000.0);
+            }
             job.samplers.push(sampler);
             job.samplers.len() - 1
         };
@@ -129,7 +189,7 @@ impl Plan {
                 (BindingKind::SampledImage(_), _) if !has_sampler => DescriptorKind::SampledImage,
                 _ => DescriptorKind::CombinedImageSampler,
             };
-            let compare = texture.ty.depth.then_some(CompareOp::LessOrEqual);
+            let compare = self.comparing.contains(&binding.id).then_some(CompareOp::LessOrEqual);
             let sampler =
                 (kind == DescriptorKind::CombinedImageSampler).then(|| sampler(job, filter(texture), compare));
             bind(pipeline, binding, kind, |copy| {
@@ -149,7 +209,8 @@ impl Plan {
         let mut separate = self.textures.iter().filter(|(t, _)| matches!(t.binding.kind, BindingKind::SampledImage(_)));
         let nearest = separate.any(|(texture, _)| filter(texture) == Filter::Nearest);
         for binding in self.interface.bindings.iter().filter(|binding| matches!(binding.kind, BindingKind::Sampler)) {
-            let sampler = sampler(job, if nearest { Filter::Nearest } else { Filter::Linear }, None);
+            let compare = self.comparing.contains(&binding.id).then_some(CompareOp::LessOrEqual);
+            let sampler = sampler(job, if nearest { Filter::Nearest } else { Filter::Linear }, compare);
             bind(pipeline, binding, DescriptorKind::Sampler, |_| Descriptor::Sampler(sampler));
         }
     }

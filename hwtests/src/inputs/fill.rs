@@ -146,6 +146,24 @@ impl Fill {
         }
     }
 
+    /// Its first value, or the least of its range.
+    pub fn first(&self) -> f64 {
+        match *self {
+            Self::Integers(low, _) => low as f64,
+            Self::Floats(low, _) => low,
+            _ => self.value(Noise::new(0), 0).as_f64(),
+        }
+    }
+
+    pub fn may_give(&self, value: f64) -> bool {
+        match *self {
+            Self::Integers(low, high) => (low as f64..high as f64).contains(&value),
+            Self::Floats(low, high) => (low..=high).contains(&value),
+            Self::Values(ref values) => values.iter().any(|own| own.as_f64() as f32 == value as f32),
+            _ => true,
+        }
+    }
+
     /// The bits of a member's number `ordinal`.
     pub fn bits(&self, field: Field, noise: Noise, ordinal: u64) -> u64 {
         match self {

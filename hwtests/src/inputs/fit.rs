@@ -15,14 +15,11 @@ use super::dispatch::{reach, samples};
 use super::fill::{Fill, integer_range};
 use super::leaf::Role;
 use super::plan::Plan;
-use super::probe::{Fault, Machine, Program, Trace};
+use super::probe::{self, Probe, Trace};
 use super::slot;
 
 /// Up to this scale, faults are more likely to pass with size than to need a repair.
 const SMALL_SCALE: u64 = 64;
-
-/// The instructions that one search may interpret: under a second in a release build.
-const FUEL: u64 = 10_000_000;
 
 /// With fewer invocations, a job that is too slow has a parameter to blame rather than its size.
 const FEW_INVOCATIONS: f64 = 1024.0;
@@ -32,21 +29,35 @@ const BLIND_LENGTH: u64 = 1 << 20;
 
 /// The most that a chosen job may take.
 #[derive(Clone, Copy)]
-struct Budget {
+pub(super) struct Budget {
     /// Unoptimized instructions, over all invocations.
-    work: f64,
-    invocations: f64,
+    pub work: f64,
+    pub invocations: f64,
     /// Of the buffers whose lengths are chosen.
-    bytes: u64,
+    pub bytes: u64,
+    /// The instructions that the search may interpret.
+    pub fuel: u64,
+}
+
+impl Budget {
+    pub fn of(device: &DeviceInfo) -> Self {
+        // Under a second in a release build.
+        let fuel = 10_000_000;
+        match device.kind {
+            DeviceKind::Interpreter => Self { work: 4e6, invocations: f64::from(1 << 14), bytes: 2 << 20, fuel },
+            DeviceKind::Cpu => Self { work: 1.5e8, invocations: f64::from(1 << 18), bytes: 32 << 20, fuel },
+            _ => Self { work: 2e10, invocations: f64::from(1 << 23), bytes: 128 << 20, fuel },
+        }
+    }
 }
 
 /// A block, and a leaf of it.
 type Knob = (usize, usize);
 
 #[derive(Clone, Default)]
-struct Choice {
+pub(super) struct Choice {
     scale: u64,
-    held: BTreeMap<Knob, Fill>,
+    pub held: BTreeMap<Knob, Fill>,
     /// Whether open lengths are the scale too, for a shader that loops over `length()`.
     lengths_scale: bool,
     /// Halvings of the dispatch along axes that the shader does not guard, for invocations that cover several items.
@@ -64,8 +75,6 @@ struct Trial {
     too_much: bool,
     work: f64,
     invocations: f64,
-    /// The faults that no guess led to.
-    certain: Vec<Fault>,
 }
 
 impl Trial {
@@ -82,7 +91,7 @@ impl Trial {
 }
 
 struct Search<'a> {
-    program: &'a Program<'a>,
+    probe: &'a Probe,
     plan: &'a mut Plan,
     /// The fills and lengths before any choice.
     start: Vec<(Vec<Fill>, Option<u64>)>,
@@ -90,43 +99,46 @@ struct Search<'a> {
     spent: u64,
 }
 
-/// Completes the plan, and returns warnings about what is wrong with it all the same.
-pub(super) fn fit(words: &[u32], plan: &mut Plan, device: &DeviceInfo) -> Vec<String> {
-    let Some(program) = Program::decode(words, &plan.interface.entry) else {
-        let open = plan.blocks.iter_mut().filter(|block| block.runtime_array().is_some());
-        open.for_each(|block| block.length = block.length.or(Some(BLIND_LENGTH)));
-        return vec!["the shader has an unknown instruction, so the inputs were not fitted to it".into()];
-    };
-    let budget = match device.kind {
-        DeviceKind::Cpu => Budget { work: 1.5e8, invocations: f64::from(1 << 18), bytes: 32 << 20 },
-        _ => Budget { work: 2e10, invocations: f64::from(1 << 23), bytes: 128 << 20 },
-    };
-    let start =
-        plan.blocks.iter().map(|b| (b.leaves.iter().map(|leaf| leaf.fill.clone()).collect(), b.length)).collect();
-    let mut search = Search { program: &program, plan, start, budget, spent: 0 };
+/// Completes the plan, and returns what it chose.
+pub(super) fn fit(probe: &Probe, plan: &mut Plan, budget: Budget) -> Choice {
+    let mut search = Search::new(probe, plan, budget);
     let best = search.grow();
     let best = search.widen(best);
-    search.apply(&best.choice);
-
-    plan.groups = Some(best.groups);
-    for (block, &length) in plan.blocks.iter_mut().zip(&best.lengths).filter(|(b, _)| b.runtime_array().is_some()) {
-        block.length.get_or_insert(length);
-    }
-    let describe = |fault: &Fault| match *fault {
-        Fault::PastBuffer(block, index) => {
-            Some(format!("uses index {index} in {}, out of bounds", plan.blocks[block].names[0]))
-        }
-        Fault::PastArray(index) => Some(format!("uses index {index} in an array, out of bounds")),
-        Fault::WildAddress => Some("follows a device address that reaches no buffer".into()),
-        Fault::DivisionByZero => Some("divides an integer by zero".into()),
-        Fault::Conversion => Some("converts a float to an integer that cannot hold it".into()),
-        _ => None,
-    };
-    let warn = |what| format!("with these inputs the original {what}: that is undefined, so the outputs may differ");
-    best.certain.iter().filter_map(describe).take(3).map(warn).collect()
+    search.conclude(&best);
+    best.choice
 }
 
-impl Search<'_> {
+/// Completes the plan with this choice. Returns whether the job keeps to the budget, and the instructions that it took.
+pub(super) fn settle(probe: &Probe, plan: &mut Plan, budget: Budget, choice: Choice) -> (bool, u64) {
+    let mut search = Search::new(probe, plan, budget);
+    let only = search.attempt(choice);
+    search.conclude(&only);
+    (!only.too_much, search.spent)
+}
+
+/// Completes a plan of which nothing can be learned.
+pub(super) fn blindly(plan: &mut Plan) {
+    let open = plan.blocks.iter_mut().filter(|block| block.runtime_array().is_some());
+    open.for_each(|block| block.length = block.length.or(Some(BLIND_LENGTH)));
+}
+
+impl<'a> Search<'a> {
+    fn new(probe: &'a Probe, plan: &'a mut Plan, budget: Budget) -> Self {
+        let start =
+            plan.blocks.iter().map(|b| (b.leaves.iter().map(|leaf| leaf.fill.clone()).collect(), b.length)).collect();
+        Self { probe, plan, start, budget, spent: 0 }
+    }
+
+    fn conclude(&mut self, best: &Trial) {
+        self.apply(&best.choice);
+        self.plan.groups = Some(best.groups);
+        for (block, &length) in
+            self.plan.blocks.iter_mut().zip(&best.lengths).filter(|(b, _)| b.runtime_array().is_some())
+        {
+            block.length.get_or_insert(length);
+        }
+    }
+
     fn knobs(&self, role: Role) -> Vec<Knob> {
         let used = self.plan.blocks.iter().enumerate().filter(|(_, b)| b.binding.as_ref().is_none_or(|b| b.used));
         let leaves =
@@ -161,7 +173,7 @@ impl Search<'_> {
         let (mut best, mut setbacks) = (last.clone(), 0);
         for &scale in scales.range(3..) {
             let mut trial = self.attempt(Choice { scale, ..last.choice.clone() });
-            if trial.too_much && trial.invocations > FEW_INVOCATIONS || self.spent > FUEL {
+            if trial.too_much && trial.invocations > FEW_INVOCATIONS || self.spent > self.budget.fuel {
                 best = if trial.beats(&best) { trial } else { best };
                 break;
             }
@@ -187,8 +199,9 @@ impl Search<'_> {
             let mut best = trial.clone();
             for options in self.repairs(&trial.choice) {
                 // Each list is in order of preference.
-                let mut attempts =
-                    options.into_iter().map_while(|option| (self.spent < FUEL).then(|| self.attempt(option)));
+                let mut attempts = options
+                    .into_iter()
+                    .map_while(|option| (self.spent < self.budget.fuel).then(|| self.attempt(option)));
                 if let Some(better) =
                     attempts.find(|attempt| attempt.flaws() < trial.flaws()).filter(|a| a.beats(&best))
                 {
@@ -252,7 +265,7 @@ impl Search<'_> {
                 false => vec![Fill::Floats(-1.0, 1.0)],
             };
             for fill in wider {
-                if self.spent > FUEL + FUEL / 2 {
+                if self.spent > self.budget.fuel * 3 / 2 {
                     return best;
                 }
                 let mut choice = best.choice.clone();
@@ -284,11 +297,10 @@ impl Search<'_> {
     fn attempt(&mut self, choice: Choice) -> Trial {
         self.apply(&choice);
         let (plan, is_draw) = (&*self.plan, self.plan.is_draw());
-        let mut machine = Machine::new(self.program, plan);
-        let mut spent = self.program.len() as u64;
+        let mut spent: u64 = plan.blocks.iter().map(|block| block.leaves.len() as u64).sum();
         let mut run = |invocation| {
-            let trace = machine.run(invocation);
-            spent += trace.steps + 20;
+            let trace = probe::run(self.probe, plan, invocation);
+            spent += trace.steps + self.probe.overhead();
             trace
         };
         let size = plan.interface.workgroup_size;
@@ -339,7 +351,7 @@ impl Search<'_> {
                 );
             }
         }
-        let faults: BTreeMap<_, _> = traces.iter().flat_map(|trace| &trace.faults).collect();
+        let faults: BTreeSet<_> = traces.iter().flat_map(|trace| &trace.faults).collect();
         let mut stored = HashMap::new();
         let races = traces
             .iter()
@@ -358,7 +370,6 @@ impl Search<'_> {
                 || work > self.budget.work
                 || (invocations > self.budget.invocations && self.plan.groups.is_none() && !self.plan.is_draw())
                 || bytes.values().fold(0, |sum: u64, &size| sum.saturating_add(size)) > self.budget.bytes,
-            certain: faults.into_values().filter(|(_, certain)| *certain).map(|(fault, _)| *fault).collect(),
             choice,
             groups,
             lengths,

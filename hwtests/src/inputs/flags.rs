@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use clap::Parser;
-use spvhone_job::Format;
+use spvhone_job::{AddressMode, Format};
 
 use crate::file::MAX_IMAGE_SIDE;
 use crate::{Error, Tolerance};
@@ -33,18 +33,69 @@ pub struct Inputs {
     /// Describe an image, by name or [SET.]BINDING: size=WxH, format=FORMAT, range=LOW..HIGH, const=VALUE, file=PNG
     #[arg(long, value_name = "NAME:KEY=VALUE,...")]
     pub(super) image: Vec<Description>,
+    /// Set a fragment shader's inputs, by name or location: normal=0,0,1,uv=-1..2
+    #[arg(long, value_name = "NAME=VALUE,...")]
+    pub(super) varying: Vec<Assignments>,
+    /// Change how images are sampled, and how a fragment shader is drawn
+    #[arg(long, value_name = "STATE", value_delimiter = ',', ignore_case = true)]
+    pub(super) state: Vec<State>,
+    /// Check a buffer, an image or a target against a known answer
+    #[arg(long, value_name = "NAME=FILE.npy")]
+    pub(super) expect: Vec<Description>,
+    /// The most sets of inputs; those after the first are small, and vary what is left open [default: 16]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    pub(super) sets: Option<u16>,
     /// The size of the frame, and of images that have none
     #[arg(id = "frame", long = "size", value_name = "WxH", value_parser = image_size::<2>)]
     pub(super) size: Option<[u32; 2]>,
     /// The seed of the random inputs [default: 1]
     #[arg(long)]
     pub(super) seed: Option<u64>,
-    /// Turn on the device's bounds checks [default: only where a length was guessed or there are images]
-    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
-    pub(super) robust: Option<bool>,
+    /// Turn on the device's bounds checks [default: auto where a length was guessed or there are images]
+    #[arg(long, value_name = "WHEN", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    pub(super) robust: Option<Robust>,
     /// Whether the optimizer counts on `robustBufferAccess`.
     #[arg(skip)]
     pub(crate) robust_access: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(super) enum Robust {
+    /// The shader counts on them
+    True,
+    False,
+    /// Only to keep the device safe: an access out of bounds is still reported
+    Auto,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
+pub(super) enum State {
+    /// Samplers repeat the image
+    Repeat,
+    /// Samplers mirror it
+    Mirror,
+    /// Samplers give a border outside it
+    Border,
+    /// Sampled images have all their levels
+    Mipmaps,
+    /// The samples of a multisampled image differ
+    Samples,
+    /// The triangle faces front
+    OtherFace,
+    /// Its depth varies, and it has perspective
+    Tilted,
+    /// Targets start with a colour, and are blended with a second source if there is one
+    Painted,
+    /// There is a depth target, even if the shader sets no depth
+    Depth,
+    /// Targets have four samples
+    Multisampled,
+}
+
+impl State {
+    pub fn address_mode(self) -> Option<AddressMode> {
+        [AddressMode::Repeat, AddressMode::MirroredRepeat, AddressMode::ClampToBorder].get(self as usize).copied()
+    }
 }
 
 #[derive(Parser)]
@@ -86,7 +137,26 @@ impl FromStr for Inputs {
 impl Inputs {
     /// Adds flags that take precedence.
     pub(crate) fn refine(&mut self, later: &Self) {
-        let Self { groups, push, uniform, spec, buffer, image, size, seed, robust, robust_access } = later.clone();
+        let Self {
+            groups,
+            push,
+            uniform,
+            spec,
+            buffer,
+            image,
+            varying,
+            state,
+            expect,
+            sets,
+            size,
+            seed,
+            robust,
+            robust_access,
+        } = later.clone();
+        self.varying.extend(varying);
+        self.state.extend(state);
+        self.expect.extend(expect);
+        self.sets = sets.or(self.sets);
         self.robust_access |= robust_access;
         self.push.extend(push);
         self.uniform.extend(uniform);
@@ -118,10 +188,27 @@ impl Inputs {
         Self { seed: Some(!self.seed.unwrap_or(1)), ..self.clone() }
     }
 
-    /// Whether no flag is given.
+    /// Whether the shader or the optimizer may go out of bounds on purpose.
+    pub(crate) fn counts_on_robustness(&self) -> bool {
+        self.robust == Some(Robust::True) || self.robust_access
+    }
+
+    pub(crate) fn has_answers(&self) -> bool {
+        !self.expect.is_empty()
+    }
+
+    /// Whether no flag describes an input.
     pub(crate) fn is_empty(&self) -> bool {
-        let Self { groups, push, uniform, spec, buffer, image, size, seed, robust, robust_access: _ } = self;
-        push.len() + uniform.len() + spec.len() + buffer.len() + image.len() == 0
+        let Self { groups, push, uniform, spec, buffer, image, varying, state, expect, size, seed, robust, .. } = self;
+        push.len()
+            + uniform.len()
+            + spec.len()
+            + buffer.len()
+            + image.len()
+            + varying.len()
+            + state.len()
+            + expect.len()
+            == 0
             && (groups, size, seed, robust) == (&None, &None, &None, &None)
     }
 }
@@ -140,7 +227,7 @@ pub(crate) fn from_comments(text: &str, folder: &Path) -> Result<(Inputs, Tolera
             tolerance = line.tolerance.given().unwrap_or(tolerance);
         }
     }
-    for description in inputs.buffer.iter_mut().chain(&mut inputs.image) {
+    for description in inputs.buffer.iter_mut().chain(&mut inputs.image).chain(&mut inputs.expect) {
         description.file = description.file.take().map(|file| folder.join(file));
     }
     Ok((inputs, tolerance))

@@ -1,11 +1,12 @@
 //! Makes a job for one shader: from what the user described, and for the rest from what the shader does.
 //!
 //! `plan` applies the `flags` to the shader's interface, `fit` chooses what they leave open by running the `probe`,
-//! and `assemble` makes the bytes and the job.
+//! and `assemble` makes the bytes and the job. A `recipe` does those in turn, and `steer` makes further sets from it.
 
 mod assemble;
 mod block;
 mod dispatch;
+mod expect;
 mod fill;
 mod fit;
 mod flags;
@@ -18,18 +19,21 @@ mod plan;
 mod pointers;
 mod probe;
 mod raw;
+mod recipe;
+mod samples;
+pub(crate) mod steer;
 mod texture;
+pub(crate) mod usage;
+mod vertex;
 
 use spvhone_job::reflect::Binding;
-use spvhone_job::{DeviceInfo, Requirement, Shader};
 
-use assemble::Made;
+pub(crate) use assemble::Made;
+pub(crate) use expect::Answer;
 pub(crate) use fill::Noise;
 pub use flags::Inputs;
 pub(crate) use flags::{from_comments, parse};
-use plan::Plan;
-
-use crate::Error;
+pub(crate) use recipe::Recipe;
 
 /// The descriptors in an array that has no length.
 const OPEN_DESCRIPTORS: u32 = 16;
@@ -47,39 +51,4 @@ fn slot(binding: &Binding) -> (u32, u32) {
 
 fn copies(binding: &Binding) -> u32 {
     binding.count.unwrap_or(OPEN_DESCRIPTORS)
-}
-
-/// Makes the job. `supports` tells whether the device has a feature.
-pub(crate) fn build(
-    shader: Shader,
-    entry: Option<&str>,
-    inputs: &Inputs,
-    device: &DeviceInfo,
-    mut supports: impl FnMut(&str) -> Result<bool, Error>,
-) -> Result<Made, Error> {
-    let mut plan = Plan::new(&shader.words, entry, inputs, device)?;
-    let guessed = !plan.textures.is_empty()
-        || plan.blocks.iter().any(|block| block.runtime_array().is_some() && block.length.is_none());
-    let warnings = fit::fit(&shader.words, &mut plan, device);
-    limits::check(&plan, device)?;
-    let mut made = plan.make(shader)?;
-    // Filling stops short then.
-    if crate::isolate::interrupted() {
-        return Err(Error::Interrupted);
-    }
-    made.warnings = warnings;
-    made.flags.push(format!("--seed {}", inputs.seed.unwrap_or(1)));
-
-    if inputs.robust.unwrap_or(guessed) {
-        let images = (!plan.textures.is_empty()).then_some("robustImageAccess");
-        for feature in images.into_iter().chain(["robustBufferAccess2"]) {
-            if inputs.robust.is_some() || supports(feature)? {
-                made.job.requirements.push(Requirement::Feature(feature.into()));
-            }
-        }
-    }
-    if made.job.requirements.contains(&Requirement::Feature("robustBufferAccess2".into())) {
-        made.flags.push("--robust".into());
-    }
-    Ok(made)
 }

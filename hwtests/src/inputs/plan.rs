@@ -1,15 +1,15 @@
 //! What a job's inputs are to be: as the flags describe them, with first guesses for the rest.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use spvhone_job::reflect::{self, Binding, BindingKind, ExecutionModel, Interface, Scalar};
 use spvhone_job::{DeviceInfo, DeviceKind, Image};
 
 use super::block::{Block, Kind};
 use super::fill::{Fill, Noise};
-use super::flags::{Inputs, find, matching};
+use super::flags::{Inputs, State, find, matching};
 use super::texture::Texture;
-use super::{copies, pointers, slot};
+use super::{copies, fullscreen, pointers, slot, usage};
 use crate::Error;
 use crate::layout::field;
 
@@ -26,6 +26,13 @@ pub(super) struct Plan {
     pub frame: [u32; 2],
     pub groups: Option<[u32; 3]>,
     pub subgroup_size: u32,
+    /// By the index of a fragment shader's input.
+    pub varyings: BTreeMap<usize, Fill>,
+    /// Those that matter to the shader. Of several for samplers, the last holds.
+    pub states: Vec<State>,
+    /// The variables through which depths are compared.
+    pub comparing: BTreeSet<u32>,
+    pub noise: Noise,
 }
 
 /// The bits of each spec constant that a flag sets.
@@ -46,6 +53,15 @@ fn specialization(interface: &Interface, inputs: &Inputs) -> Result<BTreeMap<u32
         spec.insert(constant.id, if constant.scalar == Scalar::Bool { bits.min(1) } else { bits });
     }
     Ok(spec)
+}
+
+fn varyings(interface: &Interface, inputs: &Inputs) -> Result<BTreeMap<usize, Fill>, Error> {
+    let one = |(name, setting): &(String, _)| {
+        let index = find("varying", name, &interface.inputs, fullscreen::names)?;
+        let fill = Fill::parse(setting, field(fullscreen::scalar_of(&interface.inputs[index])));
+        Ok((index, fill.map_err(|cause| Error::Input(format!("varying {name}: {cause}")))?))
+    };
+    inputs.varying.iter().flat_map(|flag| &flag.0).map(one).collect()
 }
 
 impl Plan {
@@ -70,15 +86,16 @@ impl Plan {
         let bound: Vec<_> = interface.bindings.iter().filter(|binding| binding.used || !taken(binding)).collect();
         let noise = Noise::new(inputs.seed.unwrap_or(1));
 
-        let mut textures = Vec::new();
+        let (mut textures, comparing) = (Vec::new(), usage::comparing(words));
         for &binding in &bound {
             match binding.kind {
                 _ if copies(binding) > MAX_DESCRIPTORS => {
                     return Err(Error::Input(format!("{} has more than {MAX_DESCRIPTORS} descriptors", binding.name)));
                 }
-                BindingKind::StorageImage(ty)
-                | BindingKind::SampledImage(ty)
-                | BindingKind::CombinedImageSampler(ty) => {
+                BindingKind::StorageImage(mut ty)
+                | BindingKind::SampledImage(mut ty)
+                | BindingKind::CombinedImageSampler(mut ty) => {
+                    ty.depth |= comparing.contains(&binding.id);
                     textures.push(Texture::new(binding, ty, noise));
                 }
                 BindingKind::StorageBuffer(_) | BindingKind::UniformBuffer(_) | BindingKind::Sampler => {}
@@ -94,7 +111,13 @@ impl Plan {
             textures[index].describe(description)?;
         }
         let first_size = textures.iter().find_map(|texture| texture.size).map(|[width, height, _]| [width, height]);
-        let frame = inputs.size.or(first_size).unwrap_or([if device.kind == DeviceKind::Cpu { 256 } else { 1024 }; 2]);
+        let frame = inputs.size.or(first_size).unwrap_or(
+            [match device.kind {
+                DeviceKind::Interpreter => 64,
+                DeviceKind::Cpu => 256,
+                _ => 1024,
+            }; 2],
+        );
         let known_frame = (is_draw || !textures.is_empty() || inputs.size.is_some()).then_some(frame);
 
         let push = interface.push_constants.iter().map(|push| (push.id, Kind::Push, None, &push.ty));
@@ -109,9 +132,38 @@ impl Plan {
         pointers::add_targets(&mut blocks, &interface, noise, known_frame)?;
         describe_blocks(&mut blocks, inputs)?;
 
-        let textures = textures.into_iter().map(|texture| texture.image(frame).map(|image| (texture, image)));
-        let (textures, groups) = (textures.collect::<Result<_, _>>()?, inputs.groups);
-        Ok(Self { interface, spec, blocks, textures, frame, groups, subgroup_size: device.subgroup_size.max(1) })
+        let has_levels = inputs.state.contains(&State::Mipmaps);
+        let textures =
+            textures.into_iter().map(|texture| texture.image(frame, has_levels).map(|image| (texture, image)));
+        let (textures, groups, subgroup_size) =
+            (textures.collect::<Result<_, _>>()?, inputs.groups, device.subgroup_size.max(1));
+        let (varyings, states) = (varyings(&interface, inputs)?, Vec::new());
+        let mut plan = Self {
+            interface,
+            spec,
+            blocks,
+            textures,
+            frame,
+            groups,
+            subgroup_size,
+            varyings,
+            states,
+            comparing,
+            noise,
+        };
+        let matter = plan.states_that_matter();
+        plan.states = inputs.state.iter().copied().filter(|state| matter.contains(state)).collect();
+        Ok(plan)
+    }
+
+    pub fn states_that_matter(&self) -> Vec<State> {
+        let any = |holds: fn(&Texture) -> bool| self.textures.iter().any(|(texture, _)| holds(texture));
+        let matters = |state: &&State| match state {
+            State::Repeat | State::Mirror | State::Border | State::Mipmaps => any(Texture::is_filtered),
+            State::Samples => any(|texture| texture.ty.multisampled),
+            _ => self.is_draw(),
+        };
+        <State as clap::ValueEnum>::value_variants().iter().filter(matters).copied().collect()
     }
 
     pub fn is_draw(&self) -> bool {

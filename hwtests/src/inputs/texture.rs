@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use spvhone_job::reflect::{self, Binding, BindingKind, Dim, ImageFormat, Scalar};
-use spvhone_job::{Format, Image, ImageKind, Value};
+use spvhone_job::{Field, Format, Image, ImageKind, Value};
 
 use super::binding_names;
 use super::fill::{Fill, Noise};
@@ -24,7 +24,7 @@ pub(super) struct Texture {
     pub format: Format,
     /// Width, height, and depth or layers; `None` until given or taken from the frame.
     pub size: Option<[u32; 3]>,
-    fill: Option<Fill>,
+    pub fill: Option<Fill>,
     picture: Option<Png>,
     noise: Noise,
 }
@@ -69,6 +69,24 @@ impl Texture {
         }
     }
 
+    /// What the values of a fill are.
+    pub fn field(&self) -> Field {
+        let first = self.format.element().fields[0];
+        if first.is_integer() { first } else { crate::layout::field(Scalar::Float(32)) }
+    }
+
+    /// Whether nobody has given its contents.
+    pub fn is_open(&self) -> bool {
+        self.fill.is_none() && self.picture.is_none()
+    }
+
+    /// Whether a sampler may read it.
+    pub fn is_filtered(&self) -> bool {
+        !(matches!(self.binding.kind, BindingKind::StorageImage(_))
+            || self.ty.multisampled
+            || self.ty.dim == Dim::DimBuffer)
+    }
+
     pub fn describe(&mut self, description: &Description) -> Result<(), Error> {
         let name = self.names[0].clone();
         let wrong = |cause: &str| Error::Input(format!("image {name}: {cause}"));
@@ -85,10 +103,7 @@ impl Texture {
             self.format = format;
         }
         if let Some(setting) = &description.setting {
-            let mut field = self.format.element().fields[0];
-            if !field.is_integer() {
-                field = crate::layout::field(Scalar::Float(32));
-            }
+            let field = self.field();
             (self.fill, self.picture) = (Some(Fill::parse(setting, field).map_err(|cause| wrong(&cause))?), None);
         }
         if let Some(path) = &description.file {
@@ -112,7 +127,7 @@ impl Texture {
     }
 
     /// The image without its contents. A texel buffer is one row of it.
-    pub fn image(&self, frame: [u32; 2]) -> Result<Image, Error> {
+    pub fn image(&self, frame: [u32; 2], has_levels: bool) -> Result<Image, Error> {
         let [width, height, slices] = self.size.unwrap_or([frame[0], frame[1], SLICES]);
         if self.ty.dim == Dim::DimCube && self.size.is_some() && width != height {
             return Err(Error::Input(format!("image {}: the faces of a cube must be square", self.names[0])));
@@ -129,6 +144,9 @@ impl Texture {
             (_, true) => (ImageKind::D2Array, [width, height, 1], slices),
         };
         image.samples = if self.ty.multisampled { 4 } else { 1 };
+        if has_levels && self.is_filtered() {
+            image.levels = image.size.into_iter().max().unwrap_or(1).ilog2() + 1;
+        }
         if image.byte_size() > MAX_RESOURCE_BYTES {
             return Err(too_large(&image.name, image.byte_size()));
         }
@@ -139,15 +157,25 @@ impl Texture {
     pub fn texels(&self, image: &Image, copy: u32) -> Vec<u8> {
         let (element, noise) = (self.format.element(), self.noise.fork(copy.into()));
         let mut data = vec![0; image.byte_size() as usize];
-        for (index, texel) in (0..).zip(data.chunks_exact_mut(element.stride)).take_while(|_| !interrupted()) {
+        let places =
+            (0..image.levels).flat_map(|level| (0..image.level_texels(level)).map(move |index| (level, index)));
+        for ((level, index), texel) in places.zip(data.chunks_exact_mut(element.stride)).take_while(|_| !interrupted())
+        {
+            let (size, noise) =
+                (image.level_size(level), if level == 0 { noise } else { noise.fork(!u64::from(level)) });
+            let (x, y) = (index % u64::from(size[0]), index / u64::from(size[0]));
             for field in &element.fields {
                 let channel = field.channel.and_then(|channel| "RGBA".find(channel)).unwrap_or(0);
                 let ordinal = index * 4 + channel as u64;
                 let value = match (&self.picture, &self.fill) {
-                    (Some(picture), _) => picture.sample(index as usize, channel, field.is_integer()),
+                    (Some(picture), _) => picture.sample(
+                        ((y * u64::from(image.size[0]) + x) << level) as usize,
+                        channel,
+                        field.is_integer(),
+                    ),
                     (_, Some(fill)) => fill.value(noise, ordinal),
                     _ if field.is_integer() => Fill::Integers(0, 16).value(noise, ordinal),
-                    _ => Value::Float(waves(noise.fork(channel as u64), image.size, index)),
+                    _ => Value::Float(waves(noise.fork(channel as u64), size, index)),
                 };
                 field.set_real(texel, value.as_f64());
             }

@@ -28,6 +28,9 @@ impl Report {
         let (command, tally, style) = (Escaped(&self.command), self.tally(), include_str!("style.css"));
         writeln!(page, "{HEAD}\n<title>spvhone {command}: {tally}</title>\n<style>{style}</style>")?;
         writeln!(page, "<h1>spvhone {command}</h1><p>{tally}</p>")?;
+        if !self.command_line.is_empty() {
+            writeln!(page, "<pre>{}</pre>", Escaped(&self.command_line))?;
+        }
         if self.not_run > 0 {
             writeln!(page, "<p class=failed>Interrupted: {} did not run.</p>", self.not_run)?;
         }
@@ -72,7 +75,13 @@ fn overview(page: &mut String, cases: &[(usize, &Case)]) -> fmt::Result {
         }
         write!(page, "<td class={}>{status}", class(status))?;
         if status != Status::Passed || speedups(case).next().is_none() {
-            writeln!(page, "<td colspan=2><p>{}</p>", Escaped(&case.message))?;
+            let coverage = case.check.iter().flat_map(|checked| &checked.coverage).map(ToString::to_string);
+            write!(page, "<td colspan=2>")?;
+            case.message
+                .lines()
+                .map(String::from)
+                .chain(coverage)
+                .try_for_each(|line| writeln!(page, "<p>{}</p>", Escaped(line)))?;
             continue;
         }
         write!(page, "<td width=200>")?;
@@ -95,12 +104,14 @@ fn details(page: &mut String, number: usize, case: &Case, comparison: &Compariso
     writeln!(page, "<section id=case{number}><h3>{name} <span class={}>{status}</span></h3>", class(status))?;
     for side in &comparison.sides {
         writeln!(page, "<p><b>{}</b>: {}</p>", Escaped(&side.label), Escaped(&side.verdict))?;
+        side.details().iter().try_for_each(|line| writeln!(page, "<p>{}</p>", Escaped(line)))?;
         if let Some(guilty) = &side.blame {
             let (before, after) = (Escaped(&guilty.blame.ir_before), Escaped(&guilty.blame.ir_after));
             writeln!(page, "<p>{}</p><details><summary>The IR before and after it</summary>", Escaped(guilty))?;
             writeln!(page, "<div class=row><pre>{before}</pre><pre>{after}</pre></div></details>")?;
         }
     }
+    comparison.coverage.iter().try_for_each(|coverage| writeln!(page, "<p class=note>{}</p>", Escaped(coverage)))?;
     for warning in comparison.warnings.iter().chain(&comparison.validation_messages) {
         writeln!(page, "<p class=skipped>{}</p>", Escaped(warning))?;
     }

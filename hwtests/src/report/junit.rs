@@ -28,6 +28,8 @@ impl Report {
             let time = self.cases_on(device).fold(0.0, |sum, case| sum + case.seconds);
             write!(xml, r#"  <testsuite name="{name}" tests="{tests}" time="{time:.3}" "#)?;
             writeln!(xml, r#"failures="{failures}" errors="{errors}" skipped="{skipped}">"#)?;
+            let command = Escaped(&self.command_line);
+            writeln!(xml, r#"    <properties><property name="command" value="{command}"/></properties>"#)?;
             for case in self.cases_on(device) {
                 let (file, time, message) = (Escaped(&case.name), case.seconds, Escaped(&case.message));
                 writeln!(xml, r#"    <testcase classname="{name}" name="{file}" time="{time:.3}">"#)?;

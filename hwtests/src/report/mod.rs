@@ -9,6 +9,7 @@ use std::fmt;
 use serde::Serialize;
 use spvhone_job::DeviceInfo;
 
+use crate::check::Checked;
 use crate::{Comparison, Error, Verdict};
 
 /// The version of the JSON format. Fields may be added within a version.
@@ -74,6 +75,10 @@ pub struct Case {
     /// For a dispatch from a capture, how many of the application's it stands for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub calls: Option<u64>,
+    /// The details of `spvhone check`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[doc(hidden)]
+    pub check: Option<Checked>,
 }
 
 impl Case {
@@ -89,6 +94,7 @@ impl Case {
             target: None,
             comparison: None,
             calls: None,
+            check: None,
         }
     }
 
@@ -101,17 +107,61 @@ impl Case {
             Some(format!("{label} takes over {percent}% longer; {speedup}"))
         });
         let worst = judged().max_by_key(|side| (side.verdict.is_fault(), !side.verdict.agrees()));
-        let mut message = worst.map(|side| side.verdict.to_string()).unwrap_or_default();
+        let against =
+            if worst.is_some_and(|side| side.label == "expected") { "against the known answer: " } else { "" };
+        let mut message = worst.map(|side| format!("{against}{}", side.verdict)).unwrap_or_default();
         message.extend(worst.and_then(|side| side.blame.as_ref()).map(|blame| format!("; {blame}")));
+        message.extend(worst.iter().flat_map(|side| side.details()).map(|line| format!("\n{line}")));
         let (status, message) =
             match (worst.map(|side| &side.verdict), comparison.validation_messages.first(), too_slow) {
                 (Some(verdict), ..) if verdict.is_fault() => (Status::Failed, message),
                 (_, Some(complaint), _) => (Status::Failed, format!("the validation layer says: {complaint}")),
                 (Some(Verdict::Inconclusive { .. }), ..) => (Status::Inconclusive, message),
                 (_, _, Some(too_slow)) => (Status::Failed, too_slow),
+                (Some(Verdict::Skipped { .. }), ..) => (Status::Skipped, message),
                 _ => (Status::Passed, message),
             };
         Self { comparison: Some(comparison), ..Self::new(status, message) }
+    }
+
+    /// Judges what the interpreter found. The message's first line sums up, and each finding has one after it.
+    #[doc(hidden)]
+    pub fn checked(checked: Checked) -> Self {
+        let errors = checked.findings.iter().filter(|finding| finding.is_error).count();
+        let counted = |count: usize, what| format!("{count} {what}{}", if count == 1 { "" } else { "s" });
+        let mut message =
+            format!("{}, {}", counted(errors, "error"), counted(checked.findings.len() - errors, "warning"));
+        let (wrong, [ran, all]) = (checked.expected.as_ref().filter(|verdict| verdict.is_fault()), checked.workgroups);
+        message += match ran {
+            _ if checked.is_complete => String::new(),
+            0 => "; not one workgroup ended within --time, so it may never end".into(),
+            _ => format!("; for lack of --time, only a sample of {ran} of {all} workgroups or rows ran"),
+        }
+        .as_str();
+        message.extend(wrong.map(|_| "; the output is not the known answer"));
+        message.extend(
+            checked
+                .findings
+                .iter()
+                .map(|finding| format!("\n{finding}"))
+                .chain(wrong.map(|verdict| format!("\n{verdict}"))),
+        );
+        let is_unjudged = !checked.is_complete && (ran == 0 || checked.has_answers);
+        let status = if errors > 0 || wrong.is_some() {
+            Status::Failed
+        } else if is_unjudged {
+            Status::Inconclusive
+        } else {
+            Status::Passed
+        };
+        Self { check: Some(checked), ..Self::new(status, message) }
+    }
+
+    /// Its name, its status and why, for a case that got no further.
+    #[doc(hidden)]
+    pub fn without_details(&self) -> String {
+        let cause = self.message.strip_prefix(&format!("{}: ", self.name)).unwrap_or(&self.message);
+        format!("{}: {}: {}\n", self.name, self.status, cause.replace('\n', "\n  "))
     }
 }
 
@@ -132,8 +182,10 @@ impl From<Error> for Case {
 pub struct Report {
     version: u32,
     spvhone: &'static str,
-    /// `compare` or `run`.
+    /// `compare`, `run` or `check`.
     pub command: String,
+    /// The command line that repeats it, for a shell.
+    pub command_line: String,
     /// The devices that it ran on.
     pub devices: Vec<DeviceInfo>,
     /// The cases that an interruption kept from running.
@@ -146,7 +198,14 @@ impl Report {
     /// With no cases yet.
     pub fn new(command: &str, devices: Vec<DeviceInfo>) -> Self {
         let (spvhone, command) = (env!("CARGO_PKG_VERSION"), command.to_owned());
-        Self { version: VERSION, spvhone, command, devices, not_run: 0, cases: Vec::new() }
+        Self { version: VERSION, spvhone, command, command_line: String::new(), devices, not_run: 0, cases: Vec::new() }
+    }
+
+    /// Sets the command line from the arguments after the program's name.
+    #[doc(hidden)]
+    pub fn set_arguments(&mut self, arguments: impl Iterator<Item = std::ffi::OsString>) {
+        let words = arguments.map(|word| format!(" {}", crate::file::quoted(&word.to_string_lossy())));
+        self.command_line = std::iter::once("spvhone".into()).chain(words).collect();
     }
 
     /// `N passed, N failed, N skipped`.
@@ -222,7 +281,8 @@ impl Comparison {
             let [median, p99, pipeline] =
                 [timing.median_ms, timing.p99_ms, timing.pipeline_ms].map(|ms| figure(ms) + " ms");
             let speedup = timing.speedup.map(|speedup| speedup.to_string()).unwrap_or_default();
-            [label.to_owned(), median, p99, figure(timing.fps), pipeline, speedup]
+            let bandwidth = timing.gb_per_second.map(|rate| format!(" ({} GB/s)", figure(rate))).unwrap_or_default();
+            [label.to_owned(), median, p99, figure(timing.fps) + bandwidth.as_str(), pipeline, speedup]
         });
         self.original.iter().map(|_| heading.clone()).chain(rows).collect()
     }

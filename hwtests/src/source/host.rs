@@ -10,8 +10,13 @@ use spvhone_job::StageKind;
 use spvhone_job::amber::{Host, Language, Origin, Source};
 use tempfile::TempDir;
 
+use super::lines::{self, Lined};
+
 pub(super) struct Files<'a> {
+    script: &'a Path,
     folder: &'a Path,
+    /// Each shader with its lines, if those are wanted.
+    pub lined: Option<Vec<Lined>>,
     /// The script's virtual files on disk, where `#include` can find them.
     virtual_folder: Option<TempDir>,
     /// Whether a failure was the machine's fault and not the script's.
@@ -20,10 +25,16 @@ pub(super) struct Files<'a> {
 
 impl<'a> Files<'a> {
     pub fn beside(script: &'a Path) -> Self {
-        Files { folder: script.parent().unwrap_or(Path::new("")), virtual_folder: None, tool_failed: false }
+        Files {
+            script,
+            lined: None,
+            folder: script.parent().unwrap_or(Path::new("")),
+            virtual_folder: None,
+            tool_failed: false,
+        }
     }
 
-    fn module(&self, source: &Source, passes: &[String]) -> Result<Vec<u32>, frontend::Error> {
+    fn module(&mut self, source: &Source, passes: &[String]) -> Result<Vec<u32>, frontend::Error> {
         let mut options = SourceOptions::default();
         options.language = Some(match source.language {
             Language::Glsl => frontend::Language::Glsl,
@@ -57,6 +68,14 @@ impl<'a> Files<'a> {
                 }
                 other => other,
             })?;
+        if let Some(all) = self.lined.as_mut().filter(|_| matches!(source.language, Language::Glsl | Language::Hlsl)) {
+            let again = lines::again(&options, |options| frontend::compile(&name, &source.bytes, options));
+            all.extend(again.map(|again| match &source.origin {
+                Origin::Inline(start) => [words.clone(), lines::moved(&again, &name, self.script, *start as u32)],
+                Origin::VirtualFile(file) => [words.clone(), lines::moved(&again, &name, file.as_ref(), 0)],
+                Origin::File(_) => [words.clone(), again],
+            }));
+        }
         if passes.is_empty() { Ok(words) } else { spirv_opt(&words, passes) }
     }
 

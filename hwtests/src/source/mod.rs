@@ -3,6 +3,7 @@
 pub(crate) mod capture;
 mod host;
 pub(crate) mod isolated;
+pub(crate) mod lines;
 pub(crate) mod png;
 pub(crate) mod script;
 
@@ -20,6 +21,18 @@ pub(crate) fn load(path: &Path, options: &SourceOptions) -> Result<(frontend::Co
     let words = compiled.valid_words(&Validation::permissive()).map_err(|error| in_file(path, error.into()))?;
     let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     Ok((compiled, Shader { name, words }))
+}
+
+/// The shader with the lines of its source, if it has one.
+pub(crate) fn lined(
+    path: &Path,
+    options: &SourceOptions,
+    compiled: &frontend::Compiled,
+    shader: &Shader,
+) -> Option<lines::Lined> {
+    let again =
+        compiled.text.as_ref().and_then(|_| lines::again(options, |options| frontend::compile_file(path, options)))?;
+    Some([shader.words.clone(), again])
 }
 
 /// The entry point that was named, or else the only one that can run alone: a WGSL file often has a vertex shader too.

@@ -7,6 +7,7 @@ use spvhone_job::amber::{self, MAX_SCRIPT_SIZE, Script};
 use spvhone_job::store::read;
 
 use super::host;
+use super::lines::Lined;
 use crate::Error;
 
 /// Whether a file's name is that of an AmberScript.
@@ -16,15 +17,29 @@ pub fn is_script(path: &Path) -> bool {
 
 /// Reads a script and compiles its shaders to valid modules. The files that it names are looked for beside it.
 pub fn load(path: &Path) -> Result<Script, Error> {
+    parse(path, &read_text(path)?)
+}
+
+pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
     let bytes =
         read(path, MAX_SCRIPT_SIZE as u64).map_err(|cause| Error::Input(format!("{}: {cause}", path.display())))?;
-    parse(path, &String::from_utf8_lossy(&bytes))
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 /// As [`load`], for a text that stands in place of the file.
 pub fn parse(path: &Path, text: &str) -> Result<Script, Error> {
+    parse_with(path, text, &mut host::Files::beside(path))
+}
+
+/// As [`parse`], with the lines of each shader.
+pub(crate) fn parse_lined(path: &Path, text: &str) -> Result<(Script, Vec<Lined>), Error> {
     let mut host = host::Files::beside(path);
-    Script::load(text, &mut host).map_err(|problem| {
+    host.lined = Some(Vec::new());
+    Ok((parse_with(path, text, &mut host)?, host.lined.unwrap_or_default()))
+}
+
+fn parse_with(path: &Path, text: &str, host: &mut host::Files) -> Result<Script, Error> {
+    Script::load(text, host).map_err(|problem| {
         let message = format!("{}:{}: {}", path.display(), problem.line, problem.message);
         if host.tool_failed { Error::CouldNotRun(message) } else { Error::Input(message) }
     })

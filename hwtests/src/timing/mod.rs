@@ -6,7 +6,7 @@ use std::ffi::OsString;
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
-use spvhone_job::{Command, DeviceKind, Job, Pipeline, Shader, Stage, StageKind};
+use spvhone_job::{Command, DeviceKind, Image, Job, Pipeline, Shader, Stage, StageKind};
 
 pub use interval::Speedup;
 pub(crate) use interval::quantile;
@@ -20,6 +20,13 @@ const ROUNDS: std::ops::RangeInclusive<usize> = 4..=200;
 /// The share of a process's time that goes to warming up, after the first run.
 const WARM_UP: f64 = 0.15;
 
+/// Timing that takes this much longer than was asked for says so, and makes do with few processes.
+const PATIENCE: Duration = Duration::from_secs(10);
+const FEW_PROCESSES: usize = 3;
+
+/// The fewest ticks of a clock that a frame must take.
+const TICKS: u32 = 20;
+
 /// What a frame's time is read from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -29,18 +36,36 @@ pub enum Clock {
     Device,
     /// The process's CPU time, with one driver thread; for software drivers
     Cpu,
+    /// The host's time from submitting to the end; for devices without timestamps, or with coarse ones
+    Host,
 }
 
 impl Clock {
-    /// A frame's milliseconds.
+    fn reading(self, sample: &Sample) -> Duration {
+        match self {
+            Self::Device => sample.frame.time,
+            Self::Cpu => sample.cpu,
+            Self::Host => sample.frame.wall,
+        }
+    }
+
+    /// A frame's milliseconds. Where it is too short for this clock, the host's stands in.
     pub(crate) fn read(self, sample: &Sample) -> f64 {
-        ms(if self == Self::Cpu { sample.cpu } else { sample.frame.time })
+        ms(Some(self.reading(sample)).filter(|time| !time.is_zero()).unwrap_or(sample.frame.wall))
+    }
+
+    /// Whether these frames take only a few of its ticks, so that neither their ratio nor its interval means much. A
+    /// tick is the least distance between two readings.
+    fn is_too_coarse<'a>(self, samples: impl Iterator<Item = &'a Sample>) -> bool {
+        let mut readings: Vec<_> = samples.map(|sample| self.reading(sample)).chain([Duration::ZERO]).collect();
+        readings.sort();
+        let tick = readings.windows(2).map(|pair| pair[1] - pair[0]).filter(|gap| !gap.is_zero()).min();
+        tick.is_none_or(|tick| readings[readings.len() / 4] < TICKS * tick)
     }
 }
 
-/// A time too short for the clock counts as one nanosecond, so that ratios stay finite.
 fn ms(time: Duration) -> f64 {
-    time.as_secs_f64().max(1e-9) * 1e3
+    time.as_secs_f64() * 1e3
 }
 
 impl std::fmt::Display for Clock {
@@ -48,6 +73,7 @@ impl std::fmt::Display for Clock {
         f.write_str(match self {
             Self::Device => "device timestamps",
             Self::Cpu => "CPU time with one driver thread",
+            Self::Host => "the host's clock",
         })
     }
 }
@@ -80,6 +106,8 @@ pub struct Timing {
     pub p99_ms: f64,
     /// Frames per second, at the median.
     pub fps: f64,
+    /// For a frame of compute shaders, the size of all its buffers and images over the median, in GB/s.
+    pub gb_per_second: Option<f64>,
     /// Against the original; `None` for the original itself.
     pub speedup: Option<Speedup>,
     /// Creating the pipelines, plus what the first frame took beyond the median: some drivers compile only then.
@@ -129,6 +157,11 @@ impl Stopwatch {
         // The thread count is set for a child, and a test binary's other threads would be charged too.
         let cpu_possible = executor.info().kind == DeviceKind::Cpu && executor.setup().isolation.program.is_some();
         let clock = match wanted {
+            Some(Clock::Device) | None
+                if !(executor.info().timestamps || wanted.is_none() && cpu_possible && !job.has_timed_marks()) =>
+            {
+                Clock::Host
+            }
             Some(Clock::Cpu) if !cpu_possible => {
                 return Err(Error::Input("CPU time measures only a software driver, in a child process".into()));
             }
@@ -150,21 +183,42 @@ pub(crate) fn measure(
     executor: &Executor,
     sides: &[(&str, &Job)],
     options: &TimingOptions,
+    warnings: &mut Vec<String>,
 ) -> Result<(Clock, Vec<Timing>), Error> {
     let stopwatch = Stopwatch::new(executor, sides[0].1, options.clock)?;
-    let processes = options.processes.max(2);
+    let (mut processes, start) = (options.processes.max(2), Instant::now());
     let mut by_side: Vec<Vec<Series>> = sides.iter().map(|_| Vec::new()).collect();
-    for process in 0..processes {
-        let series = one_process(stopwatch.open()?, sides, process, options.duration.div_f64(processes as f64))?;
+    while by_side[0].len() < processes {
+        let series =
+            one_process(stopwatch.open()?, sides, by_side[0].len(), options.duration.div_f64(processes as f64))?;
+        let compiling: Duration =
+            series.iter().map(|one| one.pipeline + one.first_frame.saturating_sub(one.samples[0].frame.wall)).sum();
         by_side.iter_mut().zip(series).for_each(|(all, one)| all.push(one));
+        if by_side[0].len() == 1 && start.elapsed().mul_f64(processes as f64) > 2 * options.duration + PATIENCE {
+            // A number of processes that was asked for holds.
+            processes = if processes == TimingOptions::default().processes { FEW_PROCESSES } else { processes };
+            let [each, compiling] = [start.elapsed(), compiling].map(|time| time.as_secs_f64());
+            log::warn!(
+                "timing takes about {:.0} s: each of {processes} processes needs {each:.1} s, of which {compiling:.1} s go to compiling",
+                each * processes as f64
+            );
+            warnings.push(format!("timing took longer than --time: each of {processes} processes needed {each:.1} s, of which {compiling:.1} s went to compiling"));
+        }
+    }
+    let mut clock = stopwatch.clock;
+    if clock != Clock::Host && clock.is_too_coarse(by_side.iter().flatten().flat_map(|one| &one.samples)) {
+        warnings.push(format!(
+            "a frame is too short to be measured by {clock}; the host's clock stands in, and counts the submission too"
+        ));
+        clock = Clock::Host;
     }
     let mut timings: Vec<_> =
-        by_side.iter().zip(sides).map(|(series, (_, job))| summarize(series, job, stopwatch.clock)).collect();
+        by_side.iter().zip(sides).map(|(series, (_, job))| summarize(series, job, clock)).collect();
     let (original, others) = timings.split_first_mut().expect("there is an original");
     for other in others {
         other.speedup = Some(other.against(original));
     }
-    Ok((stopwatch.clock, timings))
+    Ok((clock, timings))
 }
 
 fn could_not_run(error: std::io::Error) -> Error {
@@ -246,11 +300,22 @@ fn summarize(series: &[Series], job: &Job, clock: Clock) -> Timing {
     let samples: Vec<Sample> = series.iter().flat_map(|one| one.samples.iter().cloned()).collect();
     let names = job.passes();
     let times: Vec<f64> = (0..names.len()).map(|pass| median(&samples, &|sample| sample.frame.passes[pass])).collect();
-    let total: f64 = times.iter().sum();
+    let total = times.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+    let bytes = job
+        .buffers
+        .iter()
+        .map(|buffer| buffer.data.len() as u64)
+        .chain(job.images.iter().map(Image::byte_size))
+        .sum::<u64>();
     Timing {
         median_ms,
         p99_ms: quantile(frames_ms.concat(), 0.99),
         fps: 1e3 / median_ms,
+        gb_per_second: job
+            .pipelines
+            .iter()
+            .all(|pipeline| pipeline.graphics.is_none())
+            .then(|| bytes as f64 / median_ms / 1e6),
         speedup: None,
         pipeline_ms: quantile(series.iter().map(compiling).collect(), 0.5),
         passes: names
@@ -287,4 +352,28 @@ fn empty_job() -> Job {
     job.pipelines.push(Pipeline::new("empty", vec![Stage::new(StageKind::Compute, 0, "main")]));
     job.commands.push(Command::Dispatch { pipeline: 0, groups: [1; 3], timed: false });
     job
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+    use spvhone_job::Frame;
+
+    use super::*;
+
+    #[rstest]
+    #[case::all_zero(&[0, 0, 0, 0, 0, 0], true)]
+    #[case::a_tick_now_and_then(&[0, 0, 1000, 0, 1000, 1000], true)]
+    #[case::always_one_tick(&[4000; 6], true)]
+    #[case::a_few_ticks(&[3000, 4000, 3000, 9000, 9000, 10000], true)]
+    #[case::many_ticks(&[30000, 31000, 30000, 90000, 93000, 91000], false)]
+    fn a_coarse_clock_is_noticed(#[case] micros: &[u64], #[case] is_coarse: bool) {
+        let sample = |&micros| Sample {
+            frame: Frame::new(vec![Duration::from_micros(micros)], Duration::from_millis(7)),
+            cpu: Duration::ZERO,
+        };
+        let samples: Vec<_> = micros.iter().map(sample).collect();
+        assert_eq!(Clock::Device.is_too_coarse(samples.iter()), is_coarse);
+        assert_eq!(Clock::Cpu.read(&samples[0]), 7.0);
+    }
 }

@@ -162,7 +162,7 @@ pub fn tune(
     let jobs = [Some(&plain), leader.as_ref().map(|leader| &leader.words)].map(|words| Some(other.job_with(0, words?)));
     let mut sides = vec![("the original", &other.job)];
     sides.extend(["the plain result", "the winner"].into_iter().zip(jobs.iter().flatten()));
-    let (_, timings) = timing::measure(executor, &sides, &timing)?;
+    let (_, timings) = timing::measure(executor, &sides, &timing, &mut Vec::new())?;
     let winner = timings.get(2).map(|winner| [0, 1].map(|base| winner.against(&timings[base])));
     let winner = winner.filter(|[_, gain]| gain.low > 1.0 && gain.ratio >= LEAST_GAIN);
     let (choice, words) = winner.and(leader).map_or((Choice::new(), plain), |leader| (leader.choice, leader.words));
@@ -196,7 +196,12 @@ fn fastest(
         return Ok(finalists.pop());
     }
     let jobs: Vec<_> = finalists.iter().map(|variant| workload.job_with(0, &variant.words)).collect();
-    let (_, timings) = timing::measure(executor, &Vec::from_iter(jobs.iter().map(|job| ("a variant", job))), options)?;
+    let (_, timings) = timing::measure(
+        executor,
+        &Vec::from_iter(jobs.iter().map(|job| ("a variant", job))),
+        options,
+        &mut Vec::new(),
+    )?;
     let speedups = timings.iter().map(|timing| timing.speedup.map_or(1.0, |speedup| speedup.ratio));
     Ok(finalists.into_iter().zip(speedups).max_by(|a, b| a.1.total_cmp(&b.1)).map(|(variant, _)| variant))
 }

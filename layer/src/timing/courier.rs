@@ -40,7 +40,8 @@ impl Courier {
         let results = HostBuffer::new(gpu, 16 * calls.next_power_of_two().max(256) as u64 + 4)?;
         results.last_word().store(0, Ordering::Relaxed);
         let (pool, buffers, used, fence, is_submitted, logs, copied) = Default::default();
-        let mut courier = Courier { gpu: gpu.clone(), family, pool, buffers, used, fence, is_submitted, results, logs, copied };
+        let mut courier =
+            Courier { gpu: gpu.clone(), family, pool, buffers, used, fence, is_submitted, results, logs, copied };
         // SAFETY: the application has a pool of this family.
         unsafe {
             courier.pool =

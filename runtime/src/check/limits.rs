@@ -125,6 +125,13 @@ fn workgroup(pipeline: &Pipeline, interface: &Interface, device: &Physical) -> R
         None if stage.varying_subgroup_size => device.subgroup_size(SubgroupSize::Max),
         None => device.info.subgroup_size,
     };
+    if stage.subgroup_size.is_some() {
+        let subgroups = invocations.div_ceil(subgroup.max(1).into());
+        check_all(
+            name,
+            &[("number of subgroups", subgroups, "maxComputeWorkgroupSubgroups", device.workgroup_subgroups)],
+        )?;
+    }
     if stage.full_subgroups && !x.is_multiple_of(subgroup.into()) {
         return Err(Error::Unsupported(format!(
             "full subgroups in a workgroup {x} wide (its subgroups have {subgroup})"

@@ -140,6 +140,9 @@ impl Needs<'_> {
             Capability::Int8 => {
                 self.allow(&["storageBuffer8BitAccess", "uniformAndStorageBuffer8BitAccess", "storagePushConstant8"])
             }
+            Capability::ShaderViewportIndexLayerEXT | Capability::ShaderLayer | Capability::ShaderViewportIndex => {
+                self.allow(&["shaderOutputLayer", "shaderOutputViewportIndex", "multiViewport"])
+            }
             Capability::VulkanMemoryModel => self.allow(&["vulkanMemoryModelDeviceScope"]),
             Capability::WorkgroupMemoryExplicitLayoutKHR => {
                 self.allow(&["workgroupMemoryExplicitLayoutScalarBlockLayout"])

@@ -57,6 +57,8 @@ pub struct Physical {
     pub queue: vk::QueueFamilyProperties,
     /// The least and greatest size that can be required.
     pub subgroup_sizes: [u32; 2],
+    /// The most subgroups of a workgroup whose subgroup size is required.
+    pub workgroup_subgroups: u32,
     pub subgroup_size_stages: vk::ShaderStageFlags,
     extensions: Vec<String>,
     /// The [`Requirement::Property`] names that hold.
@@ -153,6 +155,7 @@ impl Physical {
             queue_family: family as u32,
             queue: families[family],
             subgroup_sizes: [sizes.min_subgroup_size, sizes.max_subgroup_size],
+            workgroup_subgroups: sizes.max_compute_workgroup_subgroups,
             subgroup_size_stages: sizes.required_subgroup_size_stages,
             extensions,
             properties: properties(&subgroup, &floats).filter_map(|(name, holds)| holds.then_some(name)).collect(),

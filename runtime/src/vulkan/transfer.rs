@@ -167,7 +167,8 @@ pub struct Upload {
 impl Upload {
     pub fn new(objects: &Objects, job: &Job, which: &[Resource]) -> Result<Upload, Error> {
         let Objects { device, resources, .. } = objects;
-        let staging_buffer = |size| Buffer::new(device, size, Default::default(), MemoryLocation::CpuToGpu);
+        // For uploads the allocator would prefer the device's own memory, and each side keeps these to restore from.
+        let staging_buffer = |size| Buffer::new(device, size, Default::default(), MemoryLocation::GpuToCpu);
         let mut staging = Vec::new();
         for &resource in which {
             staging.push(match resource {

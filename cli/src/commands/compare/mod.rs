@@ -126,10 +126,7 @@ fn check(args: &Args, item: &Item) -> Result<Case, Error> {
 }
 
 fn describe(_: &Item, case: &Case) -> String {
-    let Some(comparison) = &case.comparison else {
-        let cause = case.message.strip_prefix(&format!("{}: ", case.name)).unwrap_or(&case.message);
-        return format!("{}: {}: {cause}\n", case.name, case.status);
-    };
+    let Some(comparison) = &case.comparison else { return case.without_details() };
     let mut lines = Vec::new();
     let mut say = |topic: &str, text: &str| lines.push(format!("{topic:<10} {text}"));
     for (index, line) in comparison.inputs.iter().enumerate() {
@@ -138,7 +135,11 @@ fn describe(_: &Item, case: &Case) -> String {
     case.target.iter().for_each(|target| say("target", target));
     comparison.warnings.iter().for_each(|warning| say("warning", warning));
     comparison.validation_messages.iter().for_each(|message| say("validation", message));
-    comparison.sides.iter().for_each(|side| say(&side.label, &side.verdict.to_string()));
+    for side in &comparison.sides {
+        say(&side.label, &side.verdict.to_string());
+        side.details().iter().for_each(|line| say("", line));
+    }
+    comparison.coverage.iter().for_each(|coverage| say("covered", &coverage.to_string()));
     comparison.method().iter().for_each(|method| say("timing", method));
     lines.extend(aligned(&comparison.timing_table()));
     lines.extend(aligned(&comparison.pass_table()));
