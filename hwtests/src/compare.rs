@@ -316,7 +316,11 @@ impl Meeting<'_> {
         let is_told = |text: &String| {
             runners.iter().flat_map(|runner| &runner.side.cause).any(|cause| cause.evidence.ends_with(text))
         };
-        let findings = self.comparison.findings.iter().map(Finding::to_string).filter(|text| !is_told(text));
+        // One of each kind is enough to send the user to `spvhone check`.
+        let mut findings = self.comparison.findings.clone();
+        findings.sort_by_key(|finding| (!finding.is_error, finding.kind));
+        findings.dedup_by_key(|finding| finding.kind);
+        let findings = findings.iter().map(Finding::to_string).filter(|text| !is_told(text));
         self.comparison.warnings.extend(findings.take(SHOWN_FINDINGS));
         first.report.iter().filter(|_| coverage.is_none()).for_each(|report| self.tally.add(report, workload.tested()));
         self.comparison.coverage = self.tally.coverage();

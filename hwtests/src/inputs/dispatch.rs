@@ -56,11 +56,15 @@ pub(super) fn reach(
     busy + 1
 }
 
-/// The corners, one step of each power of two along each axis, and a few more. Indices are mostly sums of ids times
-/// powers of two here, so if any two invocations store to one place, two of these do.
-pub(super) fn samples(groups: [u32; 3], size: [u32; 3]) -> Vec<Invocation> {
+/// The corners, one step of the scale and of each power of two along each axis, and a few more. Indices are mostly sums
+/// of ids times such numbers here, so if any two invocations store to one place, two of these do.
+pub(super) fn samples(groups: [u32; 3], size: [u32; 3], scale: u64) -> Vec<Invocation> {
     let (last_group, last_local) = (groups.map(|n| n - 1), size.map(|n| n - 1));
     let mut all = vec![([0; 3], [0; 3]), (last_group, last_local), (last_group, [0; 3]), ([0; 3], last_local)];
+    for axis in (0..3).filter(|&axis| scale / u64::from(size[axis]) < groups[axis].into()) {
+        let along = |value: u64| std::array::from_fn(|a| if a == axis { value as u32 } else { 0 });
+        all.push((along(scale / u64::from(size[axis])), along(scale % u64::from(size[axis]))));
+    }
     for (power, axis) in (0..16).flat_map(|power| (0..3).map(move |axis| (power, axis))) {
         let step = std::array::from_fn(|a| u32::from(a == axis) << power);
         all.extend((step[axis] < groups[axis]).then_some((step, [0; 3])));

@@ -64,6 +64,8 @@ pub(super) struct Choice {
     halvings: u32,
     /// Whether the dispatch has only one axis, for a shader that folds the three into one index.
     flat: bool,
+    /// Whether it covers no more than the scale along each axis, for a shader that guards only the folded index.
+    exact: bool,
 }
 
 #[derive(Clone)]
@@ -99,13 +101,13 @@ struct Search<'a> {
     spent: u64,
 }
 
-/// Completes the plan, and returns what it chose.
-pub(super) fn fit(probe: &Probe, plan: &mut Plan, budget: Budget) -> Choice {
+/// Completes the plan, and returns what it chose and the instructions that it took.
+pub(super) fn fit(probe: &Probe, plan: &mut Plan, budget: Budget) -> (Choice, u64) {
     let mut search = Search::new(probe, plan, budget);
     let best = search.grow();
     let best = search.widen(best);
     search.conclude(&best);
-    best.choice
+    (best.choice, search.spent)
 }
 
 /// Completes the plan with this choice. Returns whether the job keeps to the budget, and the instructions that it took.
@@ -228,6 +230,7 @@ impl<'a> Search<'a> {
             all.push(vec![Choice { lengths_scale: true, ..choice.clone() }]);
         }
         if self.plan.groups.is_none() && !self.plan.is_draw() {
+            all.push(vec![Choice { exact: true, ..choice.clone() }]);
             all.push(vec![Choice { flat: true, ..choice.clone() }]);
             all.push([1, 2, 3, 32].map(|more| Choice { halvings: choice.halvings + more, ..choice.clone() }).into());
         }
@@ -308,11 +311,16 @@ impl<'a> Search<'a> {
             _ if is_draw => [plan.frame[0], plan.frame[1], 1],
             Some(groups) => groups,
             None => [0, 1, 2].map(|axis| {
-                if choice.flat && axis > 0 { 1 } else { reach(axis, size, choice.scale, choice.halvings, &mut run) }
+                let most = if choice.exact { (choice.scale / u64::from(size[axis])).max(1) as u32 } else { u32::MAX };
+                if choice.flat && axis > 0 {
+                    1
+                } else {
+                    reach(axis, size, choice.scale, choice.halvings, &mut run).min(most)
+                }
             }),
         };
         let mut traces = Vec::new();
-        for invocation in samples(groups, size) {
+        for invocation in samples(groups, size, choice.scale) {
             traces.push(run(invocation));
             // A long invocation is dear to interpret, and the next would say much the same.
             if traces.iter().any(|trace| !trace.finished)

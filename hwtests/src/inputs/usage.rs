@@ -55,3 +55,8 @@ pub(crate) fn knows_samples(words: &[u32]) -> bool {
         _ => false,
     })
 }
+
+/// Whether a shader can tell how long its buffers are.
+pub(super) fn knows_lengths(words: &[u32]) -> bool {
+    instructions(words).any(|(op, _)| op == Some(Op::ArrayLength))
+}

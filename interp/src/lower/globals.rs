@@ -22,7 +22,8 @@ impl<'a> Lower<'a> {
                 && each.args[0] == settings.model as u32
                 && string(&each.args[2..]).0 == settings.entry
         };
-        let function = globals.iter().find(is_entry).ok_or("the entry point")?.args[1];
+        let entry = &globals.iter().find(is_entry).ok_or("the entry point")?.args;
+        let (function, listed) = (entry[1], string(&entry[2..]).1);
         let is_mode = |each: &&Instruction| {
             matches!(each.op, Op::ExecutionMode | Op::ExecutionModeId) && each.args[0] == function
         };
@@ -56,6 +57,13 @@ impl<'a> Lower<'a> {
             .zip(given.into_iter().flatten())
             .for_each(|(side, slot)| *side = self.fixed(slot).unwrap_or(0) as u32);
         self.program.workgroup = [workgroup[0], workgroup[1], workgroup[2]];
+        // A block that is never used still zeroes those that lie over it.
+        let is_zeroed = |id: &&u32| {
+            self.module
+                .get(**id)
+                .is_some_and(|own| matches!(*own.args, [class, _] if class == StorageClass::Workgroup as u32))
+        };
+        Vec::from_iter(listed.iter().filter(is_zeroed)).into_iter().try_for_each(|&id| self.value(id).map(drop))?;
         Ok(function)
     }
 

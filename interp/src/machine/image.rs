@@ -100,6 +100,14 @@ impl Machine<'_> {
         for (&slot, value) in step.values.iter().zip(texel) {
             self.registers.set(slot, lane, (step.num.encode(value), mark.max(operands.mark)));
         }
+        // A double does not hold every integer of 64 bits.
+        if let Some((view, _)) =
+            views.filter(|_| step.kind == ImageKind::Fetch && step.num.bits == 64 && self.cx.world.is_none())
+            && let Some((spot, 8)) = self.spot(view, &operands)
+            && let Some(&bytes) = self.cx.memory.stores[spot.store].bytes[spot.at as usize..].first_chunk()
+        {
+            self.registers.set(step.values[0], lane, (u64::from_le_bytes(bytes), operands.mark));
+        }
     }
 
     fn texture(&self, view: usize) -> &Texture {
@@ -169,6 +177,9 @@ impl Machine<'_> {
         }
         let mut bytes = [0; 32];
         codec.write(&mut bytes, texel, 0xf);
+        if num.bits == 64 {
+            bytes[..8].copy_from_slice(&self.registers.get(step.values[0], lane).0.to_le_bytes());
+        }
         if mark != 0 {
             self.undefined_output(site, lane, mark, spot);
         }

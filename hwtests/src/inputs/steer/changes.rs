@@ -10,6 +10,7 @@ use crate::inputs::flags::State;
 use crate::inputs::leaf::Role;
 use crate::inputs::plan::Plan;
 use crate::inputs::recipe::Recipe;
+use crate::inputs::usage;
 use crate::layout::field;
 
 /// The values that are listed for a long array. No vector's width divides it.
@@ -35,7 +36,8 @@ pub(super) struct Changes {
 }
 
 fn open_knobs(recipe: &Recipe, plan: &Plan) -> Vec<Open> {
-    let (mut open, given) = (Vec::new(), recipe.plan(&recipe.inputs).ok());
+    let (mut open, given) =
+        (Vec::new(), recipe.plan(&recipe.inputs).ok().filter(|_| usage::knows_lengths(&recipe.shader.words)));
     let mut add = |knob, field, role, count, plain| open.push(Open { knob, field, role, count, plain });
     for (b, block) in
         plan.blocks.iter().enumerate().filter(|(_, block)| block.binding.as_ref().is_none_or(|own| own.used))
@@ -87,7 +89,8 @@ fn fitted(field: Field, value: f64) -> Value {
 }
 
 fn range(field: Field, low: f64, high: f64) -> Fill {
-    match [low, high].map(|end| fitted(field, end)) {
+    let short = |end: f64| if field.is_integer() { end } else { format!("{end:.5e}").parse().unwrap_or(end) };
+    match [low, high].map(|end| convert(Value::Float(short(end)), field).unwrap_or(fitted(field, end))) {
         [Value::Int(low), Value::Int(high)] => Fill::Integers(low, high + 1),
         [low, high] if low.as_f64() < high.as_f64() => Fill::Floats(low.as_f64(), high.as_f64()),
         [only, _] => Fill::Values(vec![only]),

@@ -11,12 +11,13 @@ use crate::inputs::probe::{self, Probe};
 use crate::inputs::recipe::Recipe;
 
 /// Of a set that is quick to interpret, and still has several workgroups.
-const SMALL: Budget = Budget { work: 2e5, invocations: 2048.0, bytes: 64 << 10, fuel: 1_000_000 };
+const SMALL: Budget = Budget { work: 2e5, invocations: 2048.0, bytes: 64 << 10, fuel: 6_000_000 };
 
 /// A set may grow past that by so much.
 const GROWTH: f64 = 64.0;
 
-/// What making a byte costs, and making a job, in instructions of the interpreter.
+/// What an instruction of the probe costs, making a byte, and making a job, in instructions of the interpreter.
+const PROBE_COST: u64 = 4;
 const BYTE_COST: u64 = 4;
 const JOB_COST: u64 = 100_000;
 
@@ -116,7 +117,9 @@ impl<'a> Kitchen<'a> {
     pub fn start(&mut self, frame: Option<[u32; 2]>) -> Option<Draft> {
         let draft = Draft { frame, ..Draft::default() };
         let (mut plan, probe) = self.unfitted(&draft)?;
-        Some(Draft { choice: fit::fit(probe?, &mut plan, SMALL), ..draft })
+        let (choice, spent) = fit::fit(probe?, &mut plan, SMALL);
+        self.spent += PROBE_COST * spent;
+        Some(Draft { choice, ..draft })
     }
 
     pub fn plan(&mut self, draft: &Draft) -> Option<Plan> {
@@ -133,7 +136,7 @@ impl<'a> Kitchen<'a> {
             ..SMALL
         };
         let (is_small, spent) = fit::settle(probe?, &mut plan, budget, choice);
-        self.spent += 4 * spent + JOB_COST;
+        self.spent += PROBE_COST * spent + JOB_COST;
         is_small.then_some(plan)
     }
 
