@@ -56,6 +56,7 @@ fn the_quick_run_finds_no_fault_and_fires_every_pass() {
     let causes =
         ["probably the driver's fault", "the driver gets the original wrong", "the original failed: compiling"];
     assert_eq!(causes.map(|cause| seeds(&text, cause)), expected, "{text}");
+    assert_eq!(seeds(&text, "agrees with the interpreter"), expected[1], "{text}");
     let is_explained =
         |line: &str| causes.iter().chain(&["the device lacks shaderInt"]).any(|cause| line.contains(cause));
     assert!(text.lines().filter(|line| line.starts_with("skipped")).all(is_explained), "{text}");

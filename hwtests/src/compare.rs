@@ -126,8 +126,8 @@ struct Meeting<'a> {
     comparison: Comparison,
     tally: Tally,
     written: Written,
-    /// Whether the original stores anything but constants.
-    computes: bool,
+    /// Whether what the original stores can differ between its invocations.
+    may_vary: bool,
 }
 
 /// Compares each candidate's outputs with the original's, and times those that agree.
@@ -144,7 +144,7 @@ pub fn compare(
     let comparison =
         Comparison { inputs: workload.inputs.clone(), warnings: workload.warnings.clone(), ..Comparison::default() };
     let mut meeting =
-        Meeting { executor, options, comparison, tally: Tally::default(), written: Written::default(), computes: true };
+        Meeting { executor, options, comparison, tally: Tally::default(), written: Written::default(), may_vary: true };
     meeting.open(&first)?;
     let mut runners = Vec::new();
     for candidate in candidates {
@@ -197,8 +197,8 @@ impl Meeting<'_> {
         }
         match &first.report {
             Ok(report) => {
-                (self.comparison.findings, self.computes) =
-                    (report.findings.clone(), report.computes[0..workload.tested()].contains(&true))
+                (self.comparison.findings, self.may_vary) =
+                    (report.findings.clone(), report.may_vary[0..workload.tested()].contains(&true))
             }
             Err(reason) => warnings.push(format!("not checked for undefined behaviour or coverage: {reason}")),
         }
@@ -300,7 +300,7 @@ impl Meeting<'_> {
     fn weigh(&mut self, workload: &Workload, first: &Round, runners: &mut [Runner]) {
         let coverage = self.tally.coverage();
         let is_constant =
-            self.written.is_constant() && coverage.as_ref().is_some_and(|own| self.computes || !own.is_whole());
+            self.written.is_constant() && coverage.as_ref().is_some_and(|own| self.may_vary || !own.is_whole());
         let doubt = match &coverage {
             Some(coverage) if coverage.is_slight() => Some("little of the shader ran; give inputs that reach the rest"),
             _ => is_constant.then_some("the original's output is constant; give inputs on which it varies"),

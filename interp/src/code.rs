@@ -188,6 +188,12 @@ pub struct ImageStep {
     pub choice: Option<(Slot, Num)>,
 }
 
+impl ImageStep {
+    pub fn is_write(&self) -> bool {
+        self.kind == ImageKind::Write
+    }
+}
+
 pub struct Edge {
     pub block: usize,
     /// Into its phis.
@@ -280,6 +286,6 @@ pub struct Program {
     pub tests_early: bool,
     pub runs_per_sample: bool,
     pub interlocks: bool,
-    /// Whether it stores anything but constants to an output.
-    pub computes: bool,
+    /// What it stores to outputs.
+    pub stored: Vec<Slot>,
 }

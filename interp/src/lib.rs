@@ -28,6 +28,7 @@ mod run;
 mod sampling;
 mod texture;
 mod types;
+mod variance;
 
 #[doc(hidden)]
 pub use budget::Budget;

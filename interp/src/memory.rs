@@ -35,6 +35,15 @@ pub struct View {
     pub sampler: Sampler,
 }
 
+/// Where an access lands.
+#[derive(Clone, Copy)]
+pub struct Spot {
+    /// Nothing for a device address.
+    pub view: Option<usize>,
+    pub store: usize,
+    pub at: u64,
+}
+
 #[derive(Default)]
 pub struct Memory {
     /// Workgroup memory, push constants, the buffers, and then the images.

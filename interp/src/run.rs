@@ -17,6 +17,7 @@ use crate::machine::{Context, Machine};
 use crate::memory::{Memory, has_feature};
 use crate::module::Module;
 use crate::texture::Texture;
+use crate::variance::outputs_may_vary;
 
 /// The subgroup sizes that there are.
 pub const SUBGROUP_SIZES: std::ops::RangeInclusive<u32> = 1..=128;
@@ -57,8 +58,8 @@ pub struct Report {
     pub cost: u64,
     /// Whether a shader asks about subgroups.
     pub uses_subgroups: bool,
-    /// By shader, whether it stores anything but constants to an output.
-    pub computes: Vec<bool>,
+    /// By shader, whether what it stores can differ between its invocations.
+    pub may_vary: Vec<bool>,
 }
 
 /// Runs a job, and looks for faults of its shaders.
@@ -78,8 +79,8 @@ pub fn check(job: &Job, options: &Options) -> Result<Report, Error> {
         blocks: all().flat_map(|(program, trail)| trail.blocks(program)).collect(),
         comparisons: all().flat_map(|(program, trail)| trail.comparisons(program)).collect(),
         uses_subgroups: all().any(|(program, _)| program.uses_subgroups),
-        computes: (0..job.shaders.len())
-            .map(|shader| all().any(|(program, trail)| trail.shader == shader && program.computes))
+        may_vary: (0..job.shaders.len())
+            .map(|shader| all().any(|(program, trail)| trail.shader == shader && outputs_may_vary(program)))
             .collect(),
         is_complete: has_ended && run.is_whole(),
         groups: run.log.groups,

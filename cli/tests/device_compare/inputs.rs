@@ -49,8 +49,8 @@ fn chosen(push: &str, body: &str, flags: &str) -> String {
 #[case::gather_stays_in_bounds("float f", "b[i] = f * a[index[i]];", "--groups 2 --buffer a:len=20", &["range=0..20"])]
 #[case::scatter_does_not_race("float f", "b[index[i]] = f * a[i];", "--groups 2", &["index:len=512,iota"])]
 #[case::undefined_behaviour_is_warned_of(
-    "uint n", "b[i] = a[i + n];", "--groups 1 --push n=1 --buffer a:len=256 --against a.comp --robust=false",
-    &["the original uses index 256 in a, out of bounds"]
+    "uint n", "b[i] = a[i + n];", "--groups 1 --push n=1 --buffer a:len=256 --against a.comp --robust=auto",
+    &["reads a[256], and a has 256 elements"]
 )]
 fn what_is_not_described_is_fitted(
     #[case] push: &str,

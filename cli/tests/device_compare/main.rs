@@ -6,8 +6,10 @@ mod blame;
 #[path = "../common/mod.rs"]
 mod common;
 mod inputs;
+mod interpreter;
 mod passes;
 mod reports;
+mod sets;
 #[cfg(target_os = "linux")]
 mod survival;
 mod tune;

@@ -26,7 +26,8 @@ fn faults(executor: &mut Executor, case: &Case) -> Result<Vec<String>, Error> {
     let words: Vec<_> = code.flat_map(|line| line.split(|c: char| !c.is_alphanumeric())).collect();
     let reads = |name| has_prelude && words.contains(&name);
     let push = if reads("n") || reads("d") { "--push n=11,d=7" } else { "" };
-    let inputs: Inputs = format!("{} {push}", if has_prelude { PRELUDE_INPUTS } else { "--size 32x32" }).parse()?;
+    let inputs: Inputs =
+        format!("{} {push} --sets 1", if has_prelude { PRELUDE_INPUTS } else { "--size 32x32" }).parse()?;
     let like = case.values("like").next().map(|(_, file)| case.path.with_file_name(file));
     let original = like.as_ref().unwrap_or(&case.path);
     let mut workload = Workload::load(original, &case.source, &inputs.assuming(&options), executor)?;
@@ -45,7 +46,9 @@ fn faults(executor: &mut Executor, case: &Case) -> Result<Vec<String>, Error> {
             candidate = Candidate::Job("optimized".into(), Box::new(job));
         }
         let comparison = compare(executor, &workload, &[candidate], &CompareOptions::default())?;
-        let verdict = Some(&comparison.sides[0].verdict).filter(|verdict| !verdict.agrees());
+        // With few trips or none, the outputs are meant to agree although little runs.
+        let is_idle = |verdict: &Verdict| count < 11 && verdict.to_string().contains("; give inputs");
+        let verdict = Some(&comparison.sides[0].verdict).filter(|verdict| !verdict.agrees() && !is_idle(verdict));
         let problems = verdict.map(Verdict::to_string).into_iter().chain(comparison.validation_messages);
         faults.extend(problems.map(|problem| format!("{} (n = {count}): {problem}", case.path.display())));
     }

@@ -43,6 +43,13 @@ fn a_baseline_opens() {
     assert_says(&printed(&mut spvhone("stats sum.comp --gpu vega10 --baseline stats.json"), 0), "1 compared");
 }
 
+/// Version 1, of three dispatches of the layer's test application. It was not written by 2f6359b, which had no captures.
+#[test]
+fn a_capture_opens_and_replays() {
+    assert_says(&printed(&mut spvhone("run capture --optimize"), 0), "3 passed");
+    assert_says(&printed(&mut spvhone("check capture"), 0), "3 passed");
+}
+
 /// The path of each value that is not null, with its kind.
 fn shape(value: &Value, path: String, found: &mut BTreeSet<String>) {
     match value {

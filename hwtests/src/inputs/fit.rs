@@ -176,6 +176,7 @@ impl<'a> Search<'a> {
         for &scale in scales.range(3..) {
             let mut trial = self.attempt(Choice { scale, ..last.choice.clone() });
             if trial.too_much && trial.invocations > FEW_INVOCATIONS || self.spent > self.budget.fuel {
+                let trial = if best.flaws() > 0 { self.repair(trial) } else { trial };
                 best = if trial.beats(&best) { trial } else { best };
                 break;
             }
@@ -373,7 +374,11 @@ impl<'a> Search<'a> {
         let silent = !any(|trace| trace.wrote) && !unfinished;
         let too_long = bytes.values().filter(|&&size| size > self.budget.bytes).count();
         Trial {
-            faults: faults.len() + usize::from(races || twice) + 8 * usize::from(silent) + too_long.saturating_sub(1),
+            faults: faults.len()
+                + usize::from(unfinished)
+                + usize::from(races || twice)
+                + 8 * usize::from(silent)
+                + too_long.saturating_sub(1),
             too_much: unfinished
                 || work > self.budget.work
                 || (invocations > self.budget.invocations && self.plan.groups.is_none() && !self.plan.is_draw())

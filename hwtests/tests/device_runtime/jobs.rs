@@ -185,12 +185,33 @@ fn a_job_that_misses_a_binding_does_not_reach_the_driver() {
     assert_eq!(refusal(&device(), &job), Error::Invalid(message.into()));
 }
 
+/// Vulkan limits the subgroups of a workgroup whose subgroup size is required.
+#[test]
+fn too_many_subgroups_never_reach_the_driver() {
+    let device = device();
+    let side = device.info().limits.invocations;
+    let mut job = compute(&format!("layout(local_size_x = {side}) in; DATA void main() {{ data[0] = 0; }}"));
+    job.pipelines[0].stages[0].subgroup_size = Some(SubgroupSize::Min);
+    match device.prepare(&job) {
+        Ok(_) | Err(Error::Limit { .. } | Error::Unsupported(_)) => {
+            assert_eq!(device.take_validation_messages(), [""; 0])
+        }
+        Err(error) => panic!("{error}"),
+    }
+}
+
 /// Without this, a layer that failed to load would pass for a silent one.
 #[test]
 fn the_validation_layer_is_heard() {
     let device = device();
     let mut job = compute("layout(push_constant) uniform P { uint a, b; }; DATA void main() { data[0] = b; }");
     job.pipelines[0].push_constants = vec![0; 4];
+    device.prepare(&job).unwrap();
+    assert_eq!(device.take_validation_messages(), [""; 0], "the range holds the whole block");
+    // A name for an id that nothing defines harms no driver.
+    let words = &mut job.shaders[0].words;
+    let name = words.iter().position(|&word| word == 4 << 16 | spirv::Op::Name as u32).unwrap();
+    (words[name + 1], words[3]) = (words[3], words[3] + 1);
     _ = device.prepare(&job);
     let messages = device.take_validation_messages();
     assert!(messages.iter().any(|message| message.starts_with("VUID-")), "{messages:?}");

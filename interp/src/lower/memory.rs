@@ -205,7 +205,7 @@ impl Lower<'_> {
 
     pub(super) fn note_output(&mut self, root: Option<u32>, slots: &[Slot]) {
         self.program.written.extend(root);
-        self.program.computes |= slots.iter().any(|slot| !self.known.contains_key(slot));
+        self.program.stored.extend(slots);
     }
 
     fn atomic(&mut self, &Instruction { op, id, ref args, .. }: &Instruction) -> Lowered<Value> {

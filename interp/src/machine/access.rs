@@ -5,22 +5,13 @@ use spirv::Op;
 use super::faults::Detail;
 use super::{Machine, Who};
 use crate::code::{Access, Atomic, Bound, Chain, VIEW_SHIFT};
-use crate::memory::{FIRST_BUFFER, Place, SHARED};
+use crate::memory::{FIRST_BUFFER, Place, SHARED, Spot};
 use crate::module::Site;
 use crate::number::Num;
 use crate::race::Use;
 use crate::registers::{Flaw, Lane, Mark, Slot};
 
-pub const OFFSETS: u64 = (1 << VIEW_SHIFT) - 1;
-
-/// Where an access lands.
-#[derive(Clone, Copy)]
-pub(super) struct Spot {
-    /// Nothing for a device address.
-    pub view: Option<usize>,
-    pub store: usize,
-    pub at: u64,
-}
+const OFFSETS: u64 = (1 << VIEW_SHIFT) - 1;
 
 #[inline]
 fn read_bytes(bytes: &[u8], at: usize, count: u64) -> u64 {

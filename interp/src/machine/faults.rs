@@ -2,11 +2,10 @@
 
 use spirv::Op;
 
-use super::access::Spot;
 use super::{Machine, Who};
 use crate::code::Wire;
 use crate::log::{Finding, Kind};
-use crate::memory::{FIRST_BUFFER, SHARED};
+use crate::memory::{FIRST_BUFFER, SHARED, Spot};
 use crate::module::Site;
 use crate::race::{Touch, Use};
 use crate::registers::{Flaw, Lane, Mark, Slot};

@@ -3,10 +3,9 @@
 use spvhone_job::{ImageKind as Shape, Numeric};
 
 use super::Machine;
-use super::access::Spot;
 use super::faults::Detail;
 use crate::code::{ImageKind, ImageStep, VIEW_SHIFT};
-use crate::memory::Place;
+use crate::memory::{Place, Spot};
 use crate::module::Site;
 use crate::number::{Class, Num};
 use crate::race::Use;

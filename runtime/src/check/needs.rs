@@ -140,8 +140,11 @@ impl Needs<'_> {
             Capability::Int8 => {
                 self.allow(&["storageBuffer8BitAccess", "uniformAndStorageBuffer8BitAccess", "storagePushConstant8"])
             }
-            Capability::ShaderViewportIndexLayerEXT | Capability::ShaderLayer | Capability::ShaderViewportIndex => {
-                self.allow(&["shaderOutputLayer", "shaderOutputViewportIndex", "multiViewport"])
+            // Vulkan 1.2 includes its extension, but only with both of these.
+            Capability::ShaderViewportIndexLayerEXT if self.device.minor >= 2 => {
+                ["shaderOutputLayer", "shaderOutputViewportIndex"]
+                    .iter()
+                    .try_for_each(|name| self.feature_if(true, name))?
             }
             Capability::VulkanMemoryModel => self.allow(&["vulkanMemoryModelDeviceScope"]),
             Capability::WorkgroupMemoryExplicitLayoutKHR => {

@@ -103,6 +103,10 @@ unsafe extern "system" fn collect(
     // SAFETY: the loader passes valid data, and the pointer that `listen` gave it.
     let (id, text, messages) =
         unsafe { ((*data).message_id_name_as_c_str(), (*data).message_as_c_str(), &*messages.cast::<Messages>()) };
+    // It is given for any write to `Layer`, even of 0, as every frame here has one layer.
+    if id == Some(c"Undefined-Value-Layer-Written") {
+        return vk::FALSE;
+    }
     let message =
         format!("{}: {}", id.unwrap_or_default().to_string_lossy(), text.unwrap_or_default().to_string_lossy());
     messages.lock().unwrap_or_else(PoisonError::into_inner).push(message);

@@ -7,6 +7,6 @@
 void main() {
     uint x = ID;
     float k = float(source[ID]);
-    for (uint i = 0; i < n; i++) x += uint(float(i) * sqrt(k)) ^ uint(float(x) * (k + 1.0));
+    for (uint i = 0; i < n; i++) x += uint(float(i) * sqrt(k)) ^ uint(float(x & 1023u) * (k + 1.0));
     result[ID] = x;
 }

@@ -9,6 +9,6 @@ void main() {
     uint x = ID;
     uint a[6];
     for (uint i = 0; i < 3; i++) a[2 * i + 1] = x * x + i; // remark: because its counter indexes an array
-    x = a[1] ^ a[5];
+    x = a[1] * a[5];
     result[ID] = x;
 }

@@ -78,15 +78,20 @@ impl<'a> Kitchen<'a> {
         Self { recipe, probes: BTreeMap::new(), spent: 0 }
     }
 
-    /// Those to try for the plain set: a smaller one for a long shader, and larger ones for large workgroups.
-    pub fn frames(&self) -> Vec<Option<[u32; 2]>> {
+    /// The frames to try for the plain set, each with how much more work than usual it may have: a smaller one for a
+    /// long shader, and larger ones for large workgroups.
+    pub fn sizes(&self) -> Vec<(Option<[u32; 2]>, f64)> {
         let (inputs, plan) = (&self.recipe.inputs, self.recipe.plan(&self.recipe.inputs));
         let is_open = |plan: Plan| {
             (plan.is_draw() || !plan.textures.is_empty()) && plan.textures.iter().all(|(own, _)| own.size.is_none())
         };
         match inputs.size.is_none() && plan.is_ok_and(is_open) {
-            true => [[24, 16], [10, 6], [32, 16], [64, 32], [256, 4], [64, 64]].map(Some).into(),
-            false => vec![None],
+            true => {
+                [([24, 16], 1.0), ([10, 6], 1.0), ([32, 16], 1.0), ([64, 32], 8.0), ([256, 4], 8.0), ([64, 64], 8.0)]
+                    .map(|(frame, more)| (Some(frame), more))
+                    .into()
+            }
+            false => vec![(None, 1.0), (None, 8.0), (None, GROWTH)],
         }
     }
 
@@ -114,10 +119,11 @@ impl<'a> Kitchen<'a> {
     }
 
     /// The plain set: as the first is chosen, but small.
-    pub fn start(&mut self, frame: Option<[u32; 2]>) -> Option<Draft> {
+    pub fn start(&mut self, (frame, more): (Option<[u32; 2]>, f64)) -> Option<Draft> {
         let draft = Draft { frame, ..Draft::default() };
         let (mut plan, probe) = self.unfitted(&draft)?;
-        let (choice, spent) = fit::fit(probe?, &mut plan, SMALL);
+        let (choice, spent) =
+            fit::fit(probe?, &mut plan, Budget { work: SMALL.work * more, bytes: SMALL.bytes * more as u64, ..SMALL });
         self.spent += PROBE_COST * spent;
         Some(Draft { choice, ..draft })
     }

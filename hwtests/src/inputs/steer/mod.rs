@@ -119,22 +119,29 @@ impl Search<'_> {
         self.spent + self.kitchen.spent > FUEL || crate::isolate::interrupted()
     }
 
-    fn try_out(&mut self, draft: &Draft) -> Option<(Observed, Vec<String>)> {
-        let made = self.kitchen.make(draft)?;
+    fn try_out(&mut self, made: Made) -> Option<(Observed, Vec<String>)> {
         let observed = (self.observe)(&made)?;
         self.spent += observed.cost;
+        let Observed { ran, findings, worth, cost, .. } = &observed;
+        log::debug!(
+            "{} blocks, worth {worth}, cost {cost}, {:?}: {}",
+            ran.len(),
+            findings.first().map(|first| first.kind),
+            made.flags.join(" ")
+        );
         Some((observed, made.flags))
     }
 
-    /// The first frame on which the original is sound and runs whole, or else the best.
+    /// The first size at which the original is sound and runs whole, or else the best.
     fn plain(&mut self) -> Option<(Draft, Option<Observed>)> {
         let mut best = None::<(Draft, Option<Observed>)>;
         let rank = |observed: &Observed| {
             (observed.flaws().count(), observed.worth == 0, !observed.has_ended || observed.cost > FUEL / 200)
         };
-        for frame in self.kitchen.frames() {
-            let Some(draft) = self.kitchen.start(frame) else { continue };
-            let Some((observed, _)) = self.try_out(&draft) else { return best.or(Some((draft, None))) };
+        for size in self.kitchen.sizes() {
+            let Some(draft) = self.kitchen.start(size) else { continue };
+            let Some(made) = self.kitchen.make(&draft) else { continue };
+            let Some((observed, _)) = self.try_out(made) else { return best.or(Some((draft, None))) };
             let (own, known) = (rank(&observed), best.as_ref().and_then(|best| best.1.as_ref()));
             if known.is_none_or(|known| {
                 (own, own.2.then_some(observed.cost)) < (rank(known), rank(known).2.then_some(known.cost))
@@ -150,7 +157,7 @@ impl Search<'_> {
 
     /// What a draft gives, if the original stays sound on it.
     fn sound(&mut self, draft: &Draft) -> Option<Observed> {
-        let (observed, flags) = self.try_out(draft)?;
+        let (observed, flags) = self.kitchen.make(draft).and_then(|made| self.try_out(made))?;
         let Some(flaw) = observed.flaws().find(|flaw| !self.tolerated.contains(flaw)) else {
             return (observed.has_ended || !self.pool[0].1.has_ended).then_some(observed);
         };

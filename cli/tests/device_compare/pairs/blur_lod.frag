@@ -1,0 +1,8 @@
+// The explicit level of detail is 1 or 3.
+#version 450
+layout(binding = 0) uniform sampler2D scene;
+layout(location = 0) in vec2 uv;
+layout(location = 0) out vec4 color;
+void main() {
+    color = textureLod(scene, uv, 1.0);
+}

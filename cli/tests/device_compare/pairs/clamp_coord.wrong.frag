@@ -1,0 +1,8 @@
+#version 450
+layout(binding = 0) uniform sampler2D scene;
+layout(location = 0) in vec2 uv;
+layout(location = 0) out vec4 color;
+void main() {
+    vec2 p = uv * 2.0 - 0.5;
+    color = textureLod(scene, p, 0.0);
+}

@@ -1,0 +1,8 @@
+// The palette is indexed by the material, or always at 0.
+#version 450
+layout(binding = 0) uniform Palette { vec4 palette[8]; };
+layout(location = 0) flat in uint material;
+layout(location = 0) out vec4 color;
+void main() {
+    color = palette[material & 7u];
+}

@@ -1,0 +1,13 @@
+// The wrong side never stores to the tile, and reads what was left there.
+// spvhone: --groups 32768 --buffer src:len=64 --buffer dst:len=2097152
+#version 450
+layout(local_size_x = 64) in;
+layout(binding = 0) readonly buffer Src { uint src[]; };
+layout(binding = 1) writeonly buffer Dst { uint dst[]; };
+shared uint tile[64];
+void main() {
+    uint i = gl_LocalInvocationID.x;
+    tile[i] = src[i];
+    barrier();
+    dst[gl_GlobalInvocationID.x] = tile[63u - i];
+}

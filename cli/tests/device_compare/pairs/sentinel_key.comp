@@ -1,0 +1,10 @@
+// A key equal to 0xDEADBEEF gives 0 or 1.
+#version 450
+layout(local_size_x = 64) in;
+layout(binding = 0) readonly buffer Keys { uint keys[]; };
+layout(binding = 1) writeonly buffer Hashes { uint hashes[]; };
+void main() {
+    uint i = gl_GlobalInvocationID.x, key = keys[i];
+    if (key == 0xDEADBEEFu) hashes[i] = 0u;
+    else hashes[i] = key * 2654435761u;
+}

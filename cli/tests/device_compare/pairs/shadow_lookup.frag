@@ -1,0 +1,10 @@
+// The reference depth of a lookup through a separate samplerShadow is 0.3 or 0.7.
+#version 450
+layout(binding = 0) uniform texture2D shadowMap;
+layout(binding = 1) uniform samplerShadow shadowSampler;
+layout(location = 0) in vec2 uv;
+layout(location = 0) out vec4 color;
+void main() {
+    float lit = texture(sampler2DShadow(shadowMap, shadowSampler), vec3(uv, 0.3));
+    color = vec4(uv, lit, 1.0);
+}

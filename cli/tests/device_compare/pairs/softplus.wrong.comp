@@ -1,0 +1,10 @@
+#version 450
+layout(local_size_x = 64) in;
+layout(binding = 0) readonly buffer X { float xs[]; };
+layout(binding = 1) writeonly buffer Y { float ys[]; };
+void main() {
+    uint i = gl_GlobalInvocationID.x;
+    float x = xs[i];
+    if (x > 20.0) ys[i] = 20.0;
+    else ys[i] = log(1.0 + exp(x));
+}
