@@ -36,8 +36,9 @@ impl Coverage {
         3 * self.ran < self.blocks || self.weight < 1.0 / 3.0
     }
 
+    /// Whether all ran but for early returns.
     pub(crate) fn is_whole(&self) -> bool {
-        self.ran == self.blocks
+        self.weight == 1.0
     }
 }
 

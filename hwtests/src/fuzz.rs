@@ -6,7 +6,7 @@ use spvhone_backend::Options;
 use spvhone_hunt::{generate, options_for};
 use spvhone_job::Job;
 
-use crate::interpret::{self, GLANCE, first_error, interpret, own_fault};
+use crate::interpret::{self, INQUIRY, first_error, interpret, own_fault};
 use crate::trial::Trial;
 use crate::{Blame, Error, Executor, Optimizer, Reference, Symptom, Tolerance, Workload};
 
@@ -74,7 +74,7 @@ impl Case {
         }
         let size = executor.info().subgroup_size;
         let run = |job: &Job| {
-            interpret(&self.workload, job, interpret::options(size, GLANCE)).ok().filter(|report| report.is_complete)
+            interpret(&self.workload, job, interpret::options(size, INQUIRY)).ok().filter(|report| report.is_complete)
         };
         let (examined, truth) = (trial.examine(executor, &result), run(&self.workload.job));
         let same = |a: &[Vec<u8>], b: &[Vec<u8>]| {

@@ -73,7 +73,7 @@ pub struct Block {
     pub place: (usize, u32),
     /// Whether it ran.
     pub reach: Reach,
-    /// Its instructions.
+    /// Its instructions, without a `return` that has no value.
     pub size: usize,
     /// Its files and lines, unless it ran.
     pub lines: Vec<(String, u32)>,
@@ -115,7 +115,8 @@ impl Trail {
             let is_idle = |op| matches!(op, Label | Line | NoLine | Branch | LoopMerge | SelectionMerge | Unreachable);
             let all = (block.sites[0]..=block.sites[1]).map(|site| module.at(site));
             let busy = all.filter(|instruction| !is_idle(instruction.op));
-            let size = Some(busy.clone().count()).filter(|&size| size > 0)?;
+            busy.clone().next()?;
+            let size = busy.clone().filter(|instruction| instruction.op != Return).count();
             let mut lines: Vec<_> = busy.filter(|_| !ran).filter_map(|instruction| instruction.line).collect();
             // A line that carries over from the block before counts only if there is no other.
             let has_own = lines.iter().any(|line| line.2);

@@ -50,7 +50,7 @@ fn chosen(push: &str, body: &str, flags: &str) -> String {
 #[case::scatter_does_not_race("float f", "b[index[i]] = f * a[i];", "--groups 2", &["index:len=512,iota"])]
 #[case::undefined_behaviour_is_warned_of(
     "uint n", "b[i] = a[i + n];", "--groups 1 --push n=1 --buffer a:len=256 --against a.comp --robust=auto",
-    &["reads a[256], and a has 256 elements"]
+    &["out of bounds: invocation (15, 15, 0) of workgroup (0, 0, 0) reads a[256]"]
 )]
 fn what_is_not_described_is_fitted(
     #[case] push: &str,

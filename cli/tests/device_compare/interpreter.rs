@@ -18,6 +18,7 @@ fn the_interpreter_gives_what_the_device_gives() {
     for path in files {
         let workload = Workload::load(&path, &Default::default(), &Inputs::default(), &mut device).unwrap();
         let mut reference = Reference::record(&mut device, &workload, &workload.tolerance).unwrap();
+        // On a mismatch the original runs again, now on the interpreter, and so seems not to repeat.
         let verdict = reference.check(&mut interpreter, &workload.job).unwrap();
         assert!(verdict.agrees(), "{}: {verdict}", path.display());
     }

@@ -26,8 +26,9 @@ fn faults(executor: &mut Executor, case: &Case) -> Result<Vec<String>, Error> {
     let words: Vec<_> = code.flat_map(|line| line.split(|c: char| !c.is_alphanumeric())).collect();
     let reads = |name| has_prelude && words.contains(&name);
     let push = if reads("n") || reads("d") { "--push n=11,d=7" } else { "" };
+    let sets = if case.text.contains("--sets") { "" } else { "--sets 1" };
     let inputs: Inputs =
-        format!("{} {push} --sets 1", if has_prelude { PRELUDE_INPUTS } else { "--size 32x32" }).parse()?;
+        format!("{} {push} {sets}", if has_prelude { PRELUDE_INPUTS } else { "--size 32x32" }).parse()?;
     let like = case.values("like").next().map(|(_, file)| case.path.with_file_name(file));
     let original = like.as_ref().unwrap_or(&case.path);
     let mut workload = Workload::load(original, &case.source, &inputs.assuming(&options), executor)?;

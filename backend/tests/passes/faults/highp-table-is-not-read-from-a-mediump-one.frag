@@ -14,3 +14,4 @@ void main() {
   lo = coarse[i];
   hi = fine[j];
 }
+// spvhone: --sets 4

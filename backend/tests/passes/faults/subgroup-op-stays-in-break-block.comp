@@ -19,3 +19,4 @@ void main() [[maximally_reconverges]] {
   }
   keys[gl_GlobalInvocationID.x] = peers;
 }
+// spvhone: --sets 4

@@ -14,7 +14,7 @@ layout(local_size_x = 4) in;
 layout(constant_id = 0) const bool MORE = true;
 layout(binding = 0) buffer Dst { uint dst[]; };
 void main() {
-  uint me = gl_LocalInvocationIndex, x = subgroupBallot(me < 9).x + uint(double(dst[me]) * 3.0);
+  uint me = gl_LocalInvocationIndex, x = subgroupBallot(me < 9).x + uint(double(dst[me] >> 2) * 3.0);
   if (MORE) x += uint(subgroupAny(x > 3)) + uint(uint16_t(x) * uint16_t(3));
   dst[me] = x;
 }

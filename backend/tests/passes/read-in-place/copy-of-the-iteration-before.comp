@@ -10,3 +10,4 @@ void main() {
   }
   result[ID] = sum;
 }
+// spvhone: --sets 4

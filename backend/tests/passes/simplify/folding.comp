@@ -5,7 +5,7 @@
 // no ir: Length
 #include "../prelude.glsl"
 void main() {
-    uint x = ID;
+    uint x;
     int a = -7;
     vec2 v = vec2(3.0, 4.0);
     x = uint(a / 2 + int(length(v)) + (a >> 1) + clamp(a, 1, 9));
