@@ -250,8 +250,8 @@ pub struct Resource {
 pub struct Watch {
     pub site: Site,
     pub num: Num,
-    /// Which of the two is a constant.
-    pub constant: Option<usize>,
+    /// Which of the two is a constant, and its bits.
+    pub constant: Option<(usize, u64)>,
 }
 
 #[derive(Default)]

@@ -88,8 +88,8 @@ pub struct Comparison {
     pub seen: u8,
     /// The two when they were nearest.
     pub nearest: [f64; 2],
-    /// Which of the two is a constant.
-    pub constant: Option<usize>,
+    /// Which of the two is a constant, and its bits.
+    pub constant: Option<(usize, u64)>,
     /// Whether they are floats.
     pub is_float: bool,
 }

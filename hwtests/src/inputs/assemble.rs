@@ -73,26 +73,7 @@ impl Plan {
             lines.insert(0, format!("--groups {x},{y},{z}"));
         }
         job.pipelines.push(pipeline);
-        if self.states.contains(&State::Samples) {
-            let is_open = |image: &Image| {
-                self.textures.iter().any(|(texture, own)| texture.is_open() && image.name.starts_with(&own.name))
-            };
-            let read = job.pipelines[0]
-                .bindings
-                .iter()
-                .filter(|binding| !binding.kind.is_storage())
-                .flat_map(|binding| &binding.descriptors);
-            let images =
-                read.filter_map(
-                    |descriptor| if let &Descriptor::Image { image, .. } = descriptor { Some(image) } else { None },
-                );
-            let images = Vec::from_iter(images.filter(|&at| {
-                job.images[at].samples > 1 && job.images[at].format.is_color() && is_open(&job.images[at])
-            }));
-            samples::paint(&mut job, &images)?;
-            // They are no outputs of the shader.
-            layouts.extend(images.into_iter().map(|image| (Resource::Image(image), Layout::Views(Vec::new()))));
-        }
+        layouts.extend(self.paint_samples(&mut job)?);
         let states: Vec<_> = self
             .states
             .iter()
@@ -108,6 +89,32 @@ impl Plan {
             warnings: Vec::new(),
             answers: Vec::new(),
         })
+    }
+
+    /// Returns an empty layout for each image that is painted and only read, as that is no output of the shader.
+    fn paint_samples(&self, job: &mut Job) -> Result<Vec<(Resource, Layout)>, Error> {
+        let (has, pipeline) = (|state| self.states.contains(&state), &job.pipelines[0]);
+        let read = pipeline
+            .bindings
+            .iter()
+            .filter(|binding| !binding.kind.is_storage())
+            .flat_map(|binding| &binding.descriptors);
+        let is_open = |image: &Image| {
+            self.textures.iter().any(|(texture, own)| texture.is_open() && image.name.starts_with(&own.name))
+        };
+        let wants =
+            |image: &Image| has(State::Samples) && image.samples > 1 && image.format.is_color() && is_open(image);
+        let images =
+            read.filter_map(
+                |descriptor| if let &Descriptor::Image { image, .. } = descriptor { Some(image) } else { None },
+            );
+        let images = Vec::from_iter(images.filter(|&image| wants(&job.images[image])));
+        let targets = pipeline.graphics.iter().filter(|_| has(State::Painted) && has(State::Multisampled));
+        let all = Vec::from_iter(
+            targets.flat_map(|state| state.colors.iter().flatten()).map(|target| target.image).chain(images.clone()),
+        );
+        samples::paint(job, &all)?;
+        Ok(images.into_iter().map(|image| (Resource::Image(image), Layout::Views(Vec::new()))).collect())
     }
 
     /// Returns the layout of each buffer.

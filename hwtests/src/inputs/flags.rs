@@ -80,7 +80,7 @@ pub(super) enum State {
     Mipmaps,
     /// The samples of a multisampled image differ
     Samples,
-    /// The triangle faces front
+    /// The triangle faces front, and is the second primitive
     OtherFace,
     /// Its depth varies, and it has perspective
     Tilted,

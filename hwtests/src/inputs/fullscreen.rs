@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use spvhone_job::reflect::{Interface, Scalar, Type, Varying};
 use spvhone_job::{
-    Attachment, Blend, BlendEquation, BlendFactor, BlendOp, Command, Draw, Format, Graphics, Image, Job, Pipeline,
-    Resource, Stage, StageKind,
+    Attachment, Blend, BlendEquation, BlendFactor, BlendOp, Buffer, Command, Draw, Format, Graphics, Image, Job,
+    Pipeline, Resource, Stage, StageKind,
 };
 
 use super::fill::{Fill, Noise};
@@ -143,6 +143,12 @@ impl Scene<'_> {
         let adding = |destination| BlendEquation { source: BlendFactor::One, destination, op: BlendOp::Add };
         let blend = Blend { color: adding(BlendFactor::Src1Color), alpha: adding(BlendFactor::Src1Alpha) };
         graphics.blend = (has(State::Painted) && !second.is_empty()).then_some(blend);
+        if has(State::Painted) && has(State::Multisampled) && second.is_empty() {
+            // Samples are read only as their mean. Each is weighed by its own paint, so that they cannot trade places.
+            let weighing = |source| BlendEquation { source, destination: BlendFactor::Zero, op: BlendOp::Add };
+            graphics.blend =
+                Some(Blend { color: weighing(BlendFactor::DstColor), alpha: weighing(BlendFactor::DstAlpha) });
+        }
         if self.interface.writes_depth || has(State::Depth) {
             graphics.depth_stencil = Some(Attachment { image: job.images.len(), level: 0 });
             (graphics.depth.test, graphics.depth.write) = (true, true);
@@ -150,7 +156,13 @@ impl Scene<'_> {
             job.images.last_mut().expect("it was just added").samples = samples;
         }
         pipeline.graphics = Some(graphics);
-        job.commands.push(Command::Draw(Draw::new(0, 3)));
+        let mut draw = Draw::new(0, 3);
+        if has(State::OtherFace) {
+            // It is also the second primitive, after one with no area.
+            (draw.count, draw.indices) = (6, Some((job.buffers.len(), 4)));
+            job.buffers.push(Buffer::new("corners", bytemuck::cast_slice(&[0u32, 0, 0, 0, 1, 2]).into()));
+        }
+        job.commands.push(Command::Draw(draw));
         Ok(layouts)
     }
 

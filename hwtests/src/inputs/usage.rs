@@ -60,3 +60,8 @@ pub(crate) fn knows_samples(words: &[u32]) -> bool {
 pub(super) fn knows_lengths(words: &[u32]) -> bool {
     instructions(words).any(|(op, _)| op == Some(Op::ArrayLength))
 }
+
+/// Whether a shader expects floats that are not finite.
+pub(super) fn knows_specials(words: &[u32]) -> bool {
+    instructions(words).any(|(op, _)| matches!(op, Some(Op::IsNan | Op::IsInf)))
+}

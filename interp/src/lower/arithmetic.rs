@@ -168,7 +168,14 @@ impl Lower<'_> {
             out.rounds_to_zero = mode == FPRoundingMode::RTZ as u32;
         }
         let slots = if let Some(kernel) = integer(op, self.settings.has_maintenance8).or_else(|| float(op)) {
-            self.each(args, |lower, slots| lower.convert(kernel, [num, out], slots))?
+            self.each(args, |lower, slots| {
+                let result = lower.convert(kernel, [num, out], slots);
+                if matches!(op, Op::IsNan | Op::IsInf) {
+                    let yes = lower.constant(1);
+                    lower.watch(out, [result, yes]);
+                }
+                result
+            })?
         } else if let Some((kernel, class)) = comparison(op) {
             self.each(args, |lower, slots| {
                 lower.watch(Num { class: class.unwrap_or(num.class), ..num }, [slots[0], slots[1]]);

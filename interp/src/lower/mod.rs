@@ -281,7 +281,7 @@ impl Lower<'_> {
     }
 
     fn watch(&mut self, num: Num, pair: [Slot; 2]) {
-        let constant = pair.iter().position(|slot| self.known.contains_key(slot));
+        let constant = (0..2).find_map(|index| Some((index, self.known.get(&pair[index])?.0)));
         if self.settings.watches && !pair.iter().all(|slot| self.known.contains_key(slot)) {
             self.push(Action::Watch(self.program.watches.len(), pair));
             self.program.watches.push(Watch { site: self.site, num, constant });

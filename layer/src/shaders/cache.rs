@@ -52,7 +52,7 @@ impl Cache {
         let written = store::write_whole(&self.path(key), &bytes).and_then(|()| {
             self.room.fetch_update(Ordering::Relaxed, Ordering::Relaxed, take).map_or_else(|_| self.trim(), |_| Ok(()))
         });
-        written.map_err(|error| format!("the cache in {} cannot be written: {error}", self.folder.display()))
+        written.map_err(|error| format!("the cache in {} cannot be written: {}", self.folder.display(), error.kind()))
     }
 
     /// Removes the entries that were used longest ago until an eighth is free. Other files are not touched.

@@ -1,7 +1,7 @@
 //! What may change in a set of inputs, and to what.
 
 use spvhone_interp::Comparison;
-use spvhone_job::reflect::Scalar;
+use spvhone_job::reflect::{Dim, Scalar};
 use spvhone_job::{Field, Numeric, Value};
 
 use super::draft::{Change, Draft, Knob};
@@ -31,6 +31,9 @@ pub(super) struct Changes {
     open: Vec<Open>,
     /// Those that matter to the shader.
     states: Vec<State>,
+    /// By index, the sampled images whose size is open, and whether they are cubes.
+    extents: Vec<(usize, bool)>,
+    has_specials: bool,
     noise: Noise,
     draws: u64,
 }
@@ -101,7 +104,17 @@ impl Changes {
     pub fn new(recipe: &Recipe, plan: &Plan, has_samples: bool) -> Self {
         let mut states = plan.states_that_matter();
         states.retain(|&state| has_samples || state != State::Multisampled);
-        Self { open: open_knobs(recipe, plan), states, noise: plan.noise.fork(u64::MAX - 1), draws: 0 }
+        let textures = plan.textures.iter().enumerate().filter(|(_, (own, _))| own.size.is_none() && own.is_filtered());
+        let extents = textures.map(|(index, (own, _))| (index, own.ty.dim == Dim::DimCube)).collect();
+        let has_specials = usage::knows_specials(&recipe.shader.words);
+        Self {
+            open: open_knobs(recipe, plan),
+            states,
+            extents,
+            has_specials,
+            noise: plan.noise.fork(u64::MAX - 1),
+            draws: 0,
+        }
     }
 
     fn unit(&mut self) -> f64 {
@@ -164,6 +177,14 @@ impl Changes {
                 Change::Frame([[width + 3, height - 1], [height, width], [width, height]][round])
             }),
         );
+        // Once, they are unlike the frame and each other, with more levels and layers.
+        for (turn, &(index, is_cube)) in (0..).zip(&self.extents).filter(|_| round == 2) {
+            let width = [136, 40, 72][turn % 3];
+            changes.push(Change::Extent(
+                index,
+                if is_cube { [32, 32, 2] } else { [width, 20 + 2 * (turn as u32 % 7), 7] },
+            ));
+        }
         let mut turn = 0;
         for open in self.open.clone() {
             let old = open.plain.first();
@@ -224,7 +245,7 @@ impl Changes {
 
     /// Takes one of the two values for an input, if an input holds it, and moves that to the other or past it.
     fn aim(&mut self, Comparison { nearest, constant, is_float, .. }: Comparison, parent: &Draft) -> Option<Change> {
-        let goal = constant.unwrap_or_else(|| self.below(2));
+        let goal = constant.map_or_else(|| self.below(2), |(index, _)| index);
         let (from, to) = (nearest[1 - goal], Some(nearest[goal]).filter(|goal| goal.is_finite())?);
         let holds = |open: &&Open| {
             open.field.is_integer() != is_float && parent.fills.get(&open.knob).unwrap_or(&open.plain).may_give(from)
@@ -235,6 +256,14 @@ impl Changes {
         let step = if open.field.is_integer() { 1.0 } else { (to - from).abs().max(to.abs() / 4.0).max(0.01) };
         let now = parent.fills.get(&open.knob).unwrap_or(&open.plain).first();
         let fill = match (open.count == Some(1), self.below(4)) {
+            // A double does not hold every such constant.
+            _ if let Some((_, bits)) =
+                constant.filter(|_| open.field.is_integer() && open.field.bits == 64 && to.abs() > 1e15) =>
+            {
+                let Fill::Values(mut values) = self.listed(&open, |_| from) else { return None };
+                values[0] = open.field.decode(bits);
+                Fill::Values(values)
+            }
             // The input is only a term of what is compared.
             (true, 0) => self.listed(&open, |own| now + own.among([1.0, -1.0]) * (to - from)),
             (false, 0) => range(open.field, to - 2.0 * step, to + 2.0 * step),
@@ -264,6 +293,9 @@ impl Changes {
             }),
             (true, _, 0) => Fill::Iota,
             (true, ..) => range(open.field, self.among([0.0, 0.0, -8.0]), self.among([1.0, 3.0, 15.0, 255.0, 1e5])),
+            (false, _, 3) if self.has_specials && !matches!(open.knob, Knob::Varying(_) | Knob::Spec(_)) => {
+                self.listed(open, |own| own.among([f64::NAN, f64::INFINITY, f64::NEG_INFINITY, 0.5, -0.25, 2.0]))
+            }
             (false, Some(side), 0 | 1) => {
                 Fill::Values((0..side * side).map(|at| Value::Float(f64::from(at % (side + 1) == 0))).collect())
             }

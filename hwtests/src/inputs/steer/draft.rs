@@ -37,6 +37,8 @@ pub(super) enum Knob {
 pub(super) enum Change {
     Set(Knob, Fill),
     Frame([u32; 2]),
+    /// Of a texture.
+    Extent(usize, [u32; 3]),
     /// In place of any other sampler's.
     Enter(State),
 }
@@ -46,6 +48,7 @@ pub(super) struct Draft {
     pub frame: Option<[u32; 2]>,
     choice: Choice,
     pub fills: BTreeMap<Knob, Fill>,
+    extents: BTreeMap<usize, [u32; 3]>,
     states: BTreeSet<State>,
 }
 
@@ -56,6 +59,7 @@ impl Draft {
             match change {
                 Change::Set(knob, fill) => _ = draft.fills.insert(knob, fill),
                 Change::Frame(frame) => draft.frame = draft.frame.and(Some(frame)),
+                Change::Extent(texture, size) => _ = draft.extents.insert(texture, size),
                 Change::Enter(state) => {
                     draft.states.retain(|own| own.address_mode().and(state.address_mode()).is_none());
                     draft.states.insert(state);
@@ -112,6 +116,11 @@ impl<'a> Kitchen<'a> {
                 Knob::Texture(index) => plan.textures[index].0.fill = Some(fill.clone()),
                 Knob::Leaf(..) | Knob::Spec(_) => {}
             }
+        }
+        for (&index, &size) in &draft.extents {
+            let (texture, image) = &mut plan.textures[index];
+            texture.size = Some(size);
+            *image = texture.image(plan.frame, image.levels > 1).ok()?;
         }
         let probe =
             self.probes.entry(plan.spec.clone()).or_insert_with(|| probe::prepare(&self.recipe.shader, &plan).ok());
