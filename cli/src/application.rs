@@ -78,6 +78,7 @@ impl ShaderFlags {
         Ok(Settings {
             target: optimizer.names_a_target().then_some(options.target),
             options,
+            tuning: optimizer.tuning_file().filter(|_| optimizer.application_tuning().is_some()).map(PathBuf::from),
             dump,
             replace: replace.clone(),
             only: only.clone(),

@@ -8,6 +8,9 @@ use spvhone_frontend::{DebugInfo, Language, Peer, SourceOptions, Stage, TargetEn
 use spvhone_hwtests::target_for;
 use spvhone_hwtests::tune::Tuning;
 use spvhone_job::DeviceInfo;
+use spvhone_layer::tuning::Tunings;
+
+use crate::exit::Failure;
 
 /// How sources are compiled.
 #[derive(Clone, Debug, clap::Args)]
@@ -80,7 +83,7 @@ pub struct OptimizerFlags {
     target: Option<TargetKind>,
     /// Take the target and its thresholds from a file that `spvhone tune` wrote
     #[arg(long, value_name = "FILE", value_parser = tuning, conflicts_with = "target")]
-    tuning: Option<(PathBuf, Tuning)>,
+    tuning: Option<(PathBuf, TuningFile)>,
     /// Set one threshold of the target
     #[arg(long, value_name = "NAME=N", value_delimiter = ',', value_parser = threshold)]
     threshold: Vec<(String, u32)>,
@@ -110,6 +113,12 @@ pub struct OptimizerFlags {
     opengl_safe_loops: bool,
 }
 
+#[derive(Clone, Debug)]
+enum TuningFile {
+    Shader(Tuning),
+    Application(Tunings),
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 enum Assumption {
     /// No two bindings overlap in memory
@@ -125,7 +134,7 @@ impl OptimizerFlags {
     }
 
     pub fn names_a_target(&self) -> bool {
-        self.target.is_some() || self.tuning.is_some()
+        self.target.is_some() || matches!(self.tuning, Some((_, TuningFile::Shader(_))))
     }
 
     /// spirv-opt at the same level, and its flag.
@@ -135,6 +144,16 @@ impl OptimizerFlags {
 
     pub fn tuning_file(&self) -> Option<&Path> {
         self.tuning.as_ref().map(|(path, _)| path.as_path())
+    }
+
+    pub fn application_tuning(&self) -> Option<&Tunings> {
+        if let Some((_, TuningFile::Application(tunings))) = &self.tuning { Some(tunings) } else { None }
+    }
+
+    /// For a command that cannot follow an application's tuning.
+    pub fn refuse_application_tuning(&self) -> Result<(), Failure> {
+        let path = self.tuning_file().filter(|_| self.application_tuning().is_some());
+        path.map_or(Ok(()), |path| Err(Failure::bad_input("an application's tuning is for exec and compare").in_file(path)))
     }
 
     /// The options, with the target that suits the device unless the flags choose one.
@@ -160,7 +179,7 @@ impl OptimizerFlags {
         options.push_constants = self.assume_push.clone();
         options.spec_constants = self.assume_spec.clone();
         options.fast_math = self.fast_math;
-        if let Some((_, tuning)) = &self.tuning {
+        if let Some((_, TuningFile::Shader(tuning))) = &self.tuning {
             tuning.apply(&mut options);
         }
         options.tuning.extend(self.threshold.iter().cloned());
@@ -224,8 +243,12 @@ fn push_constant(text: &str) -> Result<(String, String), String> {
     assignment(text, '=').ok_or_else(|| "expected a member's name and a value, such as count=4096".into())
 }
 
-fn tuning(path: &str) -> Result<(PathBuf, Tuning), String> {
-    Tuning::load(path.as_ref()).map(|tuning| (path.into(), tuning)).map_err(|error| error.to_string())
+fn tuning(path: &str) -> Result<(PathBuf, TuningFile), String> {
+    let file = match Tunings::load(path.as_ref()).map_err(|cause| format!("{path}: {cause}"))? {
+        Some(tunings) => TuningFile::Application(tunings),
+        None => TuningFile::Shader(Tuning::load(path.as_ref()).map_err(|error| error.to_string())?),
+    };
+    Ok((path.into(), file))
 }
 
 /// Checks the name of a pass.

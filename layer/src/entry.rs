@@ -10,7 +10,7 @@ use crate::device::{DEVICES, Device, INSTANCES};
 use crate::hooks::{self, Hook, hooks};
 use crate::journal::{self, Event, SETTINGS, guard};
 use crate::vulkan::{Gpu, Instance, SetLoaderData, core_name, raw};
-use crate::{Mode, timing};
+use crate::{Mode, shaders, timing};
 
 /// `VkNegotiateLayerInterface`.
 #[repr(C)]
@@ -85,6 +85,7 @@ unsafe fn device_hook(name: *const c_char) -> vk::PFN_vkVoidFunction {
         (true, &[OWN, hooks::pipelines::HOOKS][..]),
         (SETTINGS.mode.times() || SETTINGS.frames.is_some(), &[hooks::submit::PRESENT]),
         (SETTINGS.mode.times(), &[hooks::buffers::HOOKS, hooks::calls::HOOKS, hooks::submit::HOOKS]),
+        (shaders::has_variants(), &[hooks::buffers::HOOKS, hooks::calls::COMPUTE, hooks::bindings::PUSH]),
         (SETTINGS.mode == Mode::Capture, &[hooks::resources::HOOKS, hooks::sets::HOOKS, hooks::bindings::HOOKS]),
     ];
     tables.into_iter().filter(|table| table.0).flat_map(|table| table.1).find_map(|hooks| find(hooks, name))
@@ -194,6 +195,7 @@ fn watch_exit() {
         // A child of `fork` has none of the threads.
         if PROCESS.load(Ordering::Relaxed) == std::process::id() {
             guard(timing::finish_all);
+            guard(hooks::variants::report);
             guard(journal::conclude);
         }
     }

@@ -19,6 +19,7 @@ mod settings;
 mod shaders;
 mod sync;
 mod timing;
+pub mod tuning;
 mod vulkan;
 
 pub use entry::{Negotiation, negotiate};

@@ -42,6 +42,8 @@ pub struct Settings {
     pub options: Options,
     /// By default, the one that suits each device.
     pub target: Option<TargetKind>,
+    /// An application's tuning file.
+    pub tuning: Option<PathBuf>,
     pub dump: Option<PathBuf>,
     pub replace: Option<PathBuf>,
     /// Starts of shaders' ids, or parts of their names.
@@ -99,6 +101,7 @@ impl Settings {
             ("ASSUME", list(&promises)),
             ("FAST_MATH", flag(options.fast_math)),
             ("OPENGL_SAFE_LOOPS", flag(options.opengl_safe_loops)),
+            ("TUNING", path(&self.tuning)),
             ("DUMP", path(&self.dump)),
             ("REPLACE", path(&self.replace)),
             ("ONLY", list(&self.only)),
@@ -120,7 +123,7 @@ impl Settings {
         let value = |name: &str| variable(&format!("SPVHONE_{name}")).filter(|value| !value.is_empty());
         let path = |name| value(name).map(PathBuf::from);
         (settings.dump, settings.replace, settings.cache) = (path("DUMP"), path("REPLACE"), path("CACHE"));
-        (settings.journal, settings.capture) = (path("JOURNAL"), path("CAPTURE"));
+        (settings.journal, settings.capture, settings.tuning) = (path("JOURNAL"), path("CAPTURE"), path("TUNING"));
         for name in [
             "MODE",
             "TARGET",
@@ -199,6 +202,7 @@ mod tests {
             mode: Mode::Capture,
             options,
             target: Some(TargetKind::Amd),
+            tuning: path("t.json"),
             dump: path("A, é"),
             replace: path("b"),
             only: vec!["x".into(), "y".into()],

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use spvhone_hwtests::application::Layer;
+use spvhone_layer::tuning;
 
 use crate::application::{ApplicationFlags, ShaderFlags, outcome, say};
 use crate::console;
@@ -41,6 +42,12 @@ pub fn run(args: &Args) -> Outcome {
     }
     let run = args.application.open()?.run(&settings)?;
     run.notes.iter().for_each(say);
+    let tuned = args.optimizer.application_tuning().filter(|tunings| run.record.devices.iter().any(|name| tunings.is_for(name)));
+    let is_absent = |own: &&tuning::Pipeline| run.record.shaders.keys().all(|id| !id.starts_with(&own.module));
+    let absent: Vec<_> = tuned.iter().flat_map(|tunings| &tunings.pipelines).filter(is_absent).map(|own| own.name.as_str()).collect();
+    if !absent.is_empty() {
+        say(format!("these tuned shaders did not appear; if they have changed, capture and tune again: {}", absent.join(", ")));
+    }
     console::tell(run.record.summary());
     outcome(
         &run,

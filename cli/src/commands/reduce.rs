@@ -40,6 +40,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
+    args.optimizer.refuse_application_tuning()?;
     let inputs = [args.input.as_path()].into_iter().chain(args.optimizer.tuning_file());
     guard::check([(Some(args.output.as_path()), Kind::Script)], inputs)?;
     let mut setup = worker::setup(args.device.clone(), args.timeout)?;

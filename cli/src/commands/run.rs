@@ -35,6 +35,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
+    args.optimizer.refuse_application_tuning()?;
     guard::check([(args.dump.as_deref(), Kind::Folder)], [])?;
     // The shaders in a folder of scripts are theirs.
     let (wanted, tuning) = (Wanted { shaders: None, scripts: true, captures: true }, args.optimizer.tuning_file());

@@ -48,6 +48,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
+    args.optimizer.refuse_application_tuning()?;
     let (json, paths) = suite::json_and_paths(args.json.as_deref(), &args.paths);
     let found =
         Wanted { shaders: Some(args.source.options()), scripts: false, captures: true }.among(&paths, "measure")?;

@@ -1,12 +1,14 @@
-//! `spvhone tune`: the variant of a shader that is fastest on a device, and the file that gives it again.
+//! `spvhone tune`: the variants of a shader or of an application that are fastest on a device, and the file that gives it again.
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use spvhone_frontend as frontend;
+use spvhone_hwtests::tune::capture::Row;
 use spvhone_hwtests::tune::{self, TuneError, TuneOptions, Tuned, Tuning};
-use spvhone_hwtests::{Executor, Inputs, Tolerance, Workload, is_script};
+use spvhone_hwtests::{Executor, Inputs, Tolerance, Workload, is_capture, is_script};
+use spvhone_job::capture::INDEX;
 
 use crate::exit::{Failure, Outcome, Status};
 use crate::flags::{self, OptimizerFlags, SourceFlags};
@@ -15,7 +17,7 @@ use crate::{console, files, worker};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A compute or fragment shader
+    /// A compute or fragment shader, or a capture
     shader: PathBuf,
     /// The module to write; the tuning goes beside it, a.spv giving a.tuning.json. A .json file gets only the tuning
     #[arg(short, long, value_name = "OUT", value_parser = output)]
@@ -46,17 +48,17 @@ fn output(text: &str) -> Result<PathBuf, String> {
 }
 
 pub fn run(args: &Args) -> Outcome {
+    args.optimizer.refuse_application_tuning()?;
+    if is_capture(&args.shader) {
+        return application(args);
+    }
     if is_script(&args.shader) {
         return Err(Failure::bad_input("only a single shader can be tuned, not a script").in_file(&args.shader));
     }
     let module = Some(args.output.as_path()).filter(|path| !files::has_extension(path, "json"));
     let tuning_path = module.map_or(args.output.clone(), |module| module.with_extension("tuning.json"));
     guard::check([(module, Kind::Module), (Some(&tuning_path), Kind::Report)], [args.shader.as_path()])?;
-    let mut executor = Executor::open(&worker::setup(args.device.clone(), args.timeout)?)?;
-    let mut options = TuneOptions::default();
-    options.optimizer = args.optimizer.options_on(executor.info());
-    options.tolerance = args.tolerance.given();
-    options.budget = args.budget;
+    let (mut executor, options) = open(args)?;
     let inputs = args.inputs.assuming(&options.optimizer);
     let mut load = |inputs| Workload::load(&args.shader, &args.source.options(), inputs, &mut executor);
     let (workload, other) = (load(&inputs)?, load(&inputs.reseeded())?);
@@ -87,6 +89,39 @@ pub fn run(args: &Args) -> Outcome {
     files::write(&tuning_path, tuned.tuning.json().as_bytes())?;
     _ = writeln!(text, "  wrote      {}, for opt --tuning", tuning_path.display());
     console::print(text);
+    Ok(Status::Fine)
+}
+
+fn open(args: &Args) -> Result<(Executor, TuneOptions), Failure> {
+    let (executor, mut options) = (Executor::open(&worker::setup(args.device.clone(), args.timeout)?)?, TuneOptions::default());
+    (options.optimizer, options.tolerance, options.budget) = (args.optimizer.options_on(executor.info()), args.tolerance.given(), args.budget);
+    Ok((executor, options))
+}
+
+fn application(args: &Args) -> Outcome {
+    if !files::has_extension(&args.output, "json") {
+        return Err(Failure::bad_input("a capture's tuning is a .json file").in_file(&args.output));
+    }
+    guard::check([(Some(args.output.as_path()), Kind::Report)], [args.shader.join(INDEX).as_path()])?;
+    let (mut executor, options) = open(args)?;
+    console::print(format!("{} on {}\n  share  untuned  tuned\n", args.shader.display(), executor.info()));
+    // The time that is left of the captured time, without and with the tuning.
+    let (mut times, mut shares) = ([0.0; 2], 0.0);
+    let tunings = tune::capture::tune(&mut executor, &args.shader, &options, &mut |Row { name, share, speedups, kept, rejected }| {
+        let line = match &speedups {
+            Ok([plain, tuned]) => format!("{plain:>7.2}x {tuned:>5.2}x  {name}: {kept}"),
+            Err(reason) => format!("{:15}  {name}: not tuned, as {reason}", ""),
+        };
+        console::print(format!("  {:>4.1}% {line}\n", 100.0 * share));
+        rejected.iter().for_each(|fault| console::print(format!("    rejected {fault}\n")));
+        speedups.iter().for_each(|own| (times, shares) = ([0, 1].map(|side| times[side] + share / own[side]), shares + share));
+    })?;
+    if tunings.pipelines.is_empty() {
+        return Err(Failure::could_not_run("no pipeline could be tuned").in_file(&args.shader));
+    }
+    files::write(&args.output, tunings.json().as_bytes())?;
+    let ([plain, tuned], output) = (times.map(|time| shares / time), args.output.display());
+    console::print(format!("  {:>4.1}% {plain:>7.2}x {tuned:>5.2}x  in all\n  wrote {output}, for exec --tuning\n", 100.0 * shares));
     Ok(Status::Fine)
 }
 

@@ -6,6 +6,7 @@ mod captures;
 mod common;
 mod exec;
 mod timing;
+mod tuning;
 mod ways;
 
 use std::path::PathBuf;

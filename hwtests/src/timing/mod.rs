@@ -88,11 +88,13 @@ pub struct TimingOptions {
     pub processes: usize,
     /// The time that they spend on running, together.
     pub duration: Duration,
+    /// Whether drivers may use their disk caches, which hides the time to compile.
+    pub(crate) keeps_caches: bool,
 }
 
 impl Default for TimingOptions {
     fn default() -> Self {
-        Self { clock: None, processes: 6, duration: Duration::from_secs(2) }
+        Self { clock: None, processes: 6, duration: Duration::from_secs(2), keeps_caches: false }
     }
 }
 
@@ -153,7 +155,8 @@ pub(crate) struct Stopwatch {
 
 impl Stopwatch {
     /// With the wanted clock, or else the one that suits the executor's device and the job.
-    pub fn new(executor: &Executor, job: &Job, wanted: Option<Clock>) -> Result<Self, Error> {
+    pub fn new(executor: &Executor, job: &Job, options: &TimingOptions) -> Result<Self, Error> {
+        let wanted = options.clock;
         // The thread count is set for a child, and a test binary's other threads would be charged too.
         let cpu_possible = executor.info().kind == DeviceKind::Cpu && executor.setup().isolation.program.is_some();
         let clock = match wanted {
@@ -170,7 +173,11 @@ impl Stopwatch {
             None => Clock::Device,
         };
         let folder = tempfile::tempdir().map_err(could_not_run)?;
-        Ok(Self { clock, setup: timing_setup(executor.setup(), clock, folder.path())?, _folder: folder })
+        let mut setup = timing_setup(executor.setup(), clock, folder.path())?;
+        if !options.keeps_caches {
+            setup.isolation.disable_shader_cache();
+        }
+        Ok(Self { clock, setup, _folder: folder })
     }
 
     pub fn open(&self) -> Result<Executor, Error> {
@@ -185,7 +192,7 @@ pub(crate) fn measure(
     options: &TimingOptions,
     warnings: &mut Vec<String>,
 ) -> Result<(Clock, Vec<Timing>), Error> {
-    let stopwatch = Stopwatch::new(executor, sides[0].1, options.clock)?;
+    let stopwatch = Stopwatch::new(executor, sides[0].1, options)?;
     let (mut processes, start) = (options.processes.max(2), Instant::now());
     let mut by_side: Vec<Vec<Series>> = sides.iter().map(|_| Vec::new()).collect();
     while by_side[0].len() < processes {
@@ -194,7 +201,7 @@ pub(crate) fn measure(
         let compiling: Duration =
             series.iter().map(|one| one.pipeline + one.first_frame.saturating_sub(one.samples[0].frame.wall)).sum();
         by_side.iter_mut().zip(series).for_each(|(all, one)| all.push(one));
-        if by_side[0].len() == 1 && start.elapsed().mul_f64(processes as f64) > 2 * options.duration + PATIENCE {
+        if by_side[0].len() == 1 && !options.keeps_caches && start.elapsed().mul_f64(processes as f64) > 2 * options.duration + PATIENCE {
             // A number of processes that was asked for holds.
             processes = if processes == TimingOptions::default().processes { FEW_PROCESSES } else { processes };
             let [each, compiling] = [start.elapsed(), compiling].map(|time| time.as_secs_f64());
@@ -227,8 +234,6 @@ fn could_not_run(error: std::io::Error) -> Error {
 
 fn timing_setup(setup: &Setup, clock: Clock, folder: &std::path::Path) -> Result<Setup, Error> {
     let mut setup = Setup { validation_layer: false, ..setup.clone() };
-    // Disk caches would hide the time to compile.
-    setup.isolation.disable_shader_cache();
     let env = &mut setup.isolation.env;
     if clock == Clock::Cpu {
         env.push(("LP_NUM_THREADS".into(), "1".into()));

@@ -48,7 +48,7 @@ impl Tuning {
         let foreign = |error: serde_json::Error| format!("not a file of spvhone tune: {error}");
         let json: serde_json::Value = serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(foreign)?;
         if let Some(version) = json["version"].as_u64().filter(|&version| version != VERSION) {
-            return Err(format!("it has version {version}, and this spvhone reads {VERSION}; tune again"));
+            return Err(format!("it has version {version}, and a shader's tuning has {VERSION}; tune again"));
         }
         let Stored { device, target, thresholds, .. } = serde_json::from_value(json).map_err(foreign)?;
         let target = target.parse().map_err(|_| format!("there is no target \"{target}\"; tune again"))?;
@@ -91,7 +91,7 @@ mod tests {
     #[rstest]
     #[case("", "not a file of spvhone tune")]
     #[case(r#"{"version": 1, "target": "cpu"}"#, "missing field `thresholds`")]
-    #[case(r#"{"version": 2, "other": []}"#, "it has version 2")]
+    #[case(r#"{"version": 3, "other": []}"#, "it has version 3")]
     #[case(r#"{"version": 1, "target": "abacus", "thresholds": {}}"#, "no target \"abacus\"")]
     #[case(r#"{"version": 1, "target": "cpu", "thresholds": {"luck": 7}}"#, "no threshold \"luck\"")]
     #[case(r#"{"version": 1, "target": "cpu", "thresholds": {"luck": -1}}"#, "expected u32")]

@@ -3,6 +3,8 @@
 //! Each new variant is checked against the original and timed briefly beside the plain result. The best of many noisy
 //! figures flatters, so the leaders are timed again, and the winner a third time, on other inputs.
 
+#[doc(hidden)]
+pub mod capture;
 mod file;
 mod search;
 
@@ -242,7 +244,7 @@ impl Tuner<'_> {
         progress: &mut dyn FnMut(usize, f64),
     ) -> Result<(Vec<Variant>, usize, bool), Error> {
         // A process each, so that a variant that crashes the driver does not take the plain result with it.
-        let stopwatch = Stopwatch::new(executor, &workload.job, self.options.timing.clock)?;
+        let stopwatch = Stopwatch::new(executor, &workload.job, &self.options.timing)?;
         let (mut base, mut trial) = (stopwatch.open()?, stopwatch.open()?);
         let loading = Instant::now();
         base.outputs(&workload.job_with(0, plain))?;

@@ -11,6 +11,9 @@ use crate::capture::sets::Set;
 use crate::device::Device;
 use crate::vulkan::raw;
 
+/// Those that variants need.
+pub const PUSH: &[Hook] = hooks! { PFN_vkCmdPushConstants constants, PFN_vkCmdPushConstants2KHR constants2, };
+
 pub const HOOKS: &[Hook] = hooks! {
     PFN_vkCmdBindDescriptorSets bind, PFN_vkCmdBindDescriptorSets2KHR bind2,
     PFN_vkCmdPushConstants constants, PFN_vkCmdPushConstants2KHR constants2,

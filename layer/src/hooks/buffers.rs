@@ -7,7 +7,7 @@ use ash::vk;
 
 use super::{Allocator, Hook, hooks, made, with_recording};
 use crate::device::{CommandPool, Device};
-use crate::journal::{self, guard};
+use crate::journal::{self, SETTINGS, guard};
 use crate::sync::lock;
 use crate::timing::Recording;
 use crate::vulkan::raw;
@@ -30,8 +30,8 @@ unsafe extern "system" fn create_pool(
         let (index, is_protected) =
             ((*info).queue_family_index, (*info).flags.contains(vk::CommandPoolCreateFlags::PROTECTED));
         let family = &device.gpu.families[index as usize];
-        let can_time = family.timestamp_valid_bits > 0 && !is_protected;
-        if !can_time && family.queue_flags.intersects(vk::QueueFlags::COMPUTE | vk::QueueFlags::GRAPHICS) {
+        let can_time = family.timestamp_valid_bits > 0 && !is_protected && SETTINGS.mode.times();
+        if !can_time && SETTINGS.mode.times() && family.queue_flags.intersects(vk::QueueFlags::COMPUTE | vk::QueueFlags::GRAPHICS) {
             journal::note("work on a protected queue, or on one without timestamps, is not seen");
         }
         device

@@ -2,7 +2,7 @@
 
 use ash::vk::{self, Buffer, CommandBuffer};
 
-use super::{Hook, hooks, with_recording};
+use super::{Hook, hooks, variants, with_recording};
 use crate::Mode;
 use crate::capture::{Claim, Groups, Snapshot, work_key};
 use crate::device::Device;
@@ -13,6 +13,10 @@ use crate::vulkan::{Gpu, raw};
 unsafe extern "system" fn bind_pipeline(commands: CommandBuffer, point: vk::PipelineBindPoint, pipeline: vk::Pipeline) {
     let device = Device::of(commands);
     with_recording(&device, commands, |recording| {
+        if point == vk::PipelineBindPoint::COMPUTE {
+            // The last one's variants must not outlive it.
+            recording.programs[Kind::Compute as usize] = None;
+        }
         let program = device.pipelines.get(pipeline)?;
         recording.objects.retain(|_| program.kind != Kind::Graphics);
         recording.programs[program.kind as usize].replace(program)
@@ -43,11 +47,12 @@ unsafe extern "system" fn bind_objects(
     (device.gpu.objects.cmd_bind_shaders_ext)(commands, count, stages, objects);
 }
 
-/// Puts timestamps around a call, and outside those the copies of a dispatch that is captured.
+/// Puts timestamps around a call, and outside those the copies of a dispatch that is captured. A variant may stand in.
 unsafe fn around(commands: CommandBuffer, kind: Kind, groups: Option<Groups>, call: impl FnOnce(&Gpu)) {
-    let (device, mut snapshot) = (Device::of(commands), None);
+    let (device, mut snapshot, mut swap) = (Device::of(commands), None, None);
     let query = with_recording(&device, commands, |recording| {
         let (program, mut work) = (recording.program(kind), 0);
+        swap = variants::choose(&program, &recording.bound.push_constants);
         let log = recording.log.as_mut()?;
         if let Some(groups) = groups.filter(|_| SETTINGS.mode == Mode::Capture) {
             work = work_key(program.key, &recording.bound.pushed(&program), groups);
@@ -58,7 +63,10 @@ unsafe fn around(commands: CommandBuffer, kind: Kind, groups: Option<Groups>, ca
         }
         recording.start(commands, program, work)
     });
+    let bind = |which: usize| swap.iter().for_each(|pair| device.gpu.raw.cmd_bind_pipeline(commands, vk::PipelineBindPoint::COMPUTE, pair[which]));
+    bind(0);
     call(&device.gpu);
+    bind(1);
     if let Some((pool, query)) = query.flatten() {
         device.gpu.raw.cmd_write_timestamp(commands, vk::PipelineStageFlags::BOTTOM_OF_PIPE, pool, query);
     }
@@ -76,6 +84,12 @@ macro_rules! calls {
         };
     };
 }
+
+/// Those that variants need.
+pub const COMPUTE: &[Hook] = hooks! {
+    PFN_vkCmdBindPipeline bind_pipeline, PFN_vkCmdBindShadersEXT bind_objects, PFN_vkCmdDispatch cmd_dispatch,
+    PFN_vkCmdDispatchIndirect cmd_dispatch_indirect, PFN_vkCmdDispatchBase cmd_dispatch_base,
+};
 
 type Table = *const vk::StridedDeviceAddressRegionKHR;
 

@@ -7,6 +7,7 @@ pub mod pipelines;
 pub mod resources;
 pub mod sets;
 pub mod submit;
+pub mod variants;
 
 use ash::vk;
 

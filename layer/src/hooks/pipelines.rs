@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use ash::vk::{self, Handle};
 
-use super::{Allocator, Hook, hooks, made};
+use super::{Allocator, Hook, hooks, made, variants};
 use crate::device::Device;
 use crate::journal::{SETTINGS, guard};
 use crate::shaders::{self, Kind, Module, Program, Stage};
@@ -42,7 +42,7 @@ unsafe extern "system" fn destroy_module(handle: vk::Device, module: vk::ShaderM
 
 unsafe extern "system" fn destroy_pipeline(handle: vk::Device, pipeline: vk::Pipeline, allocator: Allocator) {
     let device = Device::of(handle);
-    device.pipelines.remove(pipeline);
+    device.pipelines.remove(pipeline).into_iter().for_each(|program| variants::destroy(&device, &program));
     (device.gpu.raw.fp_v1_0().destroy_pipeline)(handle, pipeline, allocator);
 }
 
@@ -101,7 +101,7 @@ impl<'a> Swap<'a> {
             shaders::leave(stage.id(), format!("beside a structure of the unknown type {kind}"));
             return None;
         }
-        let words = guard(|| shaders::substitute(stage, self.device.gpu.target));
+        let words = guard(|| shaders::substitute(stage, &self.device.gpu));
         let words = words.or_else(|| {
             shaders::leave(stage.id(), "after an internal error");
             None
@@ -218,7 +218,7 @@ unsafe fn create_pipelines<'a, I: Copy + 'a>(
     let destroy = |pipeline| (device.gpu.raw.fp_v1_0().destroy_pipeline)(device.gpu.raw.handle(), pipeline, allocator);
     let result = swap.create((ours, infos), (out, count), create, destroy);
     for (&pipeline, program) in raw::slice(out, count).iter().zip(swap.programs.drain(..)) {
-        if SETTINGS.mode.times() && !pipeline.is_null() {
+        if (SETTINGS.mode.times() || shaders::has_variants()) && !pipeline.is_null() {
             device.pipelines.insert(pipeline, program);
         }
     }
@@ -249,7 +249,7 @@ unsafe extern "system" fn create_compute(
     let device = Device::of(handle);
     let create =
         |infos| (device.gpu.raw.fp_v1_0().create_compute_pipelines)(handle, cache, count, infos, allocator, out);
-    create_pipelines(
+    let result = create_pipelines(
         &device,
         Kind::Compute,
         (infos, count),
@@ -261,7 +261,11 @@ unsafe extern "system" fn create_compute(
             libraries: None,
         },
         create,
-    )
+    );
+    for (info, &own) in raw::slice(infos, count).iter().zip(raw::slice(out, count)).filter(|_| result.as_raw() >= 0 && shaders::has_variants()) {
+        guard(|| variants::create(&device, cache, info, all_flags(info.p_next, info.flags), own));
+    }
+    result
 }
 
 unsafe extern "system" fn create_graphics(

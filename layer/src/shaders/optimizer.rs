@@ -12,6 +12,8 @@ use super::Stage;
 use super::cache::Cache;
 use crate::journal::{self, Event, SETTINGS, Unchanged};
 use crate::sync::lock;
+use crate::tuning::{self, Tunings, Variant};
+use crate::vulkan::Gpu;
 
 const DEFAULT_CACHE_SIZE: u64 = 1 << 30;
 
@@ -24,6 +26,27 @@ static CACHE: LazyLock<Option<Cache>> = LazyLock::new(|| {
 /// All that decides a result, beside the stage and the target.
 static RECIPE: LazyLock<String> =
     LazyLock::new(|| format!("{} {:?} {:?}", env!("CARGO_PKG_VERSION"), build(), SETTINGS.options));
+
+static TUNINGS: LazyLock<Option<Tunings>> = LazyLock::new(|| {
+    let path = SETTINGS.tuning.as_ref().filter(|_| SETTINGS.mode.optimizes())?;
+    let loaded = Tunings::load(path).and_then(|loaded| loaded.ok_or_else(|| "it is no application's tuning of this version".into()));
+    loaded.map_err(|cause| journal::note(format!("{} is ignored: {cause}", path.display()))).ok()
+});
+
+/// Whether dispatches must be looked at.
+pub fn has_variants() -> bool {
+    TUNINGS.iter().flat_map(|tunings| &tunings.pipelines).any(|pipeline| !pipeline.variants.is_empty())
+}
+
+/// What the tuning says of a stage on this device, with its target.
+fn tuned(stage: &Stage, gpu: &Gpu) -> Option<(&'static tuning::Pipeline, TargetKind)> {
+    let tunings = TUNINGS.as_ref()?;
+    if !tunings.is_for(&gpu.name) {
+        journal::note(format!("the tuning is for {}, and is ignored on {}", tunings.device, gpu.name));
+        return None;
+    }
+    Some((tunings.find(&stage.module.id(), &stage.entry, &stage.values())?, tunings.target()))
+}
 
 /// Tells two builds of one version apart.
 fn build() -> Option<(u64, std::time::SystemTime)> {
@@ -50,20 +73,35 @@ pub fn leave(id: String, reason: impl Into<String>) {
     count(id, Some(Unchanged { reason: reason.into(), is_failure: true }));
 }
 
+fn is_left_out(stage: &Stage) -> bool {
+    let (id, name) = (stage.id(), || stage.name().to_lowercase());
+    let is_named = |patterns: &[String]| patterns.iter().any(|pattern| id.starts_with(pattern) || name().contains(pattern) && !is_id(pattern));
+    is_named(&SETTINGS.skip) || !(SETTINGS.only.is_empty() || is_named(&SETTINGS.only))
+}
+
+/// Each variant of a stage with its words. The user's own module has none.
+pub fn variants(stage: &Stage, gpu: &Gpu) -> Vec<(&'static Variant, Vec<u32>)> {
+    let Some((tuned, target)) = tuned(stage, gpu).filter(|_| SETTINGS.replace.is_none() && !is_left_out(stage)) else { return Vec::new() };
+    let make = |(number, variant): (usize, &'static Variant)| {
+        let words = optimize(stage, target, variant).map_err(|cause| journal::note(format!("a variant of {} is {cause}", stage.id()))).ok()?;
+        dump(&format!("{}.variant{number}.spv", stage.id()), &words);
+        Some((variant, words))
+    };
+    (1..).zip(&tuned.variants).filter_map(make).collect()
+}
+
 /// The words to use in place of the stage's own, if any.
-pub fn substitute(stage: &Stage, device_target: TargetKind) -> Option<Vec<u32>> {
+pub fn substitute(stage: &Stage, gpu: &Gpu) -> Option<Vec<u32>> {
     let id = stage.id();
     dump(&format!("{}.before.spv", stage.module.id()), &stage.module.words);
-    let is_named = |patterns: &[String]| {
-        patterns
-            .iter()
-            .any(|pattern| id.starts_with(pattern) || stage.name().to_lowercase().contains(pattern) && !is_id(pattern))
-    };
-    if is_named(&SETTINGS.skip) || !(SETTINGS.only.is_empty() || is_named(&SETTINGS.only)) {
-        count(id, Some(Unchanged { reason: "left out by --only or --skip".into(), is_failure: false }));
+    let untuned = (Some(Variant::default()), SETTINGS.target.unwrap_or(gpu.target));
+    let (general, target) = tuned(stage, gpu).map_or(untuned, |(tuned, target)| (tuned.general(), target));
+    let Some(general) = general.or(SETTINGS.replace.as_ref().map(|_| Variant::default())).filter(|_| !is_left_out(stage)) else {
+        let reason = if is_left_out(stage) { "left out by --only or --skip" } else { "fastest by the tuning as they are" };
+        count(id, Some(Unchanged { reason: reason.into(), is_failure: false }));
         return None;
-    }
-    let optimized = optimize(stage, SETTINGS.target.unwrap_or(device_target));
+    };
+    let optimized = optimize(stage, target, &general);
     optimized.iter().for_each(|words| dump(&format!("{id}.after.spv"), words));
     match edited(stage, optimized.as_deref().ok()).map_or(optimized, Ok) {
         Ok(words) => {
@@ -82,12 +120,13 @@ fn is_id(pattern: &str) -> bool {
     pattern.bytes().all(|byte| byte.is_ascii_hexdigit()) && pattern.bytes().any(|byte| byte.is_ascii_digit())
 }
 
-fn optimize(stage: &Stage, target: TargetKind) -> Result<Vec<u32>, String> {
-    let key = xxh3_128(format!("{} {target} {:x}", *RECIPE, stage.hash).as_bytes());
+fn optimize(stage: &Stage, target: TargetKind, variant: &Variant) -> Result<Vec<u32>, String> {
+    let key = xxh3_128(format!("{} {target} {variant:?} {:x}", *RECIPE, stage.hash).as_bytes());
     if let Some(words) = CACHE.as_ref().and_then(|cache| cache.get(key, journal::note)) {
         return Ok(words);
     }
     let mut options = SETTINGS.options.clone();
+    variant.apply(&mut options);
     (options.target, options.strict, options.freeze_spec_constants) = (target, true, true);
     (options.entry_point, options.spec_bytes) = (Some(stage.entry.clone()), stage.constants.clone());
     let words =

@@ -10,6 +10,7 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 use crate::journal;
 use crate::sync::lock;
+use crate::tuning::Variant;
 use crate::vulkan::raw;
 
 pub struct Module {
@@ -84,6 +85,11 @@ impl Stage {
         if is_plain { self.module.id() } else { format!("{}-{:08x}", self.module.id(), self.hash as u32) }
     }
 
+    /// The bits of its constants, by id.
+    pub fn values(&self) -> std::collections::BTreeMap<u32, u64> {
+        self.constants.iter().map(|(id, bytes)| (*id, spvhone_job::integer::from_le_bytes(bytes))).collect()
+    }
+
     /// What a person can find it by.
     pub fn name(&self) -> String {
         let given = Some(lock(&self.module.debug_name).clone()).filter(|name| !name.is_empty());
@@ -100,6 +106,12 @@ pub enum Kind {
     Rays,
 }
 
+/// A compute pipeline, and those that stand in for it where their facts hold.
+pub struct Variants {
+    pub own: vk::Pipeline,
+    pub others: Vec<(&'static Variant, vk::Pipeline)>,
+}
+
 /// A pipeline, or shader objects that are bound together.
 pub struct Program {
     pub kind: Kind,
@@ -109,6 +121,7 @@ pub struct Program {
     pub debug_name: Mutex<String>,
     /// Whether its descriptors lie in buffers, not in sets.
     pub has_descriptor_buffers: bool,
+    pub variants: OnceLock<Variants>,
     interface: OnceLock<Result<Interface, String>>,
 }
 
@@ -121,6 +134,7 @@ impl Program {
             key,
             debug_name: Mutex::default(),
             has_descriptor_buffers,
+            variants: OnceLock::new(),
             interface: OnceLock::new(),
         })
     }
@@ -146,8 +160,7 @@ impl Program {
     pub fn interface(&self) -> Result<&Interface, String> {
         let reflect = || {
             let stage = self.stages.first().ok_or("its shader came without SPIR-V")?;
-            let values = stage.constants.iter().map(|(id, bytes)| (*id, spvhone_job::integer::from_le_bytes(bytes)));
-            reflect::reflect_stage(&stage.module.words, &stage.entry, ExecutionModel::GLCompute, &values.collect())
+            reflect::reflect_stage(&stage.module.words, &stage.entry, ExecutionModel::GLCompute, &stage.values())
                 .map_err(|error| error.to_string())
         };
         self.interface.get_or_init(reflect).as_ref().map_err(String::clone)

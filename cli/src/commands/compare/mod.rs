@@ -103,6 +103,9 @@ fn check(args: &Args, item: &Item) -> Result<Case, Error> {
     let mut optimizer = args.optimizer.options_on(item.device);
     let mut workload = Workload::load(item.path, &source, &args.inputs.assuming(&optimizer), &mut executor)?;
     workload.specialize(&mut optimizer);
+    if let Some(tunings) = args.optimizer.application_tuning() {
+        workload.follow(tunings, &item.device.name, &mut optimizer)?;
+    }
 
     let (peer, others): (Vec<_>, Vec<_>) = args.against.iter().partition(|path| *path == Path::new("spirv-opt"));
     let (mut candidates, mut target) = (Vec::new(), None);

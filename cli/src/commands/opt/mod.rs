@@ -81,6 +81,7 @@ fn pass_or_all(name: &str) -> Result<String, String> {
 }
 
 pub fn run(args: &Args) -> Outcome {
+    args.optimizer.refuse_application_tuning()?;
     let to_assembly = args.output.as_ref().is_some_and(|path| files::has_extension(path, "spvasm"));
     let emit = args.emit.unwrap_or(if to_assembly { Emit::Asm } else { Emit::Spv });
     let jobs = paths::jobs(args, emit)?;
