@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use spvhone_frontend as frontend;
 use spvhone_hwtests::tune::capture::Row;
+use spvhone_hwtests::tune::vary::{self, Axis, Formula, Space};
 use spvhone_hwtests::tune::{self, TuneError, TuneOptions, Tuned, Tuning};
 use spvhone_hwtests::{Executor, Inputs, Tolerance, Workload, is_capture, is_script};
 use spvhone_job::capture::INDEX;
@@ -31,6 +32,18 @@ pub struct Args {
     /// Reject a variant for which the driver takes longer over one step, such as compiling or one run
     #[arg(long, value_name = "SECONDS", default_value = "20", value_parser = flags::seconds)]
     timeout: Duration,
+    /// Try these values of a spec constant, a macro, or local_size_x, _y or _z, in place of the optimizer's thresholds
+    #[arg(long, value_name = "NAME=A,B,C")]
+    vary: Vec<Axis>,
+    /// Only the combinations for which this holds, such as "TILE % ROWS == 0"
+    #[arg(long, value_name = "FORMULA", requires = "vary")]
+    constraint: Vec<Formula>,
+    /// Each candidate's group counts, rounded up, such as "4096 / ROWS, 1" [default: as many groups, or as many invocations]
+    #[arg(long, value_name = "FORMULA", requires = "vary")]
+    dispatch: Option<Formula>,
+    /// Plot the ranking in a web page
+    #[arg(long, value_name = "FILE", requires = "vary")]
+    html: Option<PathBuf>,
     #[command(flatten)]
     inputs: Inputs,
     #[command(flatten)]
@@ -49,13 +62,19 @@ fn output(text: &str) -> Result<PathBuf, String> {
 
 pub fn run(args: &Args) -> Outcome {
     args.optimizer.refuse_application_tuning()?;
-    if is_capture(&args.shader) {
+    if is_capture(&args.shader) && args.vary.is_empty() {
         return application(args);
+    }
+    if args.shader.is_dir() {
+        return Err(Failure::bad_input("expected one shader, or with --vary one .dispatch file of a capture").in_file(&args.shader));
     }
     if is_script(&args.shader) {
         return Err(Failure::bad_input("only a single shader can be tuned, not a script").in_file(&args.shader));
     }
     let module = Some(args.output.as_path()).filter(|path| !files::has_extension(path, "json"));
+    if !args.vary.is_empty() {
+        return own_knobs(args, module);
+    }
     let tuning_path = module.map_or(args.output.clone(), |module| module.with_extension("tuning.json"));
     guard::check([(module, Kind::Module), (Some(&tuning_path), Kind::Report)], [args.shader.as_path()])?;
     let (mut executor, options) = open(args)?;
@@ -96,6 +115,29 @@ fn open(args: &Args) -> Result<(Executor, TuneOptions), Failure> {
     let (executor, mut options) = (Executor::open(&worker::setup(args.device.clone(), args.timeout)?)?, TuneOptions::default());
     (options.optimizer, options.tolerance, options.budget) = (args.optimizer.options_on(executor.info()), args.tolerance.given(), args.budget);
     Ok((executor, options))
+}
+
+fn own_knobs(args: &Args, module: Option<&Path>) -> Outcome {
+    let kind = if module.is_some() { Kind::Module } else { Kind::Report };
+    guard::check([(Some(args.output.as_path()), kind), (args.html.as_deref(), Kind::Report)], [args.shader.as_path()])?;
+    let space = Space { axes: args.vary.clone(), constraints: args.constraint.clone(), dispatch: args.dispatch.clone() };
+    let ((mut executor, options), source) = (open(args)?, args.source.options());
+    let inputs = args.inputs.assuming(&options.optimizer);
+    let mut load = |inputs| Workload::load(&args.shader, &source, inputs, &mut executor);
+    let (workload, other, bar) = (load(&inputs)?, load(&inputs.reseeded())?, indicatif::ProgressBar::no_length());
+    let found = vary::vary(&mut executor, [&workload, &other], (&args.shader, &source), &space, &options, &mut |done, all| {
+        bar.set_length(all as u64);
+        bar.set_position(done as u64);
+    });
+    bar.finish_and_clear();
+    let (ranking, words) = found.map_err(|error| Failure::from(error).in_file(&args.shader))?;
+    console::print(ranking.to_string());
+    args.html.iter().try_for_each(|path| files::write(path, ranking.html().as_bytes()))?;
+    let words = words.ok_or_else(|| Failure::new(Status::Failed, "no candidate agrees with the original").in_file(&args.shader))?;
+    files::write(&args.output, &if module.is_some() { files::module_bytes(&words) } else { ranking.json().into() })?;
+    let what = if module.is_some() { "the first, optimized and with its values fixed" } else { "the ranking" };
+    console::print(format!("  wrote {}: {what}\n", args.output.display()));
+    Ok(Status::Fine)
 }
 
 fn application(args: &Args) -> Outcome {

@@ -13,6 +13,7 @@ mod sets;
 #[cfg(target_os = "linux")]
 mod survival;
 mod tune;
+mod vary;
 mod verdicts;
 
 use std::path::PathBuf;

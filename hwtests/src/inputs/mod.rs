@@ -31,6 +31,7 @@ use spvhone_job::reflect::Binding;
 pub(crate) use assemble::Made;
 pub(crate) use expect::Answer;
 pub(crate) use fill::Noise;
+pub(crate) use plan::specialization;
 pub use flags::Inputs;
 pub(crate) use flags::{from_comments, parse};
 pub(crate) use recipe::Recipe;

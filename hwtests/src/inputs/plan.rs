@@ -36,7 +36,7 @@ pub(super) struct Plan {
 }
 
 /// The bits of each spec constant that a flag sets.
-fn specialization(interface: &Interface, inputs: &Inputs) -> Result<BTreeMap<u32, u64>, Error> {
+pub(crate) fn specialization(interface: &Interface, inputs: &Inputs) -> Result<BTreeMap<u32, u64>, Error> {
     let mut spec = BTreeMap::new();
     let mut constants = interface.spec_constants.clone();
     constants.dedup_by_key(|constant| constant.id);

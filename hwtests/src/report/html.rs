@@ -16,17 +16,21 @@ const HEAD: &str = r#"<!doctype html>
 /// The colours that `style.css` has for sides.
 const COLORS: usize = 4;
 
+/// What every page starts with.
+pub(crate) fn page_start(title: &str) -> String {
+    format!("{HEAD}\n<title>{}</title>\n<style>{}</style>\n", Escaped(title), include_str!("style.css"))
+}
+
 impl Report {
     /// The report as a web page.
     pub fn html(&self) -> String {
-        let mut page = String::new();
+        let mut page = page_start(&format!("spvhone {}: {}", self.command, self.tally()));
         self.write_html(&mut page).expect("a string takes any text");
         page
     }
 
     fn write_html(&self, page: &mut String) -> fmt::Result {
-        let (command, tally, style) = (Escaped(&self.command), self.tally(), include_str!("style.css"));
-        writeln!(page, "{HEAD}\n<title>spvhone {command}: {tally}</title>\n<style>{style}</style>")?;
+        let (command, tally) = (Escaped(&self.command), self.tally());
         writeln!(page, "<h1>spvhone {command}</h1><p>{tally}</p>")?;
         if !self.command_line.is_empty() {
             writeln!(page, "<pre>{}</pre>", Escaped(&self.command_line))?;

@@ -4,6 +4,8 @@ mod html;
 mod junit;
 mod total;
 
+pub(crate) use html::page_start;
+
 use std::fmt;
 
 use serde::Serialize;
@@ -315,7 +317,7 @@ pub fn figure(value: f64) -> String {
 }
 
 /// Text that stays text in HTML and XML, also within an attribute.
-struct Escaped<T>(T);
+pub(crate) struct Escaped<T>(pub T);
 
 impl<T: fmt::Display> fmt::Display for Escaped<T> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {

@@ -7,6 +7,8 @@
 pub mod capture;
 mod file;
 mod search;
+#[doc(hidden)]
+pub mod vary;
 
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
