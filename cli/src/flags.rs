@@ -153,7 +153,9 @@ impl OptimizerFlags {
     /// For a command that cannot follow an application's tuning.
     pub fn refuse_application_tuning(&self) -> Result<(), Failure> {
         let path = self.tuning_file().filter(|_| self.application_tuning().is_some());
-        path.map_or(Ok(()), |path| Err(Failure::bad_input("an application's tuning is for exec and compare").in_file(path)))
+        path.map_or(Ok(()), |path| {
+            Err(Failure::bad_input("an application's tuning is for exec and compare").in_file(path))
+        })
     }
 
     /// The options, with the target that suits the device unless the flags choose one.

@@ -61,7 +61,9 @@ pub fn module_id(bytes: &[u8]) -> String {
 
 impl Variant {
     pub fn holds(&self, push: &[u8]) -> bool {
-        self.push.iter().all(|(&offset, word)| push.get(offset as usize..).is_some_and(|rest| rest.starts_with(&word.to_le_bytes())))
+        self.push.iter().all(|(&offset, word)| {
+            push.get(offset as usize..).is_some_and(|rest| rest.starts_with(&word.to_le_bytes()))
+        })
     }
 
     /// Adds its thresholds and its facts.
@@ -90,8 +92,12 @@ impl Tunings {
         if json["version"] != VERSION {
             return Ok(None);
         }
-        let tunings: Self = serde_json::from_value(json).map_err(|error| format!("not a file of spvhone tune: {error}"))?;
-        tunings.target.parse::<TargetKind>().map_err(|_| format!("there is no target \"{}\"; tune again", tunings.target))?;
+        let tunings: Self =
+            serde_json::from_value(json).map_err(|error| format!("not a file of spvhone tune: {error}"))?;
+        tunings
+            .target
+            .parse::<TargetKind>()
+            .map_err(|_| format!("there is no target \"{}\"; tune again", tunings.target))?;
         for pipeline in &tunings.pipelines {
             let all = pipeline.variants.iter().map(|variant| &variant.thresholds).chain(&pipeline.thresholds);
             let exists = |name: &str| spvhone_backend::knobs().iter().any(|knob| knob.name == name);
@@ -121,7 +127,9 @@ impl Tunings {
     /// The entry with most of these constants, and no other value of any.
     pub fn find(&self, module: &str, entry: &str, constants: &BTreeMap<u32, u64>) -> Option<&Pipeline> {
         let fits = |own: &&Pipeline| {
-            own.module == module && own.entry == entry && own.constants.iter().all(|(id, bits)| constants.get(id) == Some(bits))
+            own.module == module
+                && own.entry == entry
+                && own.constants.iter().all(|(id, bits)| constants.get(id) == Some(bits))
         };
         self.pipelines.iter().filter(fits).max_by_key(|own| own.constants.len())
     }
@@ -142,12 +150,17 @@ mod tests {
         let find = |constants: &[(u32, u64)]| tunings.find("ab", "main", &constants.iter().copied().collect());
         assert!(find(&[]).is_none() && find(&[(3, 8)]).is_none());
         let variant = &find(&[(1, 1), (3, 7)]).unwrap().variants[0];
-        assert_eq!([&[9, 9, 9, 9, 2, 1, 0, 0][..], &[0, 0, 0, 0, 2, 1, 0], &[0; 8]].map(|push| variant.holds(push)), [true, false, false]);
+        assert_eq!(
+            [&[9, 9, 9, 9, 2, 1, 0, 0][..], &[0, 0, 0, 0, 2, 1, 0], &[0; 8]].map(|push| variant.holds(push)),
+            [true, false, false]
+        );
     }
 
     #[test]
     fn an_unknown_fact_or_threshold_is_refused() {
-        for (old, new, cause) in [(r#""push""#, r#""groups": 1, "push""#, "unknown field"), ("registers", "luck", "no threshold")] {
+        for (old, new, cause) in
+            [(r#""push""#, r#""groups": 1, "push""#, "unknown field"), ("registers", "luck", "no threshold")]
+        {
             assert!(Tunings::parse(&FILE.replace(old, new)).unwrap_err().contains(cause));
         }
         assert_eq!(Tunings::parse(r#"{"version": 1}"#), Ok(None));

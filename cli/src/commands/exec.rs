@@ -42,11 +42,18 @@ pub fn run(args: &Args) -> Outcome {
     }
     let run = args.application.open()?.run(&settings)?;
     run.notes.iter().for_each(say);
-    let tuned = args.optimizer.application_tuning().filter(|tunings| run.record.devices.iter().any(|name| tunings.is_for(name)));
+    let tuned = args
+        .optimizer
+        .application_tuning()
+        .filter(|tunings| run.record.devices.iter().any(|name| tunings.is_for(name)));
     let is_absent = |own: &&tuning::Pipeline| run.record.shaders.keys().all(|id| !id.starts_with(&own.module));
-    let absent: Vec<_> = tuned.iter().flat_map(|tunings| &tunings.pipelines).filter(is_absent).map(|own| own.name.as_str()).collect();
+    let absent: Vec<_> =
+        tuned.iter().flat_map(|tunings| &tunings.pipelines).filter(is_absent).map(|own| own.name.as_str()).collect();
     if !absent.is_empty() {
-        say(format!("these tuned shaders did not appear; if they have changed, capture and tune again: {}", absent.join(", ")));
+        say(format!(
+            "these tuned shaders did not appear; if they have changed, capture and tune again: {}",
+            absent.join(", ")
+        ));
     }
     console::tell(run.record.summary());
     outcome(

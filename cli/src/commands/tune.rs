@@ -66,7 +66,8 @@ pub fn run(args: &Args) -> Outcome {
         return application(args);
     }
     if args.shader.is_dir() {
-        return Err(Failure::bad_input("expected one shader, or with --vary one .dispatch file of a capture").in_file(&args.shader));
+        return Err(Failure::bad_input("expected one shader, or with --vary one .dispatch file of a capture")
+            .in_file(&args.shader));
     }
     if is_script(&args.shader) {
         return Err(Failure::bad_input("only a single shader can be tuned, not a script").in_file(&args.shader));
@@ -112,28 +113,33 @@ pub fn run(args: &Args) -> Outcome {
 }
 
 fn open(args: &Args) -> Result<(Executor, TuneOptions), Failure> {
-    let (executor, mut options) = (Executor::open(&worker::setup(args.device.clone(), args.timeout)?)?, TuneOptions::default());
-    (options.optimizer, options.tolerance, options.budget) = (args.optimizer.options_on(executor.info()), args.tolerance.given(), args.budget);
+    let (executor, mut options) =
+        (Executor::open(&worker::setup(args.device.clone(), args.timeout)?)?, TuneOptions::default());
+    (options.optimizer, options.tolerance, options.budget) =
+        (args.optimizer.options_on(executor.info()), args.tolerance.given(), args.budget);
     Ok((executor, options))
 }
 
 fn own_knobs(args: &Args, module: Option<&Path>) -> Outcome {
     let kind = if module.is_some() { Kind::Module } else { Kind::Report };
     guard::check([(Some(args.output.as_path()), kind), (args.html.as_deref(), Kind::Report)], [args.shader.as_path()])?;
-    let space = Space { axes: args.vary.clone(), constraints: args.constraint.clone(), dispatch: args.dispatch.clone() };
+    let space =
+        Space { axes: args.vary.clone(), constraints: args.constraint.clone(), dispatch: args.dispatch.clone() };
     let ((mut executor, options), source) = (open(args)?, args.source.options());
     let inputs = args.inputs.assuming(&options.optimizer);
     let mut load = |inputs| Workload::load(&args.shader, &source, inputs, &mut executor);
     let (workload, other, bar) = (load(&inputs)?, load(&inputs.reseeded())?, indicatif::ProgressBar::no_length());
-    let found = vary::vary(&mut executor, [&workload, &other], (&args.shader, &source), &space, &options, &mut |done, all| {
-        bar.set_length(all as u64);
-        bar.set_position(done as u64);
-    });
+    let found =
+        vary::vary(&mut executor, [&workload, &other], (&args.shader, &source), &space, &options, &mut |done, all| {
+            bar.set_length(all as u64);
+            bar.set_position(done as u64);
+        });
     bar.finish_and_clear();
     let (ranking, words) = found.map_err(|error| Failure::from(error).in_file(&args.shader))?;
     console::print(ranking.to_string());
     args.html.iter().try_for_each(|path| files::write(path, ranking.html().as_bytes()))?;
-    let words = words.ok_or_else(|| Failure::new(Status::Failed, "no candidate agrees with the original").in_file(&args.shader))?;
+    let words = words
+        .ok_or_else(|| Failure::new(Status::Failed, "no candidate agrees with the original").in_file(&args.shader))?;
     files::write(&args.output, &if module.is_some() { files::module_bytes(&words) } else { ranking.json().into() })?;
     let what = if module.is_some() { "the first, optimized and with its values fixed" } else { "the ranking" };
     console::print(format!("  wrote {}: {what}\n", args.output.display()));
@@ -149,21 +155,31 @@ fn application(args: &Args) -> Outcome {
     console::print(format!("{} on {}\n  share  untuned  tuned\n", args.shader.display(), executor.info()));
     // The time that is left of the captured time, without and with the tuning.
     let (mut times, mut shares) = ([0.0; 2], 0.0);
-    let tunings = tune::capture::tune(&mut executor, &args.shader, &options, &mut |Row { name, share, speedups, kept, rejected }| {
-        let line = match &speedups {
-            Ok([plain, tuned]) => format!("{plain:>7.2}x {tuned:>5.2}x  {name}: {kept}"),
-            Err(reason) => format!("{:15}  {name}: not tuned, as {reason}", ""),
-        };
-        console::print(format!("  {:>4.1}% {line}\n", 100.0 * share));
-        rejected.iter().for_each(|fault| console::print(format!("    rejected {fault}\n")));
-        speedups.iter().for_each(|own| (times, shares) = ([0, 1].map(|side| times[side] + share / own[side]), shares + share));
-    })?;
+    let tunings = tune::capture::tune(
+        &mut executor,
+        &args.shader,
+        &options,
+        &mut |Row { name, share, speedups, kept, rejected }| {
+            let line = match &speedups {
+                Ok([plain, tuned]) => format!("{plain:>7.2}x {tuned:>5.2}x  {name}: {kept}"),
+                Err(reason) => format!("{:15}  {name}: not tuned, as {reason}", ""),
+            };
+            console::print(format!("  {:>4.1}% {line}\n", 100.0 * share));
+            rejected.iter().for_each(|fault| console::print(format!("    rejected {fault}\n")));
+            speedups
+                .iter()
+                .for_each(|own| (times, shares) = ([0, 1].map(|side| times[side] + share / own[side]), shares + share));
+        },
+    )?;
     if tunings.pipelines.is_empty() {
         return Err(Failure::could_not_run("no pipeline could be tuned").in_file(&args.shader));
     }
     files::write(&args.output, tunings.json().as_bytes())?;
     let ([plain, tuned], output) = (times.map(|time| shares / time), args.output.display());
-    console::print(format!("  {:>4.1}% {plain:>7.2}x {tuned:>5.2}x  in all\n  wrote {output}, for exec --tuning\n", 100.0 * shares));
+    console::print(format!(
+        "  {:>4.1}% {plain:>7.2}x {tuned:>5.2}x  in all\n  wrote {output}, for exec --tuning\n",
+        100.0 * shares
+    ));
     Ok(Status::Fine)
 }
 

@@ -6,7 +6,7 @@ use crate::{Folder, assert_says, printed};
 
 /// ROUNDS only costs time, SCALE changes the result, and an invocation does ROWS elements.
 const KNOBS: &str = "#version 450
-// spvhone: --buffer source:4096 --buffer result:4096 --groups 64
+// spvhone: --buffer source:len=4096,range=1..2 --buffer result:len=4096,const=0 --groups 64
 #ifndef ROWS
 #define ROWS 1
 #endif
@@ -43,7 +43,8 @@ fn the_fastest_that_agrees_is_first_and_the_others_say_why_not() {
 #[test]
 fn the_dispatch_follows_a_formula_or_the_workgroup_size() {
     let groups = |entries: Vec<Value>| {
-        let mut counts: Vec<_> = entries.iter().map(|own| own["groups"][0].as_u64().filter(|_| own["rejected"].is_null())).collect();
+        let mut counts: Vec<_> =
+            entries.iter().map(|own| own["groups"][0].as_u64().filter(|_| own["rejected"].is_null())).collect();
         counts.sort();
         counts
     };

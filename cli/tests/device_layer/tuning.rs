@@ -20,7 +20,10 @@ fn a_variant_runs_only_where_its_facts_hold() {
     let mut exec = |variants: Value, command: &str| {
         (tuning["pipelines"][0]["thresholds"], tuning["pipelines"][0]["variants"]) = (Value::Null, variants);
         folder.write("t.json", tuning.to_string());
-        let text = printed(on_app(&folder, command, "resubmitted").env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation"), 0);
+        let text = printed(
+            on_app(&folder, command, "resubmitted").env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation"),
+            0,
+        );
         assert!(text.contains("way resubmitted: right") && !text.contains("Validation"), "{text}");
         text
     };
@@ -28,7 +31,10 @@ fn a_variant_runs_only_where_its_facts_hold() {
     // A variant for another start would give wrong results.
     let text = exec(json!([variant(999)]), "exec --tuning t.json");
     assert!(text.contains("used in 0 of 1 recorded") && text.contains("fastest by the tuning"), "{text}");
-    assert_says(&exec(json!([variant(999), variant(1000)]), "exec --strict --tuning t.json"), "used in 1 of 1 recorded");
+    assert_says(
+        &exec(json!([variant(999), variant(1000)]), "exec --strict --tuning t.json"),
+        "used in 1 of 1 recorded",
+    );
     assert!(!exec(json!([variant(1000)]), "exec --tuning t.json --only none").contains("variant"));
     exec(json!([variant(1000)]), "compare --runs 2 --tuning t.json");
     assert_says(&printed(&mut folder.spvhone("compare c --no-timing --tuning t.json"), 0), "1 passed");
@@ -37,7 +43,9 @@ fn a_variant_runs_only_where_its_facts_hold() {
 #[test]
 fn a_tuning_that_does_not_fit_is_ignored_with_a_message() {
     let (folder, tuning) = tuned("plain");
-    for (place, value, message) in [("/device", "another GPU", "the tuning is for another GPU"), ("/pipelines/0/module", "0123", "did not appear")] {
+    for (place, value, message) in
+        [("/device", "another GPU", "the tuning is for another GPU"), ("/pipelines/0/module", "0123", "did not appear")]
+    {
         let mut changed = tuning.clone();
         *changed.pointer_mut(place).unwrap() = value.into();
         folder.write("t.json", changed.to_string());

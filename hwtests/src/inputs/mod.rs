@@ -31,9 +31,9 @@ use spvhone_job::reflect::Binding;
 pub(crate) use assemble::Made;
 pub(crate) use expect::Answer;
 pub(crate) use fill::Noise;
-pub(crate) use plan::specialization;
 pub use flags::Inputs;
 pub(crate) use flags::{from_comments, parse};
+pub(crate) use plan::specialization;
 pub(crate) use recipe::Recipe;
 
 /// The descriptors in an array that has no length.

@@ -201,7 +201,10 @@ pub(crate) fn measure(
         let compiling: Duration =
             series.iter().map(|one| one.pipeline + one.first_frame.saturating_sub(one.samples[0].frame.wall)).sum();
         by_side.iter_mut().zip(series).for_each(|(all, one)| all.push(one));
-        if by_side[0].len() == 1 && !options.keeps_caches && start.elapsed().mul_f64(processes as f64) > 2 * options.duration + PATIENCE {
+        if by_side[0].len() == 1
+            && !options.keeps_caches
+            && start.elapsed().mul_f64(processes as f64) > 2 * options.duration + PATIENCE
+        {
             // A number of processes that was asked for holds.
             processes = if processes == TimingOptions::default().processes { FEW_PROCESSES } else { processes };
             let [each, compiling] = [start.elapsed(), compiling].map(|time| time.as_secs_f64());

@@ -54,12 +54,23 @@ impl Workload {
     fn identity(&self) -> Pipeline {
         let (shader, stage) = (&self.job.shaders[0], &self.job.pipelines[0].stages[0]);
         let module = tuning::module_id(bytemuck::cast_slice(&shader.words));
-        Pipeline { name: shader.name.clone(), module, entry: stage.entry.clone(), constants: stage.spec_values(), ..Pipeline::default() }
+        Pipeline {
+            name: shader.name.clone(),
+            module,
+            entry: stage.entry.clone(),
+            constants: stage.spec_values(),
+            ..Pipeline::default()
+        }
     }
 
     /// Makes the options give what the layer would run for a captured dispatch under a tuning.
     #[doc(hidden)]
-    pub fn follow(&mut self, tunings: &Tunings, device: &str, options: &mut spvhone_backend::Options) -> Result<(), Error> {
+    pub fn follow(
+        &mut self,
+        tunings: &Tunings,
+        device: &str,
+        options: &mut spvhone_backend::Options,
+    ) -> Result<(), Error> {
         if self.recorded.is_none() {
             return Err(Error::Input("an application's tuning is for the application or its capture".into()));
         }
@@ -79,12 +90,19 @@ impl Workload {
 }
 
 /// `tell` hears of each pipeline when it is done.
-pub fn tune(executor: &mut Executor, folder: &Path, options: &TuneOptions, tell: &mut dyn FnMut(Row)) -> Result<Tunings, Error> {
+pub fn tune(
+    executor: &mut Executor,
+    folder: &Path,
+    options: &TuneOptions,
+    tell: &mut dyn FnMut(Row),
+) -> Result<Tunings, Error> {
     let (start, mut groups) = (Instant::now(), Vec::<(Pipeline, Vec<PathBuf>, f64)>::new());
     for path in dispatches_in(folder) {
         let workload = Workload::from_dispatch(&path, &Inputs::default())?;
         let (identity, seconds) = (workload.identity(), seconds(&workload));
-        let is_same = |own: &Pipeline| (&own.module, &own.entry, &own.constants) == (&identity.module, &identity.entry, &identity.constants);
+        let is_same = |own: &Pipeline| {
+            (&own.module, &own.entry, &own.constants) == (&identity.module, &identity.entry, &identity.constants)
+        };
         let index = groups.iter().position(|group| is_same(&group.0)).unwrap_or(groups.len());
         groups.extend((index == groups.len()).then_some((identity, Vec::new(), 0.0)));
         groups[index].1.push(path);
@@ -95,14 +113,23 @@ pub fn tune(executor: &mut Executor, folder: &Path, options: &TuneOptions, tell:
     let (mut left, mut pipelines) = (total, Vec::new());
     for (identity, paths, seconds) in groups {
         let (share, rest) = (seconds / total, options.budget.saturating_sub(start.elapsed()));
-        let mut row = Row { name: identity.name.clone(), share, speedups: Err("it takes little time".into()), kept: String::new(), rejected: Vec::new() };
+        let mut row = Row {
+            name: identity.name.clone(),
+            share,
+            speedups: Err("it takes little time".into()),
+            kept: String::new(),
+            rejected: Vec::new(),
+        };
         if rest.is_zero() && !pipelines.is_empty() {
             row.speedups = Err("the budget was spent".into());
         } else if share >= LEAST_SHARE {
             let budget = rest.mul_f64((seconds / left).clamp(0.0, 1.0));
-            let mut tuner = Tuner { executor, options, kinds: kinds(&paths)?, start: Instant::now(), budget, rejected: Vec::new() };
+            let mut tuner =
+                Tuner { executor, options, kinds: kinds(&paths)?, start: Instant::now(), budget, rejected: Vec::new() };
             match tuner.run(identity) {
-                Ok((pipeline, speedups)) => (row.speedups, row.kept) = (Ok(speedups), describe(pipelines.push_mut(pipeline))),
+                Ok((pipeline, speedups)) => {
+                    (row.speedups, row.kept) = (Ok(speedups), describe(pipelines.push_mut(pipeline)))
+                }
                 Err(Error::Unsupported(cause) | Error::CouldNotRun(cause)) => row.speedups = Err(cause),
                 Err(error) => return Err(error),
             }
@@ -127,8 +154,10 @@ fn kinds(paths: &[PathBuf]) -> Result<Vec<Kind>, Error> {
     for path in paths {
         let workload = Workload::from_dispatch(path, &Inputs::default())?;
         let pipeline = &workload.job.pipelines[0];
-        let words = (0..).step_by(4).zip(pipeline.push_constants.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)));
-        let is_fact = |&(offset, _): &(u32, u32)| pipeline.push_pointers.iter().all(|&at| !(at..at + 8).contains(&offset.into()));
+        let words =
+            (0..).step_by(4).zip(pipeline.push_constants.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)));
+        let is_fact =
+            |&(offset, _): &(u32, u32)| pipeline.push_pointers.iter().all(|&at| !(at..at + 8).contains(&offset.into()));
         let push: BTreeMap<_, _> = words.filter(is_fact).collect();
         let index = kinds.iter().position(|kind| kind.push == push).unwrap_or(kinds.len());
         kinds.extend((index == kinds.len()).then_some(Kind { samples: Vec::new(), push, seconds: 0.0, calls: 0 }));
@@ -142,8 +171,10 @@ fn kinds(paths: &[PathBuf]) -> Result<Vec<Kind>, Error> {
 }
 
 fn describe(pipeline: &Pipeline) -> String {
-    let list = |thresholds: &Thresholds| thresholds.iter().map(|(name, value)| format!(" {name}={value}")).collect::<String>();
-    let general = pipeline.thresholds.as_ref().map_or("the application's own".into(), |own| format!("optimized{}", list(own)));
+    let list =
+        |thresholds: &Thresholds| thresholds.iter().map(|(name, value)| format!(" {name}={value}")).collect::<String>();
+    let general =
+        pipeline.thresholds.as_ref().map_or("the application's own".into(), |own| format!("optimized{}", list(own)));
     match &pipeline.variants[..] {
         [] => general,
         all @ [first, ..] => format!("{general}; {} with push constants fixed{}", all.len(), list(&first.thresholds)),
@@ -168,7 +199,12 @@ struct Tuner<'a> {
 
 impl Tuner<'_> {
     fn timing(&self) -> TimingOptions {
-        TimingOptions { processes: PROCESSES, duration: MEASURING.min(self.budget / 20), keeps_caches: true, ..self.options.timing.clone() }
+        TimingOptions {
+            processes: PROCESSES,
+            duration: MEASURING.min(self.budget / 20),
+            keeps_caches: true,
+            ..self.options.timing.clone()
+        }
     }
 
     fn words(&self, variant: &Variant) -> Result<Vec<u32>, spvhone_backend::Error> {
@@ -181,8 +217,11 @@ impl Tuner<'_> {
 
     /// Without the facts and the thresholds that make no difference: the fewer facts, the more often they hold.
     fn way(&self, mut variant: Variant) -> Result<Way, Error> {
-        let words = self.words(&variant).map_err(|error| Error::Unsupported(format!("the optimizer does not take it: {error}")))?;
-        let (offsets, names) = (Vec::from_iter(variant.push.keys().copied()), Vec::from_iter(variant.thresholds.keys().cloned()));
+        let words = self
+            .words(&variant)
+            .map_err(|error| Error::Unsupported(format!("the optimizer does not take it: {error}")))?;
+        let (offsets, names) =
+            (Vec::from_iter(variant.push.keys().copied()), Vec::from_iter(variant.thresholds.keys().cloned()));
         let mut drop = |remove: &dyn Fn(&mut Variant)| {
             let mut fewer = variant.clone();
             remove(&mut fewer);
@@ -200,14 +239,24 @@ impl Tuner<'_> {
         let (workload, timing) = (&self.kinds[0].samples[0], self.timing());
         let stopwatch = Stopwatch::new(self.executor, &workload.job, &timing)?;
         let (mut base, mut trial) = (stopwatch.open()?, stopwatch.open()?);
-        let mut reference = crate::Reference::record(&mut base, workload, self.options.tolerance.as_ref().unwrap_or(&workload.tolerance))?;
-        let (mut search, mut seen, mut ranked, mut repeats) = (Search::new(&self.options.knobs), HashSet::new(), Vec::<(f64, Variant)>::new(), 0);
+        let mut reference = crate::Reference::record(
+            &mut base,
+            workload,
+            self.options.tolerance.as_ref().unwrap_or(&workload.tolerance),
+        )?;
+        let (mut search, mut seen, mut ranked, mut repeats) =
+            (Search::new(&self.options.knobs), HashSet::new(), Vec::<(f64, Variant)>::new(), 0);
         let mut firsts = vec![Variant { push: self.kinds[0].push.clone(), ..Variant::default() }, Variant::default()];
-        while !firsts.is_empty() || !ranked.is_empty() && repeats < REPEATS && self.start.elapsed() < self.budget.mul_f64(SEARCH_SHARE) {
+        while !firsts.is_empty()
+            || !ranked.is_empty() && repeats < REPEATS && self.start.elapsed() < self.budget.mul_f64(SEARCH_SHARE)
+        {
             if isolate::interrupted() {
                 return Err(Error::Interrupted);
             }
-            let mut propose = || Variant { push: ranked[0].1.push.clone(), thresholds: search.propose(ranked.iter().map(|own| &own.1.thresholds)) };
+            let mut propose = || Variant {
+                push: ranked[0].1.push.clone(),
+                thresholds: search.propose(ranked.iter().map(|own| &own.1.thresholds)),
+            };
             let variant = firsts.pop().unwrap_or_else(&mut propose);
             let Some(words) = self.words(&variant).ok().filter(|words| seen.insert(words.clone())) else {
                 repeats += usize::from(!search.has_singles_left());
@@ -233,16 +282,25 @@ impl Tuner<'_> {
     fn sound(&mut self, kind: usize, ways: &[Way]) -> Result<Vec<bool>, Error> {
         let mut sound = vec![true; ways.len()];
         for (index, workload) in self.kinds[kind].samples.iter().enumerate() {
-            let mut round = Round::start(self.executor, workload, self.options.tolerance.as_ref().unwrap_or(&workload.tolerance))?;
+            let mut round =
+                Round::start(self.executor, workload, self.options.tolerance.as_ref().unwrap_or(&workload.tolerance))?;
             if let Some(finding) = round.fault() {
                 return Err(Error::Unsupported(format!("what the original does is undefined: {finding}")));
             }
-            for (way, is_sound) in ways.iter().zip(&mut sound).filter(|(way, is_sound)| way.variant.is_some() && **is_sound) {
+            for (way, is_sound) in
+                ways.iter().zip(&mut sound).filter(|(way, is_sound)| way.variant.is_some() && **is_sound)
+            {
                 let own = || round.own_fault(&workload.job_with(0, &way.words)).map(|finding| finding.to_string());
                 let fault = (index == 0).then(own).flatten();
-                let fault = if fault.is_some() { fault } else { super::fault(self.executor, &mut round.reference, workload, &way.words)? };
+                let fault = if fault.is_some() {
+                    fault
+                } else {
+                    super::fault(self.executor, &mut round.reference, workload, &way.words)?
+                };
                 *is_sound = fault.is_none();
-                self.rejected.extend(fault.map(|fault| format!("{:?}: {fault}", way.variant.as_ref().map(|own| &own.thresholds))));
+                self.rejected.extend(
+                    fault.map(|fault| format!("{:?}: {fault}", way.variant.as_ref().map(|own| &own.thresholds))),
+                );
             }
         }
         Ok(sound)
@@ -251,11 +309,21 @@ impl Tuner<'_> {
     /// The times of the ways that are sound on a kind. Equal modules are timed once.
     fn measure(&mut self, kind: usize, ways: &[Way]) -> Result<Vec<Option<Timing>>, Error> {
         let first = |way: &Way| ways.iter().position(|own| own.words == way.words).unwrap_or(0);
-        let distinct: Vec<_> = ways.iter().enumerate().filter(|(index, way)| first(way) == *index).map(|(_, way)| way.clone()).collect();
-        let sound: Vec<_> = self.sound(kind, &distinct)?.into_iter().zip(distinct).filter(|own| own.0).map(|own| own.1.words).collect();
+        let distinct: Vec<_> =
+            ways.iter().enumerate().filter(|(index, way)| first(way) == *index).map(|(_, way)| way.clone()).collect();
+        let sound: Vec<_> =
+            self.sound(kind, &distinct)?.into_iter().zip(distinct).filter(|own| own.0).map(|own| own.1.words).collect();
         let jobs: Vec<_> = sound.iter().map(|words| self.kinds[kind].samples[0].job_with(0, words)).collect();
-        let (_, timings) = timing::measure(self.executor, &Vec::from_iter(jobs.iter().map(|job| ("a variant", job))), &self.timing(), &mut Vec::new())?;
-        Ok(ways.iter().map(|way| sound.iter().position(|words| *words == way.words).map(|index| timings[index].clone())).collect())
+        let (_, timings) = timing::measure(
+            self.executor,
+            &Vec::from_iter(jobs.iter().map(|job| ("a variant", job))),
+            &self.timing(),
+            &mut Vec::new(),
+        )?;
+        Ok(ways
+            .iter()
+            .map(|way| sound.iter().position(|words| *words == way.words).map(|index| timings[index].clone()))
+            .collect())
     }
 
     fn run(&mut self, mut pipeline: Pipeline) -> Result<(Pipeline, [f64; 2]), Error> {
@@ -274,7 +342,11 @@ impl Tuner<'_> {
         for kind in 0..self.kinds.len() {
             if kind == 0 || kind + 1 < MAX_VARIANTS && self.start.elapsed() < self.budget {
                 // Constants that were seen once are unlikely to come again.
-                let fixed = if self.kinds[kind].calls > 1 { self.way(with(self.kinds[kind].push.clone()))? } else { shared[STEADY].clone() };
+                let fixed = if self.kinds[kind].calls > 1 {
+                    self.way(with(self.kinds[kind].push.clone()))?
+                } else {
+                    shared[STEADY].clone()
+                };
                 let timings = self.measure(kind, &[&shared[..], std::slice::from_ref(&fixed)].concat())?;
                 is_sound.iter_mut().zip(&timings).for_each(|(is_sound, timing)| *is_sound &= timing.is_some());
                 measured.push((self.kinds[kind].seconds, fixed, timings));
@@ -282,13 +354,22 @@ impl Tuner<'_> {
                 is_sound.iter_mut().zip(self.sound(kind, &shared)?).for_each(|(is_sound, here)| *is_sound &= here);
             }
         }
-        let against = |timings: &[Option<Timing>], way: usize, base: usize| Some(timings[way].as_ref()?.against(timings[base].as_ref()?));
-        let wins = |timings: &[_], way, base| against(timings, way, base).is_some_and(|gain| gain.low > 1.0 && gain.ratio >= LEAST_GAIN);
+        let against = |timings: &[Option<Timing>], way: usize, base: usize| {
+            Some(timings[way].as_ref()?.against(timings[base].as_ref()?))
+        };
+        let wins = |timings: &[_], way, base| {
+            against(timings, way, base).is_some_and(|gain| gain.low > 1.0 && gain.ratio >= LEAST_GAIN)
+        };
         let time = |way: &dyn Fn(usize) -> usize| {
-            measured.iter().enumerate().map(|(kind, own)| own.0 / against(&own.2, way(kind), OWN).map_or(1.0, |gain| gain.ratio)).sum::<f64>()
+            measured
+                .iter()
+                .enumerate()
+                .map(|(kind, own)| own.0 / against(&own.2, way(kind), OWN).map_or(1.0, |gain| gain.ratio))
+                .sum::<f64>()
         };
         let whole = |way: usize| time(&|_| way);
-        let general = (OWN..STEADY).filter(|&way| is_sound[way]).min_by(|&a, &b| whole(a).total_cmp(&whole(b))).unwrap_or(OWN);
+        let general =
+            (OWN..STEADY).filter(|&way| is_sound[way]).min_by(|&a, &b| whole(a).total_cmp(&whole(b))).unwrap_or(OWN);
         let has_steady = is_sound[STEADY] && wins(&measured[0].2, STEADY, general) && whole(STEADY) < whole(general);
         let usual = if has_steady { STEADY } else { general };
         let chosen = |kind: usize| if wins(&measured[kind].2, FIXED, usual) { FIXED } else { usual };

@@ -31,7 +31,10 @@ unsafe extern "system" fn create_pool(
             ((*info).queue_family_index, (*info).flags.contains(vk::CommandPoolCreateFlags::PROTECTED));
         let family = &device.gpu.families[index as usize];
         let can_time = family.timestamp_valid_bits > 0 && !is_protected && SETTINGS.mode.times();
-        if !can_time && SETTINGS.mode.times() && family.queue_flags.intersects(vk::QueueFlags::COMPUTE | vk::QueueFlags::GRAPHICS) {
+        if !can_time
+            && SETTINGS.mode.times()
+            && family.queue_flags.intersects(vk::QueueFlags::COMPUTE | vk::QueueFlags::GRAPHICS)
+        {
             journal::note("work on a protected queue, or on one without timestamps, is not seen");
         }
         device

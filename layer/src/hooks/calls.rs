@@ -63,7 +63,10 @@ unsafe fn around(commands: CommandBuffer, kind: Kind, groups: Option<Groups>, ca
         }
         recording.start(commands, program, work)
     });
-    let bind = |which: usize| swap.iter().for_each(|pair| device.gpu.raw.cmd_bind_pipeline(commands, vk::PipelineBindPoint::COMPUTE, pair[which]));
+    let bind = |which: usize| {
+        swap.iter()
+            .for_each(|pair| device.gpu.raw.cmd_bind_pipeline(commands, vk::PipelineBindPoint::COMPUTE, pair[which]))
+    };
     bind(0);
     call(&device.gpu);
     bind(1);

@@ -262,7 +262,11 @@ unsafe extern "system" fn create_compute(
         },
         create,
     );
-    for (info, &own) in raw::slice(infos, count).iter().zip(raw::slice(out, count)).filter(|_| result.as_raw() >= 0 && shaders::has_variants()) {
+    for (info, &own) in raw::slice(infos, count)
+        .iter()
+        .zip(raw::slice(out, count))
+        .filter(|_| result.as_raw() >= 0 && shaders::has_variants())
+    {
         guard(|| variants::create(&device, cache, info, all_flags(info.p_next, info.flags), own));
     }
     result

@@ -14,23 +14,35 @@ use crate::vulkan::raw;
 static COUNTS: [AtomicU64; 2] = [const { AtomicU64::new(0) }; 2];
 
 /// Makes the variants of a compute pipeline that has just been made from `info`, which has these flags.
-pub unsafe fn create(device: &Device, cache: vk::PipelineCache, info: &vk::ComputePipelineCreateInfo, flags: u64, own: vk::Pipeline) {
+pub unsafe fn create(
+    device: &Device,
+    cache: vk::PipelineCache,
+    info: &vk::ComputePipelineCreateInfo,
+    flags: u64,
+    own: vk::Pipeline,
+) {
     use vk::PipelineCreateFlags as Flags;
     let is_plain = flags & u64::from((Flags::DERIVATIVE | Flags::LIBRARY_KHR | Flags::INDIRECT_BINDABLE_NV).as_raw()) == 0
         // Without a layout, push constants come by a command that the layer does not follow.
         && info.layout != vk::PipelineLayout::null()
         && [info.p_next, info.stage.p_next].into_iter().all(|chain| raw::unknown(chain).is_none());
-    let Some(program) = device.pipelines.get(own).filter(|program| is_plain && program.stages.len() == 1) else { return };
+    let Some(program) = device.pipelines.get(own).filter(|program| is_plain && program.stages.len() == 1) else {
+        return;
+    };
     let (gpu, mut others) = (&device.gpu, Vec::new());
     for (variant, words) in shaders::variants(&program.stages[0], gpu) {
-        let made = gpu.raw.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&words), None).and_then(|module| {
-            let made = gpu.raw.create_compute_pipelines(cache, &[info.stage(info.stage.module(module))], None);
-            gpu.raw.destroy_shader_module(module, None);
-            made.map_err(|(_, error)| error)
-        });
+        let made = gpu.raw.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&words), None).and_then(
+            |module| {
+                let made = gpu.raw.create_compute_pipelines(cache, &[info.stage(info.stage.module(module))], None);
+                gpu.raw.destroy_shader_module(module, None);
+                made.map_err(|(_, error)| error)
+            },
+        );
         match made {
             Ok(made) => others.push((variant, made[0])),
-            Err(error) => journal::note(format!("the driver refused a variant of {}: {error:?}", program.stages[0].id())),
+            Err(error) => {
+                journal::note(format!("the driver refused a variant of {}: {error:?}", program.stages[0].id()))
+            }
         }
     }
     if !others.is_empty() {
@@ -55,6 +67,9 @@ pub fn choose(program: &Program, push: &[u8]) -> Option<[vk::Pipeline; 2]> {
 pub fn report() {
     let [without, with] = COUNTS.each_ref().map(|count| count.swap(0, Ordering::Relaxed));
     if with + without > 0 {
-        journal::note(format!("a variant was used in {with} of {} recorded dispatches of the pipelines that have one", with + without));
+        journal::note(format!(
+            "a variant was used in {with} of {} recorded dispatches of the pipelines that have one",
+            with + without
+        ));
     }
 }

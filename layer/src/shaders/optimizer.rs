@@ -29,7 +29,8 @@ static RECIPE: LazyLock<String> =
 
 static TUNINGS: LazyLock<Option<Tunings>> = LazyLock::new(|| {
     let path = SETTINGS.tuning.as_ref().filter(|_| SETTINGS.mode.optimizes())?;
-    let loaded = Tunings::load(path).and_then(|loaded| loaded.ok_or_else(|| "it is no application's tuning of this version".into()));
+    let loaded = Tunings::load(path)
+        .and_then(|loaded| loaded.ok_or_else(|| "it is no application's tuning of this version".into()));
     loaded.map_err(|cause| journal::note(format!("{} is ignored: {cause}", path.display()))).ok()
 });
 
@@ -75,15 +76,21 @@ pub fn leave(id: String, reason: impl Into<String>) {
 
 fn is_left_out(stage: &Stage) -> bool {
     let (id, name) = (stage.id(), || stage.name().to_lowercase());
-    let is_named = |patterns: &[String]| patterns.iter().any(|pattern| id.starts_with(pattern) || name().contains(pattern) && !is_id(pattern));
+    let is_named = |patterns: &[String]| {
+        patterns.iter().any(|pattern| id.starts_with(pattern) || name().contains(pattern) && !is_id(pattern))
+    };
     is_named(&SETTINGS.skip) || !(SETTINGS.only.is_empty() || is_named(&SETTINGS.only))
 }
 
 /// Each variant of a stage with its words. The user's own module has none.
 pub fn variants(stage: &Stage, gpu: &Gpu) -> Vec<(&'static Variant, Vec<u32>)> {
-    let Some((tuned, target)) = tuned(stage, gpu).filter(|_| SETTINGS.replace.is_none() && !is_left_out(stage)) else { return Vec::new() };
+    let Some((tuned, target)) = tuned(stage, gpu).filter(|_| SETTINGS.replace.is_none() && !is_left_out(stage)) else {
+        return Vec::new();
+    };
     let make = |(number, variant): (usize, &'static Variant)| {
-        let words = optimize(stage, target, variant).map_err(|cause| journal::note(format!("a variant of {} is {cause}", stage.id()))).ok()?;
+        let words = optimize(stage, target, variant)
+            .map_err(|cause| journal::note(format!("a variant of {} is {cause}", stage.id())))
+            .ok()?;
         dump(&format!("{}.variant{number}.spv", stage.id()), &words);
         Some((variant, words))
     };
@@ -96,8 +103,11 @@ pub fn substitute(stage: &Stage, gpu: &Gpu) -> Option<Vec<u32>> {
     dump(&format!("{}.before.spv", stage.module.id()), &stage.module.words);
     let untuned = (Some(Variant::default()), SETTINGS.target.unwrap_or(gpu.target));
     let (general, target) = tuned(stage, gpu).map_or(untuned, |(tuned, target)| (tuned.general(), target));
-    let Some(general) = general.or(SETTINGS.replace.as_ref().map(|_| Variant::default())).filter(|_| !is_left_out(stage)) else {
-        let reason = if is_left_out(stage) { "left out by --only or --skip" } else { "fastest by the tuning as they are" };
+    let Some(general) =
+        general.or(SETTINGS.replace.as_ref().map(|_| Variant::default())).filter(|_| !is_left_out(stage))
+    else {
+        let reason =
+            if is_left_out(stage) { "left out by --only or --skip" } else { "fastest by the tuning as they are" };
         count(id, Some(Unchanged { reason: reason.into(), is_failure: false }));
         return None;
     };

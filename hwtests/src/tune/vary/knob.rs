@@ -38,7 +38,9 @@ impl Subject<'_> {
             let resized = |value: &String| resize(&mut self.workload.job.shaders[0].words.clone(), axis, value);
             return values.iter().try_for_each(resized).map(|()| Knob::Size(axis));
         }
-        let words = |value: &String| self.with_macros(vec![(name.into(), value.clone())]).map(|job| job.shaders[0].words.clone());
+        let words = |value: &String| {
+            self.with_macros(vec![(name.into(), value.clone())]).map(|job| job.shaders[0].words.clone())
+        };
         let is_used = |value| !words(value).is_ok_and(|own| own == self.workload.job.shaders[0].words);
         if self.workload.recipe.is_some() && values.iter().chain([&"?".into()]).any(is_used) {
             return Ok(Knob::Macro);
@@ -52,7 +54,9 @@ impl Subject<'_> {
         let given = format!("--spec {}", crate::file::quoted(&format!("{name}={value}"))).parse()?;
         let bits = inputs::specialization(self.interface, &given)?;
         let constants = self.interface.spec_constants.iter();
-        Ok(constants.filter_map(|own| Some((own.id, bits.get(&own.id)?.to_le_bytes()[..own.scalar.size() as usize].to_vec()))).collect())
+        Ok(constants
+            .filter_map(|own| Some((own.id, bits.get(&own.id)?.to_le_bytes()[..own.scalar.size() as usize].to_vec())))
+            .collect())
     }
 
     fn with_macros(&self, macros: Vec<(String, String)>) -> Result<Job, Error> {
@@ -65,8 +69,15 @@ impl Subject<'_> {
         }
     }
 
-    pub fn job<'a>(&self, settings: impl Iterator<Item = (Knob, &'a String, &'a String)> + Clone) -> Result<Job, Error> {
-        let macros: Vec<_> = settings.clone().filter(|own| own.0 == Knob::Macro).map(|(_, name, value)| (name.clone(), value.clone())).collect();
+    pub fn job<'a>(
+        &self,
+        settings: impl Iterator<Item = (Knob, &'a String, &'a String)> + Clone,
+    ) -> Result<Job, Error> {
+        let macros: Vec<_> = settings
+            .clone()
+            .filter(|own| own.0 == Knob::Macro)
+            .map(|(_, name, value)| (name.clone(), value.clone()))
+            .collect();
         let mut job = if macros.is_empty() { self.workload.job.clone() } else { self.with_macros(macros)? };
         for (knob, name, value) in settings {
             match knob {
@@ -89,17 +100,25 @@ impl Subject<'_> {
 /// tells it from another number: such a candidate gives other outputs, and is rejected.
 fn resize(words: &mut Vec<u32>, axis: usize, value: &str) -> Result<(), Error> {
     let wrong = |cause: &str| Error::Input(format!("{}: {cause}", AXES[axis]));
-    let size = value.parse().ok().filter(|&size: &u32| size > 0).ok_or_else(|| wrong(&format!("\"{value}\" is no size")))?;
+    let size =
+        value.parse().ok().filter(|&size: &u32| size > 0).ok_or_else(|| wrong(&format!("\"{value}\" is no size")))?;
     let marks = [Decoration::BuiltIn as u32, BuiltIn::WorkgroupSize as u32];
-    let marked = instructions(words).find_map(|(op, operands)| (op == Some(Op::Decorate) && operands[1..] == marks).then(|| operands[0]));
-    let fixed = |id: u32| instructions(words).find(|(op, operands)| *op == Some(Op::Constant) && operands[1] == id).map(|(_, operands)| operands[0]);
-    let is_by_id = |op, operands: &[u32]| op == Some(Op::ExecutionModeId) && operands[1] == ExecutionMode::LocalSizeId as u32;
+    let marked = instructions(words)
+        .find_map(|(op, operands)| (op == Some(Op::Decorate) && operands[1..] == marks).then(|| operands[0]));
+    let fixed = |id: u32| {
+        instructions(words)
+            .find(|(op, operands)| *op == Some(Op::Constant) && operands[1] == id)
+            .map(|(_, operands)| operands[0])
+    };
+    let is_by_id =
+        |op, operands: &[u32]| op == Some(Op::ExecutionModeId) && operands[1] == ExecutionMode::LocalSizeId as u32;
     let (mut edited, fresh, mut ty, mut is_resized) = (words[..5].to_vec(), words[3], None, false);
     let mut at = 5;
     for (op, operands) in instructions(words) {
         let mut inst = words[at..=at + operands.len()].to_vec();
         at += inst.len();
-        let is_marked = matches!(op, Some(Op::ConstantComposite | Op::SpecConstantComposite)) && Some(operands[1]) == marked;
+        let is_marked =
+            matches!(op, Some(Op::ConstantComposite | Op::SpecConstantComposite)) && Some(operands[1]) == marked;
         if op == Some(Op::ExecutionMode) && operands[1] == ExecutionMode::LocalSize as u32 {
             (inst[3 + axis], is_resized) = (size, true);
         } else if is_marked || is_by_id(op, operands) {

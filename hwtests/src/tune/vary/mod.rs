@@ -32,7 +32,11 @@ struct Sound {
 impl Sound {
     fn job(&self, workload: &Workload) -> Job {
         let mut job = workload.job_with(0, &self.words);
-        job.pipelines[0].stages.iter_mut().filter(|stage| stage.shader == 0).for_each(|stage| stage.entry.clone_from(&self.entry_point));
+        job.pipelines[0]
+            .stages
+            .iter_mut()
+            .filter(|stage| stage.shader == 0)
+            .for_each(|stage| stage.entry.clone_from(&self.entry_point));
         for command in &mut job.commands {
             if let (Command::Dispatch { groups, pipeline: 0, .. }, Some(own)) = (command, self.entry.groups) {
                 *groups = own;
@@ -60,14 +64,17 @@ struct Searcher<'a> {
 impl Searcher<'_> {
     /// The optimized candidate with each dispatch that may suit it, the least first; or why there is none.
     fn build(&self, (values, groups): &space::Point) -> Result<Vec<Sound>, String> {
-        let settings = self.knobs.iter().zip(&self.space.axes).zip(values).map(|((&knob, axis), value)| (knob, &axis.name, value));
+        let settings =
+            self.knobs.iter().zip(&self.space.axes).zip(values).map(|((&knob, axis), value)| (knob, &axis.name, value));
         let job = self.subject.job(settings).map_err(|error| error.to_string())?;
         let stage = job.pipelines[0].stages.iter().find(|stage| stage.shader == 0).expect("the shader has a stage");
-        let interface = reflect::reflect(&job.shaders[0].words, Some(&stage.entry), &stage.spec_values()).map_err(|error| error.to_string())?;
+        let interface = reflect::reflect(&job.shaders[0].words, Some(&stage.entry), &stage.spec_values())
+            .map_err(|error| error.to_string())?;
         let mut options = self.options.optimizer.clone();
         workload::specialize(&interface, &mut options);
         options.strict = true;
-        let words = spvhone_backend::optimize(&job.shaders[0].words, &options).map_err(|error| error.to_string())?.words;
+        let words =
+            spvhone_backend::optimize(&job.shaders[0].words, &options).map_err(|error| error.to_string())?.words;
         if let Some(problem) = self.subject.workload.rules.broken_by(&words).map_err(|error| error.to_string())? {
             return Err(format!("it is {problem}"));
         }
@@ -76,11 +83,16 @@ impl Searcher<'_> {
             _ => None,
         });
         let [before, after] = [self.subject.interface, &interface].map(|interface| interface.workgroup_size);
-        let as_many = |own: [u32; 3]| [0, 1, 2].map(|axis| own[axis].saturating_mul(before[axis]).div_ceil(after[axis].max(1)));
+        let as_many =
+            |own: [u32; 3]| [0, 1, 2].map(|axis| own[axis].saturating_mul(before[axis]).div_ceil(after[axis].max(1)));
         let mut dispatches = if groups.is_some() { vec![*groups] } else { vec![own, own.map(as_many)] };
         dispatches.dedup();
         dispatches.sort_by_key(|groups| groups.iter().flatten().map(|&count| u128::from(count)).product::<u128>());
-        let sound = |groups| Sound { entry: Entry::new(values, groups), words: words.clone(), entry_point: stage.entry.clone() };
+        let sound = |groups| Sound {
+            entry: Entry::new(values, groups),
+            words: words.clone(),
+            entry_point: stage.entry.clone(),
+        };
         Ok(dispatches.into_iter().map(sound).collect())
     }
 }
@@ -96,11 +108,17 @@ pub fn vary(
     progress: &mut dyn FnMut(usize, usize),
 ) -> Result<(Ranking, Option<Vec<u32>>), Error> {
     let single = workload.single.as_ref().ok_or(Error::Input("only a single shader can be tuned".into()))?;
-    let (start, subject, points) = (Instant::now(), Subject { workload, interface: &single.interface, path, source }, space.points()?);
+    let (start, subject, points) =
+        (Instant::now(), Subject { workload, interface: &single.interface, path, source }, space.points()?);
     let knobs = space.axes.iter().map(|axis| subject.knob(&axis.name, &axis.values)).collect::<Result<_, _>>()?;
     let searcher = Searcher { subject, knobs, space, options };
     let tolerance = options.tolerance.as_ref().unwrap_or(&workload.tolerance);
-    let timing = TimingOptions { processes: FINAL_PROCESSES, duration: options.timing.duration.min(options.budget / 20), keeps_caches: true, ..options.timing.clone() };
+    let timing = TimingOptions {
+        processes: FINAL_PROCESSES,
+        duration: options.timing.duration.min(options.budget / 20),
+        keeps_caches: true,
+        ..options.timing.clone()
+    };
 
     let mut round = Round::start(executor, other, tolerance)?;
     if let Some(finding) = round.fault() {
@@ -128,7 +146,8 @@ pub fn vary(
             fault = disagreement(&mut trial, &mut reference, &candidate.job(workload))?;
             if fault.is_none() {
                 candidate.entry.speedup = Some(first_timing(&stopwatch, &mut base, &mut trial)?);
-                ranked.insert(ranked.partition_point(|known| known.entry.speedup >= candidate.entry.speedup), candidate);
+                ranked
+                    .insert(ranked.partition_point(|known| known.entry.speedup >= candidate.entry.speedup), candidate);
                 break;
             }
         }
@@ -136,11 +155,16 @@ pub fn vary(
     }
 
     let (mut leaders, mut rest) = (Vec::new(), ranked.into_iter());
-    while let Some(leader) = (leaders.is_empty() || leaders.len() < FINALISTS && start.elapsed() < options.budget).then(|| rest.next()).flatten() {
+    while let Some(leader) = (leaders.is_empty() || leaders.len() < FINALISTS && start.elapsed() < options.budget)
+        .then(|| rest.next())
+        .flatten()
+    {
         let job = leader.job(other);
         let fault = match round.own_fault(&job) {
             Some(finding) => Some(finding.to_string()),
-            None => disagreement(executor, &mut round.reference, &job)?.map(|fault| format!("on other inputs: {fault}")),
+            None => {
+                disagreement(executor, &mut round.reference, &job)?.map(|fault| format!("on other inputs: {fault}"))
+            }
         };
         match fault {
             Some(fault) => rejected.push(Entry { speedup: None, rejected: Some(fault), ..leader.entry }),
@@ -149,7 +173,8 @@ pub fn vary(
     }
     if !leaders.is_empty() {
         let jobs: Vec<_> = leaders.iter().map(|leader| leader.job(other)).collect();
-        let sides: Vec<_> = [("the original", &other.job)].into_iter().chain(jobs.iter().map(|job| ("a candidate", job))).collect();
+        let sides: Vec<_> =
+            [("the original", &other.job)].into_iter().chain(jobs.iter().map(|job| ("a candidate", job))).collect();
         let (_, timings) = timing::measure(executor, &sides, &timing, &mut Vec::new())?;
         for (leader, own) in leaders.iter_mut().zip(&timings[1..]) {
             let gain = own.against(&timings[0]);

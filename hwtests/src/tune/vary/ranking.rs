@@ -39,7 +39,10 @@ impl Entry {
         match (self.speedup, self.interval, &self.rejected) {
             (Some(speedup), Some([low, high]), _) => format!("{speedup:.2}x ({low:.2} to {high:.2})"),
             (Some(speedup), ..) => format!("{speedup:.2}x, timed briefly"),
-            (.., cause) => format!("rejected: {}", cause.iter().flat_map(|cause| cause.lines().take(2)).collect::<Vec<_>>().join(" ")),
+            (.., cause) => format!(
+                "rejected: {}",
+                cause.iter().flat_map(|cause| cause.lines().take(2)).collect::<Vec<_>>().join(" ")
+            ),
         }
     }
 
@@ -70,14 +73,20 @@ impl Ranking {
 
     /// Each row has a bar for its speedup, and a line at 1.
     fn write_html(&self, page: &mut String) -> fmt::Result {
-        writeln!(page, "<h1>{}</h1><p class=note>{}</p><div class=scroll><table><tr>", Escaped(&self.shader), Escaped(&self.device))?;
+        writeln!(
+            page,
+            "<h1>{}</h1><p class=note>{}</p><div class=scroll><table><tr>",
+            Escaped(&self.shader),
+            Escaped(&self.device)
+        )?;
         self.head().iter().try_for_each(|name| write!(page, "<th>{}", Escaped(name)))?;
         let most = self.entries.iter().filter_map(|entry| entry.speedup).fold(1.0, f64::max);
         for entry in &self.entries {
             write!(page, "\n<tr{}>", if entry.rejected.is_some() { " class=skipped" } else { "" })?;
             entry.cells().iter().try_for_each(|cell| write!(page, "<td>{}", Escaped(cell)))?;
             if let Some(speedup) = entry.speedup {
-                let ([bar, one], side) = ([speedup, 1.0].map(|ratio| (300.0 * ratio / most).round()), usize::from(entry.interval.is_some()));
+                let ([bar, one], side) =
+                    ([speedup, 1.0].map(|ratio| (300.0 * ratio / most).round()), usize::from(entry.interval.is_some()));
                 write!(page, "<td><svg class=side{side} width=302 height=16><rect y=2 width={bar} height=12 />")?;
                 write!(page, "<line x1={one} x2={one} y2=16 /></svg>")?;
             }
@@ -89,7 +98,8 @@ impl Ranking {
 impl fmt::Display for Ranking {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let rows: Vec<_> = [self.head()].into_iter().chain(self.entries.iter().map(Entry::cells)).collect();
-        let widths: Vec<_> = (0..=self.names.len()).map(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0)).collect();
+        let widths: Vec<_> =
+            (0..=self.names.len()).map(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0)).collect();
         writeln!(f, "{} on {}", self.shader, self.device)?;
         for row in &rows {
             row.iter().zip(widths.iter().chain(&[0])).try_for_each(|(cell, width)| write!(f, "  {cell:>width$}"))?;

@@ -67,12 +67,15 @@ pub type Point = (Vec<String>, Option<[u32; 3]>);
 impl Space {
     /// Those that meet the constraints, in an order that spreads the first ones over the whole space.
     pub fn points(&self) -> Result<Vec<Point>, Error> {
-        if let Some((_, twice)) = self.axes.iter().enumerate().find(|(at, axis)| self.axes[..*at].iter().any(|own| own.name == axis.name)) {
+        if let Some((_, twice)) =
+            self.axes.iter().enumerate().find(|(at, axis)| self.axes[..*at].iter().any(|own| own.name == axis.name))
+        {
             return Err(Error::Input(format!("{} is varied twice", twice.name)));
         }
         let count = self.axes.iter().try_fold(1, |count: usize, axis| count.checked_mul(axis.values.len()));
         let count = count.filter(|&count| count <= MAX_COMBINATIONS);
-        let count = count.ok_or_else(|| Error::Input(format!("there are more than {MAX_COMBINATIONS} combinations")))?;
+        let count =
+            count.ok_or_else(|| Error::Input(format!("there are more than {MAX_COMBINATIONS} combinations")))?;
         let (mut order, mut points) = (Vec::from_iter(0..count), Vec::new());
         order.sort_by_key(|&number| (number as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15));
         for mut number in order {
@@ -97,7 +100,11 @@ impl Space {
     fn context(&self, values: &[String], integer: fn(i64) -> Value) -> HashMapContext {
         let mut context = HashMapContext::new();
         for (axis, text) in self.axes.iter().zip(values) {
-            let value = text.parse().map(integer).or_else(|_| text.parse().map(Value::Float)).or_else(|_| text.parse().map(Value::Boolean));
+            let value = text
+                .parse()
+                .map(integer)
+                .or_else(|_| text.parse().map(Value::Float))
+                .or_else(|_| text.parse().map(Value::Boolean));
             _ = context.set_value(axis.name.clone(), value.unwrap_or_else(|_| text.as_str().into()));
         }
         context
@@ -110,7 +117,8 @@ impl Space {
         for (axis, count) in result.as_tuple().unwrap_or_else(|_| vec![result]).iter().enumerate() {
             let count = count.as_number().map_err(|error| formula.wrong(error))?.ceil();
             if axis > 2 || !(1.0..=f64::from(u32::MAX)).contains(&count) {
-                return Err(formula.wrong(format!("expected up to three group counts of at least 1, with {}", values.join(", "))));
+                return Err(formula
+                    .wrong(format!("expected up to three group counts of at least 1, with {}", values.join(", "))));
             }
             groups[axis] = count as u32;
         }
@@ -132,7 +140,10 @@ mod tests {
     fn constraints_use_integers_and_group_counts_are_rounded_up() {
         let mut found = points(&["A=3, 4,4,", "B=2,8"], "A / B == 1 || A * 2 == B", "100 / (A * B), B").unwrap();
         found.sort();
-        assert_eq!(found, [(vec!["3".into(), "2".into()], Some([17, 2, 1])), (vec!["4".into(), "8".into()], Some([4, 8, 1]))]);
+        assert_eq!(
+            found,
+            [(vec!["3".into(), "2".into()], Some([17, 2, 1])), (vec!["4".into(), "8".into()], Some([4, 8, 1]))]
+        );
     }
 
     #[test]
