@@ -76,6 +76,19 @@ pub struct Options {
     pub assume_no_alias: bool,
     /// Take reads outside a bound buffer to be harmless, as with `robustBufferAccess`.
     pub assume_robust_access: bool,
+    /// Take the buffers at these sets and bindings to overlap no other binding, where either can be written.
+    pub apart: Vec<[u32; 2]>,
+    /// Take the bound range of every storage buffer to be a multiple of 8 bytes.
+    pub assume_whole_buffers: bool,
+    /// Take `shaderInt64` to be enabled. The result may declare that capability.
+    pub assume_int64: bool,
+    /// Take a compute shader's subgroups to have this size, and to be full if it divides the workgroup's width. The
+    /// result may need Vulkan 1.1, with basic, ballot and arithmetic subgroup operations.
+    pub subgroup_size: Option<u32>,
+    /// Take every dispatch to have these counts of workgroups, and to start at the first.
+    pub groups: Option<[u32; 3]>,
+    /// Take the buffers at these sets and bindings to be bound with ranges of this many bytes.
+    pub buffer_lengths: Vec<([u32; 2], u32)>,
     /// Fix specialization constants, by id. A value is read as the constant's type: `7`, `-1`, `0x10`, `0.5`, `true`.
     /// A float may also be `nan`, `inf`, a denormal, or all of its bits: `0x3f800000`.
     pub spec_constants: Vec<(u32, String)>,
@@ -114,6 +127,11 @@ impl Options {
 
     pub(crate) fn fixes_some_constants(&self) -> bool {
         !self.spec_constants.is_empty() || !self.spec_bytes.is_empty()
+    }
+
+    /// The subgroup size, if it is one that a device can have.
+    pub(crate) fn lanes(&self) -> Option<u32> {
+        self.subgroup_size.filter(|&size| size.is_power_of_two() && size <= 128)
     }
 
     /// Whether the caller asks for a particular change, so that the input is no answer however small it is.

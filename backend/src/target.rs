@@ -103,6 +103,14 @@ thresholds! {
     reduce_strength: [0, 0, 1, 0], size 0, try [0, 2];
     /// Whether adjacent words of a buffer are read as one vector.
     vector_loads: [0, 1, 0, 1], size 0, try [0, 1];
+    /// The bits of the widest unit in which memory is accessed in place of narrower lanes.
+    unit_bits: [0, 64, 0, 0], size 0, try [0, 32, 64];
+    /// The bytes of workgroup memory that the device is sure to have. Narrow elements get a word each within that.
+    workgroup_bytes: [0, 32768, 0, 0], size 0, try [];
+    /// The width that the device is sure to allow a workgroup. Up to that, ids are computed from subgroups.
+    workgroup_width: [0, 256, 0, 0], size 0, try [0];
+    /// Whether a subgroup's atomics on one address become one.
+    combine_atomics: [0, 1, 0, 0], size 0, try [0, 1];
 }
 
 impl Target {

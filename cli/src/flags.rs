@@ -96,6 +96,18 @@ pub struct OptimizerFlags {
     /// Rely on a spec constant always having this value, which makes it a plain constant
     #[arg(long, value_name = "ID=VALUE", value_delimiter = ',', value_parser = |text: &str| spec_constant(text, '='))]
     assume_spec: Vec<(u32, String)>,
+    /// Rely on a compute shader's subgroups having this size, and on Vulkan 1.1's subgroup operations
+    #[arg(long, value_name = "N", value_parser = subgroup_size)]
+    assume_subgroup_size: Option<u32>,
+    /// Rely on every dispatch having these counts of workgroups
+    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = group_counts)]
+    assume_groups: Option<[u32; 3]>,
+    /// Rely on a buffer overlapping no other binding
+    #[arg(long, value_name = "SET.BINDING", value_delimiter = ',', value_parser = binding)]
+    assume_apart: Vec<[u32; 2]>,
+    /// Rely on a buffer being bound with a range of this many bytes
+    #[arg(long, value_name = "SET.BINDING=BYTES", value_delimiter = ',', value_parser = buffer_length)]
+    assume_length: Vec<([u32; 2], u32)>,
     /// Allow float rewrites that change rounding, and that ignore NaN, infinity and the sign of zero
     #[arg(long)]
     fast_math: bool,
@@ -125,6 +137,10 @@ enum Assumption {
     NoAlias,
     /// The device has robustBufferAccess enabled, so that a load out of bounds is harmless
     RobustAccess,
+    /// The bound range of every storage buffer is a multiple of 8 bytes
+    WholeBuffers,
+    /// The device has shaderInt64 enabled
+    Int64,
 }
 
 impl OptimizerFlags {
@@ -178,6 +194,11 @@ impl OptimizerFlags {
         options.opengl_safe_loops = self.opengl_safe_loops;
         options.assume_no_alias = self.assume.contains(&Assumption::NoAlias);
         options.assume_robust_access = self.assume.contains(&Assumption::RobustAccess);
+        options.apart = self.assume_apart.clone();
+        options.assume_whole_buffers = self.assume.contains(&Assumption::WholeBuffers);
+        options.assume_int64 = self.assume.contains(&Assumption::Int64);
+        (options.subgroup_size, options.groups) = (self.assume_subgroup_size, self.assume_groups);
+        options.buffer_lengths = self.assume_length.clone();
         options.push_constants = self.assume_push.clone();
         options.spec_constants = self.assume_spec.clone();
         options.fast_math = self.fast_math;
@@ -198,6 +219,13 @@ pub fn spelling(options: &Options) -> String {
     words.extend(options.opengl_safe_loops.then(|| "--opengl-safe-loops".into()));
     words.extend(options.assume_no_alias.then(|| "--assume no-alias".into()));
     words.extend(options.assume_robust_access.then(|| "--assume robust-access".into()));
+    words.extend(options.apart.iter().map(|[set, binding]| format!("--assume-apart {set}.{binding}")));
+    words.extend(options.assume_whole_buffers.then(|| "--assume whole-buffers".into()));
+    words.extend(options.assume_int64.then(|| "--assume int64".into()));
+    words.extend(options.subgroup_size.map(|size| format!("--assume-subgroup-size {size}")));
+    words.extend(options.groups.map(|[x, y, z]| format!("--assume-groups {x},{y},{z}")));
+    let lengths = options.buffer_lengths.iter();
+    words.extend(lengths.map(|([set, binding], bytes)| format!("--assume-length {set}.{binding}={bytes}")));
     words.extend(options.push_constants.iter().map(|(name, value)| format!("--assume-push {name}={value}")));
     words.extend(options.spec_constants.iter().map(|(id, value)| format!("--assume-spec {id}={value}")));
     words.extend(options.tuning.iter().map(|(name, value)| format!("--threshold {name}={value}")));
@@ -239,6 +267,29 @@ fn threshold(text: &str) -> Result<(String, u32), String> {
     pair.and_then(|(name, value)| Some((name, value.parse().ok()?)))
         .filter(|(name, _)| names.contains(&name.as_str()))
         .ok_or_else(|| format!("expected a whole number for one of {}", names.join(", ")))
+}
+
+fn subgroup_size(text: &str) -> Result<u32, String> {
+    let size = text.trim().parse().ok().filter(|&size: &u32| size.is_power_of_two() && size <= 128);
+    size.ok_or_else(|| "expected a power of two up to 128".into())
+}
+
+fn group_counts(text: &str) -> Result<[u32; 3], String> {
+    let counts: Option<Vec<u32>> =
+        text.split(',').map(|count| count.trim().parse().ok().filter(|&count| count > 0)).collect();
+    let counts =
+        counts.filter(|counts| counts.len() <= 3).ok_or("expected up to three positive counts, such as 64,2")?;
+    Ok([0, 1, 2].map(|axis| counts.get(axis).copied().unwrap_or(1)))
+}
+
+fn binding(text: &str) -> Result<[u32; 2], String> {
+    let numbers = assignment(text, '.').and_then(|(set, binding)| Some([set.parse().ok()?, binding.parse().ok()?]));
+    numbers.ok_or_else(|| "expected a set and a binding, such as 0.1".into())
+}
+
+fn buffer_length(text: &str) -> Result<([u32; 2], u32), String> {
+    let pair = assignment(text, '=').and_then(|(place, bytes)| Some((binding(&place).ok()?, bytes.parse().ok()?)));
+    pair.ok_or_else(|| "expected a set, a binding and bytes, such as 0.1=4096".into())
 }
 
 fn push_constant(text: &str) -> Result<(String, String), String> {

@@ -20,9 +20,9 @@ pub fn check(
     let mut case = against_the_record(executor, &workload, options)?;
     if options.dump.is_some() || optimizer.is_some() && case.status == Status::Passed {
         let optimized = optimizer.map(|mut optimizer| {
-            workload.specialize(&mut optimizer);
-            Candidate::Optimized(optimizer)
+            workload.specialize(&mut optimizer, executor).map(|()| Candidate::Optimized(optimizer))
         });
+        let optimized = optimized.transpose()?;
         let comparison = compare(executor, &workload, optimized.as_slice(), options)?;
         if optimized.is_some() && case.status == Status::Passed {
             case = Case::compared(comparison, None);

@@ -9,6 +9,7 @@ use spvhone_frontend::SourceOptions;
 use spvhone_job::capture::{Dispatch, Origin};
 use spvhone_job::reflect::{Interface, Scalar, SpecConstant};
 use spvhone_job::{Job, Requirement, Resource};
+use spvhone_layer::facts::Abilities;
 
 use crate::inputs::{self, Answer, Inputs, Made, Recipe};
 use crate::layout::Layout;
@@ -171,13 +172,17 @@ impl Workload {
         self.recorded.as_ref().map(|recorded| recorded.origin.calls.max(1))
     }
 
-    /// For a dispatch from a capture, fixes the spec constants as `spvhone exec` does. They are given as text, so that
-    /// flags can repeat the options.
+    /// For a dispatch from a capture, fixes the spec constants and uses the device's abilities as `spvhone exec` does.
+    /// The constants are given as text, so that flags can repeat the options.
     #[doc(hidden)]
-    pub fn specialize(&self, options: &mut Options) {
-        if let Some(single) = self.single.as_ref().filter(|_| self.recorded.is_some()) {
-            specialize(&single.interface, options);
+    pub fn specialize(&self, options: &mut Options, executor: &mut Executor) -> Result<(), Error> {
+        let (Some(single), Some(recorded)) = (&self.single, &self.recorded) else { return Ok(()) };
+        specialize(&single.interface, options);
+        if executor.info().kind == spvhone_job::DeviceKind::Cpu {
+            let subgroup_size = (recorded.origin.subgroup_size > 0).then_some(executor.info().subgroup_size);
+            Abilities { has_int64: executor.supports("shaderInt64")?, subgroup_size }.apply(options);
         }
+        Ok(())
     }
 
     /// Makes a job for a compute or fragment shader. `inputs` refine the source's `// spvhone:` lines, and whatever

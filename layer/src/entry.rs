@@ -86,7 +86,11 @@ unsafe fn device_hook(name: *const c_char) -> vk::PFN_vkVoidFunction {
         (SETTINGS.mode.times() || SETTINGS.frames.is_some(), &[hooks::submit::PRESENT]),
         (SETTINGS.mode.times(), &[hooks::buffers::HOOKS, hooks::calls::HOOKS, hooks::submit::HOOKS]),
         (shaders::has_variants(), &[hooks::buffers::HOOKS, hooks::calls::COMPUTE, hooks::bindings::PUSH]),
-        (SETTINGS.mode == Mode::Capture, &[hooks::resources::HOOKS, hooks::sets::HOOKS, hooks::bindings::HOOKS]),
+        (
+            SETTINGS.mode == Mode::Capture || shaders::needs_buffers(),
+            &[hooks::resources::BUFFERS, hooks::sets::HOOKS, hooks::bindings::HOOKS],
+        ),
+        (SETTINGS.mode == Mode::Capture, &[hooks::resources::IMAGES]),
     ];
     tables.into_iter().filter(|table| table.0).flat_map(|table| table.1).find_map(|hooks| find(hooks, name))
 }
@@ -160,14 +164,18 @@ unsafe extern "system" fn create_device(
     let Some((create, lookup, instance)) = found() else { return vk::Result::ERROR_INITIALIZATION_FAILED };
     let adopt = loader_info((*info).p_next, kind, DATA_CALLBACK);
     let adopt = adopt.and_then(|info| std::mem::transmute::<*mut c_void, Option<SetLoaderData>>((*info).value));
+    let (mut info, mut copies) = (*info, raw::Copies::default());
+    let has_int64 =
+        SETTINGS.mode.optimizes() && guard(|| instance.ask_for_int64(physical, &mut info, &mut copies)) == Some(true);
     let result = std::mem::transmute::<unsafe extern "system" fn(), vk::PFN_vkCreateDevice>(create)(
-        physical, info, allocator, made,
+        physical, &info, allocator, made,
     );
     if result == vk::Result::SUCCESS {
         let mut gpu = Gpu::new(&instance, physical, *made, lookup, adopt);
+        gpu.abilities.has_int64 = has_int64;
         guard(|| {
             if SETTINGS.mode == Mode::Capture {
-                gpu.note_features(&*info);
+                gpu.note_features(&info);
             }
             journal::write([Event::Device(gpu.name.clone())]);
         });

@@ -13,6 +13,7 @@
 mod capture;
 mod device;
 mod entry;
+pub mod facts;
 mod hooks;
 pub mod journal;
 mod settings;

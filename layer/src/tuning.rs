@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 use spvhone_backend::{Options, TargetKind};
 use spvhone_job::store;
 
+use crate::facts::Facts;
+
 /// Version 1 is the tuning of one shader. A new kind of fact needs a new version, as no reader may pass over one.
 pub const VERSION: u64 = 2;
 
@@ -50,8 +52,7 @@ pub type Thresholds = BTreeMap<String, u32>;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Variant {
-    /// The words of the push constants that it rests on, by their offset in bytes.
-    pub push: BTreeMap<u32, u32>,
+    pub facts: Facts,
     pub thresholds: Thresholds,
 }
 
@@ -60,16 +61,10 @@ pub fn module_id(bytes: &[u8]) -> String {
 }
 
 impl Variant {
-    pub fn holds(&self, push: &[u8]) -> bool {
-        self.push.iter().all(|(&offset, word)| {
-            push.get(offset as usize..).is_some_and(|rest| rest.starts_with(&word.to_le_bytes()))
-        })
-    }
-
     /// Adds its thresholds and its facts.
     pub fn apply(&self, options: &mut Options) {
         options.tuning.splice(..0, self.thresholds.clone());
-        options.push_bytes.extend(self.push.iter().map(|(&offset, word)| (offset, word.to_le_bytes().into())));
+        self.facts.apply(options);
     }
 }
 
@@ -140,7 +135,7 @@ mod tests {
     use super::*;
 
     const FILE: &str = r#"{"version": 2, "device": "GPU 1", "target": "cpu", "pipelines": [{"module": "ab", "entry": "main",
-        "constants": {"3": 7}, "thresholds": null, "variants": [{"push": {"4": 258}, "thresholds": {"registers": 9}}]}]}"#;
+        "constants": {"3": 7}, "thresholds": null, "variants": [{"facts": {"push": {"4": 258}}, "thresholds": {"registers": 9}}]}]}"#;
 
     #[test]
     fn a_file_fits_only_its_device_its_constants_and_its_facts() {
@@ -151,7 +146,8 @@ mod tests {
         assert!(find(&[]).is_none() && find(&[(3, 8)]).is_none());
         let variant = &find(&[(1, 1), (3, 7)]).unwrap().variants[0];
         assert_eq!(
-            [&[9, 9, 9, 9, 2, 1, 0, 0][..], &[0, 0, 0, 0, 2, 1, 0], &[0; 8]].map(|push| variant.holds(push)),
+            [&[9, 9, 9, 9, 2, 1, 0, 0][..], &[0, 0, 0, 0, 2, 1, 0], &[0; 8]]
+                .map(|push| variant.facts.hold_in(&Facts::new(push, None))),
             [true, false, false]
         );
     }
@@ -159,7 +155,7 @@ mod tests {
     #[test]
     fn an_unknown_fact_or_threshold_is_refused() {
         for (old, new, cause) in
-            [(r#""push""#, r#""groups": 1, "push""#, "unknown field"), ("registers", "luck", "no threshold")]
+            [(r#""push""#, r#""luck": 1, "push""#, "unknown field"), ("registers", "luck", "no threshold")]
         {
             assert!(Tunings::parse(&FILE.replace(old, new)).unwrap_err().contains(cause));
         }

@@ -4,10 +4,10 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
-use super::{Counter, Range, workgroup_size};
+use super::{Counter, Range, built_in_read, workgroup_size};
 use crate::grammar::Op;
 use crate::ir::{Id, Module, Scalar, Table};
-use spirv::{BuiltIn, Decoration};
+use spirv::BuiltIn;
 
 /// How many operations deep a range is worked out when it is not noted.
 const MAX_DEPTH: u32 = 5;
@@ -135,7 +135,9 @@ fn binary(op: Op, scalar: Scalar, a: Range, b: Range) -> Option<Range> {
         Op::ISub => wrapped(a0 - b1, a1 - b0).with_zeros(zeros),
         Op::IMul if scalar.width() <= 32 => wrapped(a0 * b0, a1 * b1).with_zeros(a.zeros + b.zeros),
         Op::ShiftLeftLogical if shifts => wrapped(a0 << b0, a1 << b1).with_zeros(a.zeros + b.low as u32),
-        Op::ShiftRightLogical if shifts => Range::new(a.low >> b.high, a.high >> b.low),
+        Op::ShiftRightLogical if shifts => {
+            Range::new(a.low >> b.high, a.high >> b.low).with_zeros(a.zeros.saturating_sub(b.high as u32))
+        }
         Op::ShiftRightArithmetic if shifts && are_positive => Range::new(a.low >> b.high, a.high >> b.low),
         // A zero divisor is undefined behaviour, but shaders do divide by zero and then clamp the result.
         Op::UDiv if b.low > 0 => Range::new(a.low / b.high, a.high / b.low),
@@ -154,16 +156,15 @@ fn binary(op: Op, scalar: Scalar, a: Range, b: Range) -> Option<Range> {
     })
 }
 
-/// The range of an invocation's place in its workgroup, where the module fixes that group's size.
+/// The range of an invocation's place, where the workgroup's size or the counts of workgroups are fixed.
 fn built_in(m: &Module, value: Id) -> Option<Range> {
-    let (load, lane) = match m.op(value) {
-        Op::CompositeExtract => (m.arg(value, 0), Some(u64::from(m.lits(value)[0]))),
-        _ => (value, m.int(m.arg(m.arg(value, 0), 1))),
-    };
-    let variable = Some(m.root(m.arg(load, 0))).filter(|_| m.op(load) == Op::Load)?;
-    let count = match BuiltIn::from_u32(m.decoration(variable, None, Decoration::BuiltIn)?)? {
-        BuiltIn::LocalInvocationId => *workgroup_size(m)?.get(lane? as usize)?,
+    let (kind, lane) = built_in_read(m, value)?;
+    let (size, groups) = (|| workgroup_size(m)?.get(lane?).copied(), || m.groups?.get(lane?).copied().map(u64::from));
+    let count = match kind {
+        BuiltIn::LocalInvocationId => size()?,
         BuiltIn::LocalInvocationIndex => workgroup_size(m)?.into_iter().try_fold(1, u64::checked_mul)?,
+        BuiltIn::WorkgroupId => groups()?,
+        BuiltIn::GlobalInvocationId => groups()?.checked_mul(size()?)?,
         BuiltIn::SubgroupLocalInvocationId => 128,
         _ => return None,
     };

@@ -1,9 +1,9 @@
-//! The size of a workgroup.
+//! The size of a workgroup, and the built-ins that place an invocation.
 
-use spirv::{Capability, ExecutionMode};
+use spirv::{BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel};
 
 use crate::grammar::Op;
-use crate::ir::{Lanes, Module};
+use crate::ir::{Id, Lanes, Module};
 
 /// The size of a workgroup, if the module has one entry point, is no library, and specialization cannot change it.
 pub fn workgroup_size(m: &Module) -> Option<[u64; 3]> {
@@ -22,4 +22,31 @@ pub fn workgroup_size(m: &Module) -> Option<[u64; 3]> {
         .map(|&size| Some(size.into()))
         .chain(mode.ids[1..].iter().map(|&id| m.int(m.resolve(id))));
     sizes.collect::<Option<Lanes>>()?[..].try_into().ok()
+}
+
+/// Whether the module is one compute shader in one function.
+pub fn is_lone_compute(m: &Module) -> bool {
+    let mut models = m.directives.iter().filter(|found| found.op == Op::EntryPoint).map(|found| m.words[found.lits][0]);
+    m.functions.len() == 1
+        && !m.has_capability(Capability::Linkage)
+        && (models.next(), models.next()) == (Some(ExecutionModel::GLCompute as u32), None)
+}
+
+pub fn built_in(m: &Module, variable: Id) -> Option<BuiltIn> {
+    BuiltIn::from_u32(m.decoration(variable, None, Decoration::BuiltIn)?)
+}
+
+/// The built-in that a load reads or that a lane is extracted from, with that lane unless it is the whole.
+pub fn built_in_read(m: &Module, value: Id) -> Option<(BuiltIn, Option<usize>)> {
+    let (load, lane) = match m.op(value) {
+        Op::CompositeExtract => (m.arg(value, 0), Some(m.lits(value)[0] as usize)),
+        _ => (value, None),
+    };
+    let pointer = (m.op(load) == Op::Load).then(|| m.arg(load, 0))?;
+    let kind = built_in(m, m.root(pointer))?;
+    match (&m.path(pointer)[..], lane) {
+        ([], _) => Some((kind, lane)),
+        (&[index], None) => Some((kind, Some(m.int(index)? as usize))),
+        _ => None,
+    }
 }

@@ -71,6 +71,8 @@ pub struct Module {
     pub glsl: Id,
     /// The constant that is decorated as the workgroup's size, if there is one.
     pub size_constant: Id,
+    /// The counts of workgroups, if the caller has promised them.
+    pub groups: Option<[u32; 3]>,
     pub(super) attrs: AttrTable,
     /// The first `count` are in use. The others are blank, so that making a node writes little.
     pub(super) nodes: Vec<Node>,
@@ -132,6 +134,7 @@ impl Module {
             has_cooperative: false,
             glsl: Id::NONE,
             size_constant: Id::NONE,
+            groups: None,
             attrs: AttrTable::default(),
             // With room for what inlining and unrolling add, as growing copies them all.
             nodes: Vec::with_capacity(capacity + (2 * words.len()).min(1 << 16)),

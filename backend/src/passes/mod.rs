@@ -1,5 +1,7 @@
 //! The passes. None imports another.
 
+mod atomics;
+mod barriers;
 mod continues;
 mod dce;
 mod divide;
@@ -8,6 +10,7 @@ mod gcm;
 mod hoist;
 mod in_place;
 mod inline;
+mod lanes;
 pub mod legalize;
 mod localize;
 pub mod lower;
@@ -20,6 +23,7 @@ mod recover;
 mod rotate;
 mod seal;
 mod select_arrays;
+mod share;
 mod simplify;
 pub mod specialize;
 mod split;
@@ -30,9 +34,12 @@ mod trim;
 mod unbound;
 mod unroll;
 mod unswitch;
+mod widen;
 
 use crate::pass::Pass;
 
+pub use atomics::COMBINE_ATOMICS;
+pub use barriers::BARRIERS;
 pub use continues::REMOVE_CONTINUES;
 pub use dce::DCE;
 pub use divide::DIVIDE;
@@ -41,6 +48,7 @@ pub use gcm::GCM;
 pub use hoist::HOIST;
 pub use in_place::READ_IN_PLACE;
 pub use inline::INLINE;
+pub use lanes::NUMBER_LANES;
 pub use localize::LOCALIZE;
 pub use memory::MEMORY;
 pub use merge_loads::MERGE_LOADS;
@@ -51,6 +59,7 @@ pub use recover::RECOVER_LOOPS;
 pub use rotate::ROTATE;
 pub use seal::SEAL_EXITS;
 pub use select_arrays::SELECT_ARRAYS;
+pub use share::SHARE_LOADS;
 pub use simplify::SIMPLIFY;
 pub use split::SPLIT;
 pub use strength::REDUCE_STRENGTH;
@@ -59,6 +68,7 @@ pub use trim::TRIM_BLOCKS;
 pub use unbound::UNBOUND;
 pub use unroll::UNROLL;
 pub use unswitch::UNSWITCH;
+pub use widen::WIDEN;
 
 /// The passes that options can name.
 pub const PASSES: &[Pass] = &[
@@ -88,4 +98,9 @@ pub const PASSES: &[Pass] = &[
     SEAL_EXITS,
     MERGE_LOADS,
     TRIM_BLOCKS,
+    BARRIERS,
+    COMBINE_ATOMICS,
+    NUMBER_LANES,
+    SHARE_LOADS,
+    WIDEN,
 ];

@@ -31,7 +31,7 @@ struct Walker<'m> {
 
 fn may_apply(m: &Module, _: &Context) -> bool {
     // An invocation's place is a constant along a side of length one.
-    m.has_op(&BOUNDED) || workgroup_size(m).is_some()
+    m.has_op(&BOUNDED) || workgroup_size(m).is_some() || m.groups.is_some()
 }
 
 fn ranges(m: &mut Module, _: &mut Context) -> bool {
@@ -170,6 +170,15 @@ impl Walker<'_> {
                 let (mask, range) = (self.m.int(b)?, self.range(a));
                 let possible = u64::MAX >> (range.high | 1).leading_zeros() & u64::MAX.unbounded_shl(range.zeros);
                 (possible & !mask == 0).then_some(a)
+            }
+            Op::ShiftRightLogical if self.m.op(a) == Op::IAdd && self.m.uses(a) == 1 => {
+                // With the constant outside, the distance between two indices shows.
+                let (x, addend, shift) = (self.m.arg(a, 0), self.m.int(self.m.arg(a, 1))?, self.m.int(b)?);
+                let fits = self.range(x).high.checked_add(addend).is_some_and(|most| most <= scalar.mask());
+                (fits && addend != 0 && shift <= addend.trailing_zeros().into() && !self.m.is_decorated(a)).then(|| {
+                    let shifted = self.fold(inst, op, x, b);
+                    self.m.before(inst).with_constant(Op::IAdd, shifted, addend >> shift)
+                })
             }
             Op::SDiv | Op::SRem | Op::SMod if [a, b].iter().all(|&x| self.range(x).is_non_negative(scalar)) => {
                 let unsigned = self.m.intern_type(Op::TypeInt, &[], &[scalar.width(), 0]);

@@ -37,6 +37,7 @@ pub fn run(mut m: Module, mut warnings: Vec<String>, options: &Options) -> Resul
     }
     passes::specialize::set_push_constants(&mut m, options)?;
     passes::specialize::set_push_bytes(&mut m, options);
+    passes::specialize::set_dispatch(&mut m, options);
     if options.fixes_some_constants() && !options.freeze_spec_constants {
         passes::specialize::Folder::fold_reads(&mut m);
     }

@@ -30,7 +30,12 @@ pub const OPTIMIZE: &[Step] = &[
     MOVE_CODE,
     Then(&[Run(UNSWITCH)], &[Run(SIMPLIFY)]),
     Then(&[Run(PARTIAL_UNROLL)], &[Run(SIMPLIFY), UNROLL_NESTS, SWEEP, Run(MEMORY), MOVE_CODE]),
+    Run(BARRIERS),
+    Run(COMBINE_ATOMICS),
     Run(MERGE_LOADS),
+    Then(&[Run(NUMBER_LANES)], &[SWEEP]),
+    Run(SHARE_LOADS),
+    When(|_, cx| cx.target.unit_bits > 0, &[SWEEP, Then(&[Run(WIDEN)], &[Run(SIMPLIFY), Run(MEMORY)])]),
     SWEEP,
     When(|_, cx| cx.options.level == Level::Size, &[Run(TRIM_BLOCKS)]),
     // Give loops the form that the target's drivers do best with.

@@ -52,7 +52,7 @@ pub fn run(args: &Args) -> Outcome {
         let (mut options, inputs) = (options.clone(), args.inputs.assuming(&options));
         let mut workload = Workload::load(path, &args.source.options(), &inputs, &mut executor)?;
         workload.tolerance = args.tolerance.given().unwrap_or(workload.tolerance);
-        workload.specialize(&mut options);
+        workload.specialize(&mut options, &mut executor)?;
         Fault::find(&mut executor, &workload, &options, &spvhone_backend::optimize)
     };
     let found = paths.iter().find_map(|path| match find(path) {

@@ -27,7 +27,7 @@ fn a_variant_runs_only_where_its_facts_hold() {
         assert!(text.contains("way resubmitted: right") && !text.contains("Validation"), "{text}");
         text
     };
-    let variant = |start: u32| json!({ "push": { "8": start }, "thresholds": {} });
+    let variant = |start: u32| json!({ "facts": { "push": { "8": start } }, "thresholds": {} });
     // A variant for another start would give wrong results.
     let text = exec(json!([variant(999)]), "exec --tuning t.json");
     assert!(text.contains("used in 0 of 1 recorded") && text.contains("fastest by the tuning"), "{text}");

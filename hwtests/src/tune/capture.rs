@@ -1,14 +1,15 @@
 //! Tunes an application from its capture, pipeline by pipeline, with the budget where the time is.
 //!
 //! The thresholds are searched on a pipeline's heaviest dispatch. What is kept is decided by other measurements, in fresh
-//! processes, on each kind of dispatch: the application's own module, the optimized one, and variants with the push
-//! constants fixed.
+//! processes, on each kind of dispatch: the application's own module, the optimized one, and variants that rest on
+//! the facts of that kind, or on those that all kinds share.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use spvhone_job::capture::Index;
+use spvhone_layer::facts::Facts;
 use spvhone_layer::tuning::{self, MAX_VARIANTS, Pipeline, Thresholds, Tunings, Variant};
 
 use super::search::Search;
@@ -40,53 +41,12 @@ pub struct Row {
     pub rejected: Vec<String>,
 }
 
-/// The recorded dispatches of one pipeline with equal push constants.
+/// The recorded dispatches of one pipeline with equal facts.
 struct Kind {
     samples: Vec<Workload>,
-    /// Without device addresses, which differ in each run.
-    push: BTreeMap<u32, u32>,
+    facts: Facts,
     seconds: f64,
     calls: u64,
-}
-
-impl Workload {
-    /// The entry that a tuning would have for a captured dispatch, with nothing decided.
-    fn identity(&self) -> Pipeline {
-        let (shader, stage) = (&self.job.shaders[0], &self.job.pipelines[0].stages[0]);
-        let module = tuning::module_id(bytemuck::cast_slice(&shader.words));
-        Pipeline {
-            name: shader.name.clone(),
-            module,
-            entry: stage.entry.clone(),
-            constants: stage.spec_values(),
-            ..Pipeline::default()
-        }
-    }
-
-    /// Makes the options give what the layer would run for a captured dispatch under a tuning.
-    #[doc(hidden)]
-    pub fn follow(
-        &mut self,
-        tunings: &Tunings,
-        device: &str,
-        options: &mut spvhone_backend::Options,
-    ) -> Result<(), Error> {
-        if self.recorded.is_none() {
-            return Err(Error::Input("an application's tuning is for the application or its capture".into()));
-        }
-        let Pipeline { module, entry, constants, .. } = self.identity();
-        let Some(found) = tunings.find(&module, &entry, &constants) else { return Ok(()) };
-        if !tunings.is_for(device) {
-            self.warnings.push(format!("the tuning is for {}, and the layer would ignore it here", tunings.device));
-        }
-        let push = &self.job.pipelines[0].push_constants;
-        options.target = tunings.target();
-        match found.variants.iter().find(|variant| variant.holds(push)).cloned().or_else(|| found.general()) {
-            Some(variant) => variant.apply(options),
-            None => options.passes = Some(Vec::new()),
-        }
-        Ok(())
-    }
 }
 
 /// `tell` hears of each pipeline when it is done.
@@ -124,8 +84,10 @@ pub fn tune(
             row.speedups = Err("the budget was spent".into());
         } else if share >= LEAST_SHARE {
             let budget = rest.mul_f64((seconds / left).clamp(0.0, 1.0));
+            let (kinds, mut general) = (kinds(&paths)?, options.optimizer.clone());
+            kinds[0].samples[0].specialize(&mut general, executor)?;
             let mut tuner =
-                Tuner { executor, options, kinds: kinds(&paths)?, start: Instant::now(), budget, rejected: Vec::new() };
+                Tuner { executor, options, general, kinds, start: Instant::now(), budget, rejected: Vec::new() };
             match tuner.run(identity) {
                 Ok((pipeline, speedups)) => {
                     (row.speedups, row.kept) = (Ok(speedups), describe(pipelines.push_mut(pipeline)))
@@ -153,14 +115,9 @@ fn kinds(paths: &[PathBuf]) -> Result<Vec<Kind>, Error> {
     let mut kinds = Vec::<Kind>::new();
     for path in paths {
         let workload = Workload::from_dispatch(path, &Inputs::default())?;
-        let pipeline = &workload.job.pipelines[0];
-        let words =
-            (0..).step_by(4).zip(pipeline.push_constants.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)));
-        let is_fact =
-            |&(offset, _): &(u32, u32)| pipeline.push_pointers.iter().all(|&at| !(at..at + 8).contains(&offset.into()));
-        let push: BTreeMap<_, _> = words.filter(is_fact).collect();
-        let index = kinds.iter().position(|kind| kind.push == push).unwrap_or(kinds.len());
-        kinds.extend((index == kinds.len()).then_some(Kind { samples: Vec::new(), push, seconds: 0.0, calls: 0 }));
+        let facts = workload.facts();
+        let index = kinds.iter().position(|kind| kind.facts == facts).unwrap_or(kinds.len());
+        kinds.extend((index == kinds.len()).then_some(Kind { samples: Vec::new(), facts, seconds: 0.0, calls: 0 }));
         let kind = &mut kinds[index];
         (kind.seconds, kind.calls) = (kind.seconds + seconds(&workload), kind.calls + workload.calls().unwrap_or(1));
         kind.samples.push(workload);
@@ -177,7 +134,9 @@ fn describe(pipeline: &Pipeline) -> String {
         pipeline.thresholds.as_ref().map_or("the application's own".into(), |own| format!("optimized{}", list(own)));
     match &pipeline.variants[..] {
         [] => general,
-        all @ [first, ..] => format!("{general}; {} with push constants fixed{}", all.len(), list(&first.thresholds)),
+        all @ [first, ..] => {
+            format!("{general}; {} resting on {}{}", all.len(), first.facts.names().join(", "), list(&first.thresholds))
+        }
     }
 }
 
@@ -191,6 +150,8 @@ struct Way {
 struct Tuner<'a> {
     executor: &'a mut Executor,
     options: &'a TuneOptions,
+    /// As the layer has them for this pipeline.
+    general: spvhone_backend::Options,
     kinds: Vec<Kind>,
     start: Instant,
     budget: Duration,
@@ -208,8 +169,7 @@ impl Tuner<'_> {
     }
 
     fn words(&self, variant: &Variant) -> Result<Vec<u32>, spvhone_backend::Error> {
-        let (workload, mut options) = (&self.kinds[0].samples[0], self.options.optimizer.clone());
-        workload.specialize(&mut options);
+        let (workload, mut options) = (&self.kinds[0].samples[0], self.general.clone());
         variant.apply(&mut options);
         options.strict = true;
         spvhone_backend::optimize(&workload.job.shaders[0].words, &options).map(|optimized| optimized.words)
@@ -220,21 +180,20 @@ impl Tuner<'_> {
         let words = self
             .words(&variant)
             .map_err(|error| Error::Unsupported(format!("the optimizer does not take it: {error}")))?;
-        let (offsets, names) =
-            (Vec::from_iter(variant.push.keys().copied()), Vec::from_iter(variant.thresholds.keys().cloned()));
+        let (removals, names) = (variant.facts.removals(), Vec::from_iter(variant.thresholds.keys().cloned()));
         let mut drop = |remove: &dyn Fn(&mut Variant)| {
             let mut fewer = variant.clone();
             remove(&mut fewer);
-            if self.words(&fewer).is_ok_and(|own| own == words) {
+            if fewer != variant && self.words(&fewer).is_ok_and(|own| own == words) {
                 variant = fewer;
             }
         };
-        offsets.iter().for_each(|offset| drop(&|own| _ = own.push.remove(offset)));
+        removals.iter().for_each(|remove| drop(&|own| remove(&mut own.facts)));
         names.iter().for_each(|name| drop(&|own| _ = own.thresholds.remove(name)));
         Ok(Way { variant: Some(variant), words })
     }
 
-    /// The best thresholds for the heaviest kind, by brief timings, with its push constants fixed if that is faster.
+    /// The best thresholds for the heaviest kind, by brief timings, with its facts if that is faster.
     fn search(&mut self) -> Result<Thresholds, Error> {
         let (workload, timing) = (&self.kinds[0].samples[0], self.timing());
         let stopwatch = Stopwatch::new(self.executor, &workload.job, &timing)?;
@@ -246,7 +205,7 @@ impl Tuner<'_> {
         )?;
         let (mut search, mut seen, mut ranked, mut repeats) =
             (Search::new(&self.options.knobs), HashSet::new(), Vec::<(f64, Variant)>::new(), 0);
-        let mut firsts = vec![Variant { push: self.kinds[0].push.clone(), ..Variant::default() }, Variant::default()];
+        let mut firsts = vec![Variant { facts: self.kinds[0].facts.clone(), ..Variant::default() }, Variant::default()];
         while !firsts.is_empty()
             || !ranked.is_empty() && repeats < REPEATS && self.start.elapsed() < self.budget.mul_f64(SEARCH_SHARE)
         {
@@ -254,7 +213,7 @@ impl Tuner<'_> {
                 return Err(Error::Interrupted);
             }
             let mut propose = || Variant {
-                push: ranked[0].1.push.clone(),
+                facts: ranked[0].1.facts.clone(),
                 thresholds: search.propose(ranked.iter().map(|own| &own.1.thresholds)),
             };
             let variant = firsts.pop().unwrap_or_else(&mut propose);
@@ -332,18 +291,17 @@ impl Tuner<'_> {
         const STEADY: usize = 3;
         const FIXED: usize = 4;
         let thresholds = self.search()?;
-        let mut steady = self.kinds[0].push.clone();
-        steady.retain(|offset, word| self.kinds.iter().all(|kind| kind.push.get(offset) == Some(word)));
-        let with = |push| Variant { push, thresholds: thresholds.clone() };
+        let steady = self.kinds.iter().fold(self.kinds[0].facts.clone(), |all, kind| all.shared_with(&kind.facts));
+        let with = |facts| Variant { facts, thresholds: thresholds.clone() };
         let own = Way { variant: None, words: self.kinds[0].samples[0].job.shaders[0].words.clone() };
-        let shared = [own, self.way(Variant::default())?, self.way(with(BTreeMap::new()))?, self.way(with(steady))?];
+        let shared = [own, self.way(Variant::default())?, self.way(with(Facts::default()))?, self.way(with(steady))?];
 
         let (mut measured, mut is_sound) = (Vec::new(), [true; 4]);
         for kind in 0..self.kinds.len() {
             if kind == 0 || kind + 1 < MAX_VARIANTS && self.start.elapsed() < self.budget {
-                // Constants that were seen once are unlikely to come again.
+                // Facts that were seen once are unlikely to come again.
                 let fixed = if self.kinds[kind].calls > 1 {
-                    self.way(with(self.kinds[kind].push.clone()))?
+                    self.way(with(self.kinds[kind].facts.clone()))?
                 } else {
                     shared[STEADY].clone()
                 };

@@ -5,6 +5,7 @@
 
 #[doc(hidden)]
 pub mod capture;
+mod captured;
 mod file;
 mod search;
 #[doc(hidden)]

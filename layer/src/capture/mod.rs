@@ -4,6 +4,7 @@
 //! what it can reach, and `snapshot` copies that before and after it, inside the application's command buffer. Once that
 //! has run, `pointers` keeps what addresses reach, and the job is stored.
 
+mod bound;
 mod images;
 mod plan;
 mod pointers;
@@ -13,6 +14,6 @@ pub mod sets;
 mod snapshot;
 mod wanted;
 
-pub use plan::{Bound, Groups};
+pub use bound::{Bound, Groups};
 pub use snapshot::Snapshot;
 pub use wanted::{Claim, work_key};

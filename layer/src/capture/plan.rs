@@ -1,12 +1,12 @@
 //! What one dispatch can reach, and its job without the contents.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use ash::vk::{self, DescriptorType as Type};
 use spvhone_job::reflect::{self, BindingKind, Dim};
 use spvhone_job::{self as job, DescriptorKind as Kind, Job, Requirement, StageKind, SubgroupSize};
 
+use super::bound::{Bound, Groups};
 use super::images::Part;
 use super::regions::{self, Range, Region};
 use super::resources::{Buffer, Resources, Sampler, format};
@@ -17,32 +17,6 @@ use crate::vulkan::Gpu;
 
 /// The most descriptors of one binding.
 const MAX_DESCRIPTORS: u32 = 4096;
-
-#[derive(Clone, Copy)]
-pub enum Groups {
-    Direct([u32; 3]),
-    Indirect(vk::Buffer, u64),
-    /// From another group than the first.
-    Based,
-}
-
-/// What a command buffer has bound for compute shaders.
-#[derive(Default)]
-pub struct Bound {
-    /// Each with its dynamic offsets.
-    pub sets: BTreeMap<u32, (Arc<Set>, Vec<u32>)>,
-    pub push_constants: Vec<u8>,
-    pub is_conditional: bool,
-}
-
-impl Bound {
-    /// The push constants that a program reads.
-    pub fn pushed(&self, program: &Program) -> Vec<u8> {
-        let block = program.interface().ok().and_then(|interface| interface.push_constants.as_ref());
-        let size = block.map_or(0, |block| block.ty.size().min(1 << 16).next_multiple_of(4));
-        self.push_constants.iter().copied().chain(std::iter::repeat(0)).take(size as usize).collect()
-    }
-}
 
 #[derive(Default)]
 pub struct Plan {

@@ -3,7 +3,7 @@
 //! A snapshot may copy what the dispatch itself never touches, such as a buffer that an address could reach. The
 //! application is free to destroy that at once, so it is destroyed only when the last snapshot lets go of it.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use ash::vk::{self, Handle};
@@ -120,6 +120,8 @@ pub type Sampler = Option<job::Sampler>;
 
 #[derive(Default)]
 pub struct Resources {
+    /// Whether any memory came from outside.
+    pub has_imports: AtomicBool,
     pub memories: Table<vk::DeviceMemory, Arc<Memory>>,
     pub buffers: Table<vk::Buffer, Arc<Buffer>>,
     pub images: Table<vk::Image, Arc<Image>>,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, Weak};
 
-use ash::vk::{self, DescriptorType as Type};
+use ash::vk::{self, DescriptorBindingFlags as Flags, DescriptorType as Type};
 
 use super::resources::{Buffer, BufferView, ImageView, Resources, Sampler};
 use crate::sync::{Table, lock};
@@ -16,6 +16,8 @@ pub struct Slot {
     pub count: u32,
     pub samplers: Vec<Option<Arc<Sampler>>>,
     pub may_be_partly_bound: bool,
+    /// After a command that uses it was recorded.
+    pub may_change: bool,
 }
 
 pub type Layout = BTreeMap<u32, Slot>;
@@ -178,9 +180,12 @@ pub unsafe fn layout(resources: &Resources, info: &vk::DescriptorSetLayoutCreate
         let has_samplers = matches!(kind, Type::SAMPLER | Type::COMBINED_IMAGE_SAMPLER);
         let fixed = raw::slice(binding.p_immutable_samplers, if has_samplers { count } else { 0 });
         let samplers = fixed.iter().map(|&sampler| resources.samplers.get(sampler)).collect();
-        let may_be_partly_bound =
-            flags.get(index).is_some_and(|flags| flags.contains(vk::DescriptorBindingFlags::PARTIALLY_BOUND));
-        (binding.binding, Slot { kind, count, samplers, may_be_partly_bound })
+        let (own, late) = (
+            flags.get(index).copied().unwrap_or_default(),
+            Flags::UPDATE_AFTER_BIND | Flags::UPDATE_UNUSED_WHILE_PENDING,
+        );
+        let (may_be_partly_bound, may_change) = (own.contains(Flags::PARTIALLY_BOUND), own.intersects(late));
+        (binding.binding, Slot { kind, count, samplers, may_be_partly_bound, may_change })
     };
     raw::slice(info.p_bindings, info.binding_count).iter().enumerate().map(slot).collect()
 }

@@ -8,7 +8,8 @@ use ash::vk;
 use spvhone_job::capture::{self, Blobs, Dispatch};
 use spvhone_job::{Command, Resource};
 
-use super::plan::{Bound, Groups, Plan};
+use super::bound::{Bound, Groups};
+use super::plan::Plan;
 use super::pointers;
 use super::resources::Resources;
 use super::wanted::Claim;

@@ -6,7 +6,7 @@ use std::sync::{LazyLock, Mutex};
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::plan::Groups;
+use super::bound::Groups;
 use crate::sync::lock;
 
 /// Past this many kinds of work of one pipeline, such as with the time among its push constants, the rest count as one.

@@ -52,7 +52,7 @@ unsafe fn around(commands: CommandBuffer, kind: Kind, groups: Option<Groups>, ca
     let (device, mut snapshot, mut swap) = (Device::of(commands), None, None);
     let query = with_recording(&device, commands, |recording| {
         let (program, mut work) = (recording.program(kind), 0);
-        swap = variants::choose(&program, &recording.bound.push_constants);
+        swap = variants::choose(&device, &program, &recording.bound, groups);
         let log = recording.log.as_mut()?;
         if let Some(groups) = groups.filter(|_| SETTINGS.mode == Mode::Capture) {
             work = work_key(program.key, &recording.bound.pushed(&program), groups);

@@ -6,15 +6,20 @@ use std::sync::atomic::Ordering;
 use ash::vk::{self, BufferUsageFlags as BufferUsage, ImageUsageFlags as ImageUsage};
 
 use super::{Allocator, Hook, hooks, made};
+use crate::Mode;
 use crate::capture::resources::{self, BufferInfo, BufferView, ImageInfo, ImageView, Tracked, retire};
 use crate::device::Device;
+use crate::journal::SETTINGS;
 use crate::vulkan::raw::{self, Copies};
 
-pub const HOOKS: &[Hook] = hooks! {
+pub const BUFFERS: &[Hook] = hooks! {
     PFN_vkAllocateMemory allocate, PFN_vkFreeMemory free,
     PFN_vkCreateBuffer create_buffer, PFN_vkDestroyBuffer destroy_buffer, PFN_vkGetBufferDeviceAddress address,
     PFN_vkBindBufferMemory bind_buffer, PFN_vkBindBufferMemory2 bind_buffers,
     PFN_vkGetDeviceBufferMemoryRequirements buffer_requirements,
+};
+
+pub const IMAGES: &[Hook] = hooks! {
     PFN_vkCreateImage create_image, PFN_vkDestroyImage destroy_image,
     PFN_vkBindImageMemory bind_image, PFN_vkBindImageMemory2 bind_images,
     PFN_vkGetDeviceImageMemoryRequirements image_requirements, PFN_vkCreateFramebuffer create_framebuffer,
@@ -32,6 +37,8 @@ unsafe extern "system" fn allocate(
     let device = Device::of(handle);
     made((device.gpu.raw.fp_v1_0().allocate_memory)(handle, info, allocator, memory), || {
         let is_imported = raw::find::<vk::ImportMemoryHostPointerInfoEXT>((*info).p_next).is_some();
+        let has_file = raw::find::<vk::ImportMemoryFdInfoKHR>((*info).p_next).is_some();
+        device.resources.has_imports.fetch_or(is_imported || has_file, Ordering::Relaxed);
         device.resources.memories.insert(*memory, Tracked::new(*memory, is_imported));
     })
 }
@@ -43,7 +50,9 @@ unsafe extern "system" fn free(handle: vk::Device, memory: vk::DeviceMemory, all
 
 /// Returns whether it can be copied from.
 unsafe fn widen_buffer(info: &mut vk::BufferCreateInfo, copies: &mut Copies) -> bool {
-    if raw::find::<vk::BufferUsageFlags2CreateInfoKHR>(info.p_next).is_none() {
+    if SETTINGS.mode != Mode::Capture {
+        return false;
+    } else if raw::find::<vk::BufferUsageFlags2CreateInfoKHR>(info.p_next).is_none() {
         info.usage |= BufferUsage::TRANSFER_SRC;
     } else if let Some(wide) = copies.in_chain::<vk::BufferUsageFlags2CreateInfoKHR>(&mut info.p_next) {
         wide.usage |= vk::BufferUsageFlags2KHR::TRANSFER_SRC;

@@ -5,7 +5,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use ash::vk;
 
+use crate::capture::{Bound, Groups};
 use crate::device::Device;
+use crate::facts::Facts;
 use crate::journal;
 use crate::shaders::{self, Program, Variants};
 use crate::vulkan::raw;
@@ -55,10 +57,19 @@ pub unsafe fn destroy(device: &Device, program: &Program) {
     others.for_each(|&(_, pipeline)| device.gpu.raw.destroy_pipeline(pipeline, None));
 }
 
-/// The variant for these push constants, and the pipeline to bind after it.
-pub fn choose(program: &Program, push: &[u8]) -> Option<[vk::Pipeline; 2]> {
+/// The variant for a dispatch, and the pipeline to bind after it.
+pub fn choose(device: &Device, program: &Program, bound: &Bound, groups: Option<Groups>) -> Option<[vk::Pipeline; 2]> {
     let Variants { own, others } = program.variants.get()?;
-    let chosen = others.iter().find(|(variant, _)| variant.holds(push));
+    let mut seen =
+        Facts::new(&bound.push_constants, if let Some(Groups::Direct(counts)) = groups { Some(counts) } else { None });
+    let wants_buffers =
+        !program.has_descriptor_buffers && others.iter().any(|(variant, _)| variant.facts.are_of_buffers());
+    if let Some(interface) = wants_buffers.then(|| program.interface().ok()).flatten() {
+        seen.add_buffers(interface, |slot| bound.extent(slot));
+        // Two imports may be of the same memory.
+        seen.apart.retain(|_| !device.resources.has_imports.load(Ordering::Relaxed));
+    }
+    let chosen = others.iter().find(|(variant, _)| variant.facts.hold_in(&seen));
     COUNTS[usize::from(chosen.is_some())].fetch_add(1, Ordering::Relaxed);
     chosen.map(|&(_, variant)| [variant, *own])
 }

@@ -4,5 +4,5 @@ mod cache;
 mod optimizer;
 mod program;
 
-pub use optimizer::{has_variants, leave, substitute, variants};
+pub use optimizer::{has_variants, leave, needs_buffers, substitute, variants};
 pub use program::{Kind, Module, Program, Stage, Variants};

@@ -39,6 +39,12 @@ pub fn has_variants() -> bool {
     TUNINGS.iter().flat_map(|tunings| &tunings.pipelines).any(|pipeline| !pipeline.variants.is_empty())
 }
 
+/// Whether the buffers that they bind must be, too.
+pub fn needs_buffers() -> bool {
+    let pipelines = TUNINGS.iter().flat_map(|tunings| &tunings.pipelines);
+    pipelines.flat_map(|pipeline| &pipeline.variants).any(|variant| variant.facts.are_of_buffers())
+}
+
 /// What the tuning says of a stage on this device, with its target.
 fn tuned(stage: &Stage, gpu: &Gpu) -> Option<(&'static tuning::Pipeline, TargetKind)> {
     let tunings = TUNINGS.as_ref()?;
@@ -88,7 +94,7 @@ pub fn variants(stage: &Stage, gpu: &Gpu) -> Vec<(&'static Variant, Vec<u32>)> {
         return Vec::new();
     };
     let make = |(number, variant): (usize, &'static Variant)| {
-        let words = optimize(stage, target, variant)
+        let words = optimize(stage, gpu, target, variant)
             .map_err(|cause| journal::note(format!("a variant of {} is {cause}", stage.id())))
             .ok()?;
         dump(&format!("{}.variant{number}.spv", stage.id()), &words);
@@ -111,7 +117,7 @@ pub fn substitute(stage: &Stage, gpu: &Gpu) -> Option<Vec<u32>> {
         count(id, Some(Unchanged { reason: reason.into(), is_failure: false }));
         return None;
     };
-    let optimized = optimize(stage, target, &general);
+    let optimized = optimize(stage, gpu, target, &general);
     optimized.iter().for_each(|words| dump(&format!("{id}.after.spv"), words));
     match edited(stage, optimized.as_deref().ok()).map_or(optimized, Ok) {
         Ok(words) => {
@@ -130,13 +136,14 @@ fn is_id(pattern: &str) -> bool {
     pattern.bytes().all(|byte| byte.is_ascii_hexdigit()) && pattern.bytes().any(|byte| byte.is_ascii_digit())
 }
 
-fn optimize(stage: &Stage, target: TargetKind, variant: &Variant) -> Result<Vec<u32>, String> {
-    let key = xxh3_128(format!("{} {target} {variant:?} {:x}", *RECIPE, stage.hash).as_bytes());
+fn optimize(stage: &Stage, gpu: &Gpu, target: TargetKind, variant: &Variant) -> Result<Vec<u32>, String> {
+    let key = xxh3_128(format!("{} {target} {variant:?} {:?} {:x}", *RECIPE, gpu.abilities, stage.hash).as_bytes());
     if let Some(words) = CACHE.as_ref().and_then(|cache| cache.get(key, journal::note)) {
         return Ok(words);
     }
     let mut options = SETTINGS.options.clone();
     variant.apply(&mut options);
+    gpu.abilities.apply(&mut options);
     (options.target, options.strict, options.freeze_spec_constants) = (target, true, true);
     (options.entry_point, options.spec_bytes) = (Some(stage.entry.clone()), stage.constants.clone());
     let words =

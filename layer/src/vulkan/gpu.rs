@@ -7,12 +7,40 @@ use spvhone_backend::TargetKind;
 use spvhone_job::registry::REGISTRY;
 
 use super::raw;
+use crate::facts::Abilities;
 
 pub struct Instance {
     pub raw: ash::Instance,
     pub lookup: vk::PFN_vkGetInstanceProcAddr,
     /// The Vulkan version that the application asked for.
     pub version: u32,
+}
+
+impl Instance {
+    /// Adds `shaderInt64` to the features of a software device, as `widen` gains by it. Returns whether it is among them.
+    pub unsafe fn ask_for_int64(
+        &self,
+        physical: vk::PhysicalDevice,
+        info: &mut vk::DeviceCreateInfo,
+        copies: &mut raw::Copies,
+    ) -> bool {
+        let is_software = self.raw.get_physical_device_properties(physical).device_type == vk::PhysicalDeviceType::CPU;
+        if !is_software || self.raw.get_physical_device_features(physical).shader_int64 == vk::FALSE {
+            return false;
+        }
+        let features = match raw::find::<vk::PhysicalDeviceFeatures2>(info.p_next) {
+            Some(chained) if chained.features.shader_int64 != vk::FALSE => return true,
+            Some(_) => {
+                copies.in_chain::<vk::PhysicalDeviceFeatures2>(&mut info.p_next).map(|chained| &mut chained.features)
+            }
+            None => {
+                let own = &mut copies.of(&[info.p_enabled_features.as_ref().copied().unwrap_or_default()])[0];
+                info.p_enabled_features = own;
+                Some(own)
+            }
+        };
+        features.map(|features| features.shader_int64 = vk::TRUE).is_some()
+    }
 }
 
 pub type SetLoaderData = unsafe extern "system" fn(vk::Device, *mut c_void) -> vk::Result;
@@ -44,6 +72,7 @@ pub struct Gpu {
     /// Zero under Vulkan 1.0.
     pub subgroup_size: u32,
     pub target: TargetKind,
+    pub abilities: Abilities,
     /// Those that the application enabled. Only a capture needs them.
     pub features: Vec<String>,
 }
@@ -78,6 +107,11 @@ impl Gpu {
             instance.raw.get_physical_device_properties2(physical, &mut more);
         }
         let names = [properties.device_name.as_ptr(), driver.driver_info.as_ptr()].map(|name| raw::text(name));
+        let is_software = properties.device_type == vk::PhysicalDeviceType::CPU;
+        let wanted =
+            vk::SubgroupFeatureFlags::BASIC | vk::SubgroupFeatureFlags::BALLOT | vk::SubgroupFeatureFlags::ARITHMETIC;
+        let subgroup_size =
+            (is_software && subgroup.supported_operations.contains(wanted)).then_some(subgroup.subgroup_size);
         Gpu {
             raw: ash::Device::load_with(load, device),
             lookup,
@@ -99,7 +133,8 @@ impl Gpu {
             period: properties.limits.timestamp_period.into(),
             name: names.join(", ").trim_end_matches(", ").into(),
             subgroup_size: subgroup.subgroup_size,
-            target: TargetKind::for_device(properties.device_type == vk::PhysicalDeviceType::CPU, properties.vendor_id),
+            target: TargetKind::for_device(is_software, properties.vendor_id),
+            abilities: Abilities { has_int64: false, subgroup_size },
             features: Vec::new(),
         }
     }

@@ -3,6 +3,7 @@
 use std::ffi::{CStr, c_char, c_void};
 
 use ash::vk::{self, TaggedStructure};
+use spvhone_job::registry::REGISTRY;
 
 /// An empty array may have any pointer, and an optional one none.
 pub unsafe fn slice<'a, T>(first: *const T, count: u32) -> &'a [T] {
@@ -42,10 +43,15 @@ fn size_of_structure(kind: vk::StructureType) -> Option<usize> {
         PipelineShaderStageModuleIdentifierCreateInfoEXT
         BufferUsageFlags2CreateInfoKHR ExternalMemoryBufferCreateInfo BufferOpaqueCaptureAddressCreateInfo
         ImageViewUsageCreateInfo SamplerYcbcrConversionInfo ImageViewMinLodCreateInfoEXT ImageViewASTCDecodeModeEXT
-        FramebufferAttachmentsCreateInfo
+        FramebufferAttachmentsCreateInfo PhysicalDeviceFeatures2 DeviceGroupDeviceCreateInfo
         DeviceGroupSubmitInfo TimelineSemaphoreSubmitInfo ProtectedSubmitInfo PerformanceQuerySubmitInfoKHR
     };
-    sizes.into_iter().find(|&(other, _)| other == kind).map(|(_, size)| size)
+    let head = size_of::<vk::BaseInStructure>();
+    let features = REGISTRY.features.iter().filter(|known| known.s_type != 0);
+    let features = features.map(|known| (vk::StructureType::from_raw(known.s_type), head + 4 * known.members.len()));
+    // The loader's has a number and a pointer.
+    let loader = (vk::StructureType::LOADER_DEVICE_CREATE_INFO, head + 2 * size_of::<usize>());
+    sizes.into_iter().chain([loader]).chain(features).find(|&(other, _)| other == kind).map(|(_, size)| size)
 }
 
 /// Copies of what the application passed, to be changed in its place: its own may be read-only, or shared by threads.

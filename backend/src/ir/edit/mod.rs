@@ -5,6 +5,7 @@ mod clone;
 mod debug;
 mod decorations;
 mod globals;
+mod interface;
 mod labels;
 mod list;
 mod operands;

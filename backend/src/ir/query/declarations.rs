@@ -1,6 +1,6 @@
 //! Capabilities, functions and linkage.
 
-use spirv::{Capability, Decoration, LinkageType};
+use spirv::{Capability, Decoration, ExecutionMode, LinkageType};
 
 use crate::grammar::Op;
 use crate::ir::{Id, Ids, Module};
@@ -9,6 +9,12 @@ impl Module {
     /// Whether the module declares a capability in so many words.
     pub fn has_capability(&self, capability: Capability) -> bool {
         self.capabilities.binary_search(&(capability as u32)).is_ok()
+    }
+
+    /// Unless the shader asks for this, an offset into a buffer may not wrap at 32 bits, and so fits them.
+    pub fn has_wide_offsets(&self) -> bool {
+        let wide = [ExecutionMode::Shader64BitIndexingEXT as u32];
+        self.directives.iter().any(|found| found.op == Op::ExecutionMode && self.words[found.lits] == wide)
     }
 
     /// The region of each function.

@@ -5,7 +5,7 @@
 mod view;
 
 use rustc_hash::FxHashMap;
-use spirv::{Decoration as Kind, ExecutionMode};
+use spirv::Decoration as Kind;
 
 use crate::analysis::{Bounds, Linear, Ranges, bounds};
 use crate::grammar::{Effect, Op};
@@ -28,10 +28,7 @@ struct Merger<'m> {
 }
 
 fn merge_loads(m: &mut Module, cx: &mut Context) -> bool {
-    // Offsets may not wrap at 32 bits, so a word's index fits them, unless the shader asks for wider ones.
-    let wide = [ExecutionMode::Shader64BitIndexingEXT as u32];
-    if cx.target.vector_loads == 0 || m.directives.iter().any(|d| d.op == Op::ExecutionMode && m.words[d.lits] == wide)
-    {
+    if cx.target.vector_loads == 0 || m.has_wide_offsets() {
         return false;
     }
     let mut merger = Merger { m, views: Views::default(), ranges: Ranges::default(), body: Id::NONE, changed: false };

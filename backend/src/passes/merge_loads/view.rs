@@ -5,10 +5,9 @@
 //! whole vector, of which there are usually none, and a read of that vector takes those.
 
 use rustc_hash::FxHashMap;
-use spirv::Decoration as Kind;
 
 use crate::grammar::Op;
-use crate::ir::{Builder, Edit, Flags, Id, Lits, Module, Ty};
+use crate::ir::{Builder, Id, Module};
 
 /// How many whole vectors a buffer has, and the words after them, or zeros.
 type Tail = (Id, [Id; 3]);
@@ -36,11 +35,9 @@ impl Views {
 }
 
 fn element(build: &mut Builder, view: Id, index: Id) -> Id {
-    let m = &mut *build.m;
-    let (ty, class) = (m.element(m.element(m.pointee(view), 0), 0), Lits::from_slice(m.lits(view)));
-    let (pointer, member) = (m.intern_type(Op::TypePointer, &[ty.node()], &class), m.uint(0));
-    let chain = build.op(Op::AccessChain, pointer, &[view, member, index]);
-    build.load(chain)
+    let member = build.m.uint(0);
+    let pointer = build.chain(view, &[member, index]);
+    build.load(pointer)
 }
 
 /// Reads only what is bound.
@@ -66,29 +63,8 @@ fn read_tail(m: &mut Module, at: Id, words: Id) -> Tail {
     (whole, tail)
 }
 
-/// Declares `readonly buffer { uvecN v[]; }` on the binding of another buffer.
-fn declare(m: &mut Module, buffer: Id, lanes: u32) -> Id {
-    let global = |m: &mut Module, op, ty, args: &[Id], lits: &[u32]| {
-        let id = m.create(op, ty, args, lits);
-        m.add_global(id);
-        id
-    };
-    let (uint, class) = (m.uint_type(), Lits::from_slice(m.lits(buffer)));
-    let vector = m.vector_type(uint, lanes as usize);
-    let array = global(m, Op::TypeRuntimeArray, Ty::NONE, &[vector.node()], &[]);
-    m.decorate(array, Op::Decorate, &[Kind::ArrayStride as u32, 4 * lanes]);
-    let block = global(m, Op::TypeStruct, Ty::NONE, &[array], &[]);
-    let kind = if m.has(m.pointee(buffer), Flags::BUFFER_BLOCK) { Kind::BufferBlock } else { Kind::Block };
-    m.decorate(block, Op::Decorate, &[kind as u32]);
-    m.decorate(block, Op::MemberDecorate, &[0, Kind::Offset as u32, 0]);
-    m.decorate(block, Op::MemberDecorate, &[0, Kind::NonWritable as u32]);
-    let pointer = m.intern_type(Op::TypePointer, &[block], &class);
-    let view = global(m, Op::Variable, pointer, &[], &class);
-    m.inherit(view, buffer, Edit::Replace);
-    m.retain_decorations(view, |decoration| decoration.kind() != Some(Kind::LinkageAttributes));
-    m[view].flags = m[buffer].flags;
-    let lists_buffer =
-        m.directives.iter_mut().filter(|found| found.op == Op::EntryPoint && found.ids.contains(&buffer));
-    lists_buffer.for_each(|entry_point| entry_point.ids.push(view));
-    view
+fn declare(m: &mut Module, buffer: Id, lanes: usize) -> Id {
+    let uint = m.uint_type();
+    let vector = m.vector_type(uint, lanes);
+    m.declare_view(buffer, vector)
 }

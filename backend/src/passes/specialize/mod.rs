@@ -1,5 +1,6 @@
 //! Puts in what the caller fixes: the entry point, specialization constants and push constants. Runs before the passes.
 
+mod dispatch;
 mod entry;
 mod fold;
 mod given;
@@ -12,6 +13,7 @@ use spirv::Decoration;
 use crate::grammar::Op;
 use crate::ir::{Id, Module};
 use crate::{Error, Options};
+pub use dispatch::set_dispatch;
 pub use entry::keep_entry_point;
 pub use fold::Folder;
 use given::Given;

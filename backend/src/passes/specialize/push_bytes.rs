@@ -1,51 +1,16 @@
 //! Push constants that always have one value, given as bytes by offset.
 
 use rustc_hash::FxHashMap;
-use spirv::{Decoration, StorageClass};
+use spirv::StorageClass;
 
 use super::given::Given;
 use crate::Options;
+use crate::analysis::Place;
 use crate::grammar::Op;
-use crate::ir::{Flags, Id, Ids, Lits, Module, Ty};
+use crate::ir::{Flags, Id, Ids, Lits, Module};
 
 /// A load of more parts than this stays a load. Devices offer a few hundred bytes.
 const MAX_PARTS: usize = 4096;
-
-/// A part of the block.
-#[derive(Clone, Copy)]
-struct Place {
-    ty: Ty,
-    offset: u64,
-    /// In a matrix, the stride between its columns, or between its rows if it is row-major.
-    matrix_stride: u64,
-    is_row_major: bool,
-}
-
-impl Place {
-    fn part(self, m: &Module, index: u64) -> Option<Place> {
-        let part = Place { ty: m.element(self.ty, index).get()?, ..self };
-        let lane_bytes = || Some(u64::from(m.shape(part.ty)?.scalar.width() / 8));
-        let stride = match m.op(self.ty) {
-            _ if index >= m.length(self.ty)? => return None,
-            Op::TypeStruct => {
-                let member = Some(index as u32);
-                let number = |kind| m.decoration(self.ty, member, kind).map(u64::from);
-                let mut marks = m.decorations(self.ty).iter().filter(|mark| mark.member == member);
-                return Some(Place {
-                    offset: self.offset.checked_add(number(Decoration::Offset)?)?,
-                    matrix_stride: number(Decoration::MatrixStride).unwrap_or(0),
-                    is_row_major: marks.any(|mark| mark.kind() == Some(Decoration::RowMajor)),
-                    ..part
-                });
-            }
-            Op::TypeArray => m.decoration(self.ty, None, Decoration::ArrayStride)?.into(),
-            Op::TypeMatrix if !self.is_row_major => self.matrix_stride,
-            Op::TypeVector if self.is_row_major && self.matrix_stride > 0 => self.matrix_stride,
-            _ => lane_bytes()?,
-        };
-        Some(Place { offset: self.offset.checked_add(index.checked_mul(stride)?)?, ..part })
-    }
-}
 
 struct Reader<'m> {
     m: &'m mut Module,
@@ -105,6 +70,5 @@ pub fn set_push_bytes(m: &mut Module, options: &Options) {
 
 fn place_of(m: &Module, pointer: Id) -> Option<Place> {
     let block = Some(m.root(pointer)).filter(|&root| m.op(root) == Op::Variable)?;
-    let start = Place { ty: m.pointee(block), offset: 0, matrix_stride: 0, is_row_major: false };
-    m.path(pointer).into_iter().try_fold(start, |place, index| place.part(m, m.int(index)?))
+    m.path(pointer).into_iter().try_fold(Place::whole(m.pointee(block)), |place, index| place.part(m, m.int(index)?))
 }

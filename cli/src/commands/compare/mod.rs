@@ -102,7 +102,7 @@ fn check(args: &Args, item: &Item) -> Result<Case, Error> {
     let source = args.source.options();
     let mut optimizer = args.optimizer.options_on(item.device);
     let mut workload = Workload::load(item.path, &source, &args.inputs.assuming(&optimizer), &mut executor)?;
-    workload.specialize(&mut optimizer);
+    workload.specialize(&mut optimizer, &mut executor)?;
     if let Some(tunings) = args.optimizer.application_tuning() {
         workload.follow(tunings, &item.device.name, &mut optimizer)?;
     }
