@@ -111,6 +111,14 @@ thresholds! {
     workgroup_width: [0, 256, 0, 0], size 0, try [0];
     /// Whether a subgroup's atomics on one address become one.
     combine_atomics: [0, 1, 0, 0], size 0, try [0, 1];
+    /// Whether an invocation keeps its own slots of workgroup memory as values.
+    own_slots: [0, 1, 0, 0], size 0, try [0, 1];
+    /// The work of how many workgroups along x one does, if their count is known and a multiple of that.
+    coarsen_x: [1, 1, 1, 1], size 1, try [1, 2, 4];
+    /// The same along y, if not along x.
+    coarsen_y: [1, 1, 1, 1], size 1, try [1, 2, 4];
+    /// The same along z, if along no other.
+    coarsen_z: [1, 1, 1, 1], size 1, try [1, 2, 4];
 }
 
 impl Target {

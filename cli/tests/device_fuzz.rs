@@ -60,7 +60,11 @@ fn the_quick_run_finds_no_fault_and_fires_every_pass() {
     let is_explained =
         |line: &str| causes.iter().chain(&["the device lacks shaderInt"]).any(|cause| line.contains(cause));
     assert!(text.lines().filter(|line| line.starts_with("skipped")).all(is_explained), "{text}");
-    assert!(!text.contains("untested"), "{text}");
+    // SwiftShader has only words.
+    let is_untested = |line: &&str| {
+        line.ends_with("untested") && !(line.starts_with("widen") && text.contains("device: SwiftShader"))
+    };
+    assert_eq!(text.lines().find(is_untested), None, "{text}");
 }
 
 #[test]

@@ -14,5 +14,5 @@ mod shrink;
 pub use blame::{Blame, blame};
 #[doc(hidden)]
 pub use dice::Dice;
-pub use options::{options_for, plainer};
+pub use options::{options_for, plainer, use_device};
 pub use shrink::{instructions, shrink};

@@ -3,7 +3,7 @@
 use std::mem::take;
 
 use spvhone_backend::{Level, Options, TargetKind};
-use spvhone_job::{Job, Requirement, integer};
+use spvhone_job::{Command, Job, Requirement, integer};
 
 use crate::{Dice, generate};
 
@@ -32,7 +32,37 @@ pub fn options_for(job: &mut Job, seed: u64) -> Options {
     if dice.chance(30) {
         promise(job, &mut options, &mut dice);
     }
+    if dice.chance(if generate::is_team(seed) { 80 } else { 30 }) {
+        describe_dispatch(job, &mut options, &mut dice);
+    }
     options
+}
+
+/// Says some of what a layer could see of a generated job.
+fn describe_dispatch(job: &Job, options: &mut Options, dice: &mut Dice) {
+    let bindings = &job.pipelines[0].bindings;
+    if let (Command::Dispatch { groups, .. }, true) = (&job.commands[0], dice.chance(70)) {
+        options.groups = Some(*groups);
+        let axis = dice.pick(&["coarsen_x", "coarsen_x", "coarsen_y", "coarsen_z"]);
+        options.tuning.extend(dice.chance(60).then(|| (axis.into(), dice.pick(&[2, 2, 3, 4]))));
+    }
+    for binding in bindings {
+        let (slot, is_apart) = (
+            [binding.set, binding.binding],
+            bindings.iter().filter(|own| own.descriptors == binding.descriptors).count() == 1,
+        );
+        options.apart.extend((is_apart && dice.chance(80)).then_some(slot));
+        let bytes = job.buffers[binding.binding as usize].data.len() as u32;
+        options.buffer_lengths.extend(dice.chance(30).then_some((slot, bytes)));
+    }
+    options.assume_whole_buffers = job.buffers.iter().all(|buffer| buffer.data.len() % 8 == 0) && dice.chance(80);
+}
+
+/// Lets most seeds' options use what a device has: 64-bit integers, and subgroups that are always of one size.
+pub fn use_device(options: &mut Options, seed: u64, has_int64: bool, subgroup_size: Option<u32>) {
+    let mut dice = Dice(seed.rotate_left(32));
+    options.assume_int64 = has_int64 && dice.chance(70);
+    options.subgroup_size = subgroup_size.filter(|_| dice.chance(70));
 }
 
 /// Makes some of the promises that are true of a generated job.
@@ -59,7 +89,13 @@ pub fn plainer(options: &Options) -> Vec<Options> {
     fn remove<T>(list: &mut Vec<T>, index: usize) -> bool {
         (index < list.len()).then(|| list.remove(index)).is_some()
     }
-    let removals: [fn(&mut Options, usize) -> bool; 9] = [
+    let removals: [fn(&mut Options, usize) -> bool; 15] = [
+        |options, index| remove(&mut options.apart, index),
+        |options, index| remove(&mut options.buffer_lengths, index),
+        |options, index| index == 0 && take(&mut options.groups).is_some(),
+        |options, index| index == 0 && take(&mut options.subgroup_size).is_some(),
+        |options, index| index == 0 && take(&mut options.assume_whole_buffers),
+        |options, index| index == 0 && take(&mut options.assume_int64),
         |options, index| remove(&mut options.push_constants, index),
         |options, index| remove(&mut options.spec_constants, index),
         |options, index| remove(&mut options.tuning, index),

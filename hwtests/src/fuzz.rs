@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use spvhone_backend::Options;
 use spvhone_hunt::{generate, options_for};
+use spvhone_job::DeviceKind;
 use spvhone_job::Job;
 
 use crate::interpret::{self, INQUIRY, first_error, interpret, own_fault};
@@ -57,6 +58,20 @@ impl Case {
         let mut workload = Workload::from(job);
         workload.tolerance = Tolerance::exact();
         Self { workload, options }
+    }
+
+    /// The same, with options that may use what a software driver or the interpreter has. It is then for that device alone.
+    #[doc(hidden)]
+    pub fn on(executor: &mut Executor, seed: u64, size: u32) -> Result<Self, Error> {
+        let (mut case, has_int64) = (Self::new(seed, size), executor.supports("shaderInt64")?);
+        let is_software = matches!(executor.info().kind, DeviceKind::Cpu | DeviceKind::Interpreter);
+        spvhone_hunt::use_device(
+            &mut case.options,
+            seed,
+            has_int64,
+            is_software.then_some(executor.info().subgroup_size),
+        );
+        Ok(case)
     }
 
     /// Runs the case. If it goes wrong on the device, the interpreter tells whose fault that is, or else the `second` device.

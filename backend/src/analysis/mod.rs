@@ -43,7 +43,7 @@ pub use ranges::{Note, Ranges};
 pub use slice::{feeding_invariant_outputs, slice};
 pub use trips::{Trips, is_finite, trips};
 pub use uniform::Uniformity;
-pub use workgroup::{built_in, built_in_read, is_lone_compute, workgroup_size};
+pub use workgroup::{built_in, built_in_read, is_lone_compute, workgroup_bytes, workgroup_size};
 pub use writes::Writes;
 
 use crate::grammar::Op;

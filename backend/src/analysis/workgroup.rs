@@ -3,7 +3,7 @@
 use spirv::{BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel};
 
 use crate::grammar::Op;
-use crate::ir::{Id, Lanes, Module};
+use crate::ir::{Id, Lanes, Module, Ty};
 
 /// The size of a workgroup, if the module has one entry point, is no library, and specialization cannot change it.
 pub fn workgroup_size(m: &Module) -> Option<[u64; 3]> {
@@ -47,6 +47,27 @@ pub fn built_in_read(m: &Module, value: Id) -> Option<(BuiltIn, Option<usize>)> 
     match (&m.path(pointer)[..], lane) {
         ([], _) => Some((kind, lane)),
         (&[index], None) => Some((kind, Some(m.int(index)? as usize))),
+        _ => None,
+    }
+}
+
+/// At most how many bytes of workgroup memory the module takes, with what a driver may put between variables.
+pub fn workgroup_bytes(m: &Module) -> Option<u64> {
+    m.workgroup_variables()
+        .try_fold(0u64, |sum, variable| sum.checked_add(bytes(m, m.pointee(variable), 4)?)?.checked_add(32))
+}
+
+/// At most how many bytes a type takes; `None` if that is not known.
+fn bytes(m: &Module, ty: Ty, depth: u32) -> Option<u64> {
+    let part = |ty| bytes(m, ty, depth.checked_sub(1)?);
+    match (m.op(ty), m.shape(ty)) {
+        (Op::TypeBool, _) => Some(4),
+        (Op::TypeVector | Op::TypeMatrix, _) => Some(m.length(ty)?.next_power_of_two() * part(m.inner(ty))?),
+        (_, Some(shape)) => Some(u64::from(shape.scalar.width() / 8)),
+        (Op::TypeArray, _) => m.length(ty)?.checked_mul(part(m.inner(ty))?),
+        (Op::TypeStruct, _) if m.arg_count(ty) <= 16 => {
+            m.members(ty).try_fold(0u64, |sum, ty| sum.checked_add(part(ty)?.checked_next_multiple_of(32)?))
+        }
         _ => None,
     }
 }

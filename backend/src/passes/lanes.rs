@@ -30,7 +30,7 @@ fn number_lanes(m: &mut Module, cx: &mut Context) -> bool {
         !m.find(|inst| m.is_convergent(inst) && m.op(inst) != Op::ControlBarrier).is_empty()
             || m.has_capability(Capability::GroupNonUniform)
     };
-    if total <= lanes
+    if total == 0
         || total > cx.target.workgroup_width.into()
         || total % lanes != 0
         || !is_lone_compute(m)

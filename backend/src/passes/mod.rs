@@ -2,6 +2,7 @@
 
 mod atomics;
 mod barriers;
+mod coarsen;
 mod continues;
 mod dce;
 mod divide;
@@ -25,6 +26,7 @@ mod seal;
 mod select_arrays;
 mod share;
 mod simplify;
+mod slots;
 pub mod specialize;
 mod split;
 mod strength;
@@ -40,6 +42,7 @@ use crate::pass::Pass;
 
 pub use atomics::COMBINE_ATOMICS;
 pub use barriers::BARRIERS;
+pub use coarsen::COARSEN;
 pub use continues::REMOVE_CONTINUES;
 pub use dce::DCE;
 pub use divide::DIVIDE;
@@ -61,6 +64,7 @@ pub use seal::SEAL_EXITS;
 pub use select_arrays::SELECT_ARRAYS;
 pub use share::SHARE_LOADS;
 pub use simplify::SIMPLIFY;
+pub use slots::OWN_SLOTS;
 pub use split::SPLIT;
 pub use strength::REDUCE_STRENGTH;
 pub use tables::TABLES;
@@ -98,6 +102,8 @@ pub const PASSES: &[Pass] = &[
     SEAL_EXITS,
     MERGE_LOADS,
     TRIM_BLOCKS,
+    OWN_SLOTS,
+    COARSEN,
     BARRIERS,
     COMBINE_ATOMICS,
     NUMBER_LANES,

@@ -60,8 +60,8 @@ pub fn run(args: &Args) -> Outcome {
     let bar = console::progress(seeds.len());
     for &seed in &seeds {
         bar.set_message(format!("seed {seed}"));
-        let case = Case::new(seed, args.size);
-        let checked = match check(&case, &mut executor, &mut others) {
+        let case = Case::on(&mut executor, seed, args.size);
+        let (checked, case) = match case.and_then(|case| Ok((check(&case, &mut executor, &mut others)?, case))) {
             Err(Error::Interrupted) => break,
             checked => checked?,
         };

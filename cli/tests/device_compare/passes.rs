@@ -22,6 +22,7 @@ fn faults(executor: &mut Executor, case: &Case) -> Result<Vec<String>, Error> {
     if !fires {
         (options.passes, options.target, options.tuning) = (None, TargetKind::Cpu, Vec::new());
     }
+    options.subgroup_size = options.subgroup_size.map(|_| executor.info().subgroup_size);
     let code = case.text.lines().filter_map(|line| line.split("//").next());
     let words: Vec<_> = code.flat_map(|line| line.split(|c: char| !c.is_alphanumeric())).collect();
     let reads = |name| has_prelude && words.contains(&name);

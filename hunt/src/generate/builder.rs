@@ -195,7 +195,7 @@ impl Builder {
         id
     }
 
-    pub fn finish(self, main: Id, invocations: u32) -> Vec<u32> {
+    pub fn finish(self, main: Id, [x, y, z]: [u32; 3]) -> Vec<u32> {
         let mut words = vec![spirv::MAGIC_NUMBER, 0x10000 | self.version << 8, 0, self.last_id + 1, 0];
         words
             .extend(self.capabilities.iter().flat_map(|&capability| instruction(Op::Capability, &[capability as u32])));
@@ -204,7 +204,7 @@ impl Builder {
             instruction(Op::ExtInstImport, &[vec![GLSL], string("GLSL.std.450")].concat()),
             instruction(Op::MemoryModel, &[spirv::AddressingModel::Logical as u32, spirv::MemoryModel::GLSL450 as u32]),
             instruction(Op::EntryPoint, &[vec![compute, main], string("main"), self.interface].concat()),
-            instruction(Op::ExecutionMode, &[main, spirv::ExecutionMode::LocalSize as u32, invocations, 1, 1]),
+            instruction(Op::ExecutionMode, &[main, spirv::ExecutionMode::LocalSize as u32, x, y, z]),
             instruction(Op::String, &[vec![FILE], string("generated")].concat()),
             self.names,
             self.decorations,

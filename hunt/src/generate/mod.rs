@@ -22,6 +22,7 @@ mod loops;
 mod memory;
 mod specs;
 mod statements;
+mod team;
 mod values;
 mod widths;
 
@@ -39,9 +40,17 @@ pub(crate) use interface::PUSH_NAMES;
 /// optimizer's own one-trip loops count there too. Only [`Generator::lap`] goes beyond.
 const MAX_ITERATIONS: u32 = 4_000;
 
+/// One program in five is of the kind of [`team`].
+pub(crate) fn is_team(seed: u64) -> bool {
+    seed % 5 == 3
+}
+
 /// A job with one generated shader, its inputs and its dispatch. `size` is about the number of statements.
 pub fn program(seed: u64, size: u32) -> Job {
     let mut dice = Dice(seed);
+    if is_team(seed) {
+        return team::program(format!("seed-{seed}"), dice, size);
+    }
     let mut module = Builder::new(dice.weighted(&[(1, 0), (4, 3), (2, 5)]));
     let interface = Interface::declare(&mut module, &mut dice);
     // A program with joins keeps to what every driver computes alike, so that a second one can judge the first.
@@ -70,7 +79,7 @@ pub fn program(seed: u64, size: u32) -> Job {
     generator.derive_specs();
     generator.decorate_buffers();
     let main = generator.all_functions(size);
-    generator.interface.job(format!("seed-{seed}"), generator.module.finish(main, interface::INVOCATIONS))
+    generator.interface.job(format!("seed-{seed}"), generator.module.finish(main, [interface::INVOCATIONS, 1, 1]))
 }
 
 /// What a program dwells on. Leaving features out of some programs lets the others interact more.

@@ -13,6 +13,9 @@ pub(super) type Choice = BTreeMap<String, u32>;
 /// How many of the best variants are built on.
 const PARENTS: usize = 3;
 
+/// The thresholds that change a kernel most, where they apply. Large kernels leave time for few trials, so these are first.
+const LEVERS: [&str; 5] = ["coarsen_x", "coarsen_y", "coarsen_z", "unit_bits", "workgroup_width"];
+
 pub(super) struct Search {
     knobs: Vec<(String, Vec<u32>)>,
     /// The single changes that are yet to be proposed.
@@ -34,6 +37,9 @@ impl Search {
     /// `ranked` is what has been measured, the fastest first, and is not empty.
     pub fn propose<'a>(&mut self, ranked: impl Iterator<Item = &'a Choice>) -> Choice {
         let (dice, parents) = (&mut self.dice, ranked.take(PARENTS).collect::<Vec<_>>());
+        if let Some(lever) = self.singles.iter().rposition(|(name, _)| LEVERS.contains(&name.as_str())) {
+            return parents[0].clone().into_iter().chain([self.singles.remove(lever)]).collect();
+        }
         if self.knobs.is_empty() || dice.below(3) == 0 {
             let drawn = self.knobs.iter().filter_map(|(name, values)| {
                 let value = dice.pick(values);

@@ -43,6 +43,13 @@ impl Module {
         matches!(self.class_of(pointer), Some(StorageClass::Function | StorageClass::Private))
     }
 
+    pub fn workgroup_variables(&self) -> impl Iterator<Item = Id> {
+        self.globals
+            .iter()
+            .copied()
+            .filter(|&id| self.op(id) == Op::Variable && self.class_of(id) == Some(StorageClass::Workgroup))
+    }
+
     /// Whether a variable is an array of buffers, images or samplers.
     pub fn is_descriptor_array(&self, root: Id) -> bool {
         let is_bound = self.is_buffer(root) || self.class_of(root) == Some(StorageClass::UniformConstant);

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use spirv::StorageClass;
 
 use super::{Means, bits};
+use crate::analysis::workgroup_bytes;
 use crate::grammar::Op;
 use crate::ir::{Flags, Id, Ids, Module, Shape, Ty};
 use crate::pass::Context;
@@ -21,32 +22,13 @@ fn nest(m: &Module, mut ty: Ty) -> (SmallVec<[Ty; 3]>, Ty) {
     (arrays, ty)
 }
 
-/// At most how many bytes a type takes; `None` if that is not known.
-fn bytes(m: &Module, ty: Ty, depth: u32) -> Option<u64> {
-    let part = |ty| bytes(m, ty, depth.checked_sub(1)?);
-    match (m.op(ty), m.shape(ty)) {
-        (Op::TypeBool, _) => Some(4),
-        (Op::TypeVector | Op::TypeMatrix, _) => Some(m.length(ty)?.next_power_of_two() * part(m.inner(ty))?),
-        (_, Some(shape)) => Some(u64::from(shape.scalar.width() / 8)),
-        (Op::TypeArray, _) => m.length(ty)?.checked_mul(part(m.inner(ty))?),
-        (Op::TypeStruct, _) if m.arg_count(ty) <= 16 => {
-            m.members(ty).try_fold(0u64, |sum, ty| sum.checked_add(part(ty)?.checked_next_multiple_of(32)?))
-        }
-        _ => None,
-    }
-}
-
 pub fn widen(m: &mut Module, cx: &mut Context, means: &Means) -> bool {
-    let is_shared = |&id: &Id| m.op(id) == Op::Variable && m.class_of(id) == Some(StorageClass::Workgroup);
-    let variables: Vec<_> = m.globals.iter().copied().filter(is_shared).collect();
+    let variables: Vec<_> = m.workgroup_variables().collect();
     if variables.is_empty() {
         return false;
     }
-    // With what the driver may put between variables.
-    let taken = variables
-        .iter()
-        .try_fold(0u64, |sum, &variable| sum.checked_add(bytes(m, m.pointee(variable), 4)?)?.checked_add(32));
-    let mut room = taken.and_then(|taken| u64::from(cx.target.workgroup_bytes).checked_sub(taken)).unwrap_or(0);
+    let mut room =
+        workgroup_bytes(m).and_then(|taken| u64::from(cx.target.workgroup_bytes).checked_sub(taken)).unwrap_or(0);
     let (accesses, mut replaced) = (accesses(m, means), FxHashSet::default());
     for variable in variables {
         let (arrays, element) = nest(m, m.pointee(variable));
@@ -60,7 +42,8 @@ pub fn widen(m: &mut Module, cx: &mut Context, means: &Means) -> bool {
             continue;
         }
         if size < 4 {
-            let growth = bytes(m, m.pointee(variable), 4).and_then(|bytes| bytes.checked_mul(u64::from(4 / size - 1)));
+            let count = arrays.iter().try_fold(1u64, |count, &array| count.checked_mul(m.length(array)?));
+            let growth = count.and_then(|count| count.checked_mul(u64::from(4 - size)));
             let Some(left) = growth.and_then(|growth| room.checked_sub(growth)) else { continue };
             room = left;
         }

@@ -1,0 +1,16 @@
+#version 450
+// A subgroup lies in one row.
+// fires: yes
+// with: cpu subgroups
+// after: simplify,dce
+// module: LocalSize 64 1 1
+// no module: BuiltIn WorkgroupSize
+// spvhone: --groups 1 --buffer source:len=256,range=0..100 --buffer result:len=256,const=0
+layout(local_size_x = 8, local_size_y = 4, local_size_z = 2) in;
+layout(binding = 0) readonly buffer Source { uint source[]; };
+layout(binding = 1) buffer Result { uint result[]; };
+#define ID gl_LocalInvocationIndex
+void main() {
+    uvec3 id = gl_GlobalInvocationID;
+    result[ID] = source[id.y] * id.x + gl_WorkGroupSize.y + gl_LocalInvocationID.z;
+}

@@ -1,0 +1,14 @@
+#version 450
+// Another invocation may be writing its neighbour.
+// fires: no
+// with: cpu whole-buffers
+// may lack: lacks
+// spvhone: --groups 1 --buffer source:len=256,range=0..100 --buffer result:len=256,const=0
+#extension GL_EXT_shader_16bit_storage : require
+layout(local_size_x = 16) in;
+layout(binding = 0) readonly buffer Source { float16_t source[]; };
+layout(binding = 1) buffer Result { uint result[]; };
+#define ID gl_LocalInvocationIndex
+void main() {
+    result[ID] = uint(float(source[ID]));
+}

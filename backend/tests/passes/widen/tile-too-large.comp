@@ -1,0 +1,17 @@
+#version 450
+// A word for each would not fit.
+// fires: no
+// with: cpu
+// may lack: lacks
+// spvhone: --groups 1 --buffer source:len=256,range=0..100 --buffer result:len=256,const=0
+#extension GL_EXT_shader_explicit_arithmetic_types : require
+layout(local_size_x = 16) in;
+layout(binding = 0) readonly buffer Source { uint source[]; };
+layout(binding = 1) buffer Result { uint result[]; };
+#define ID gl_LocalInvocationIndex
+shared float16_t tile[9000];
+void main() {
+    tile[ID] = float16_t(ID);
+    barrier();
+    result[ID] = uint(tile[ID ^ 1]);
+}
