@@ -58,7 +58,9 @@ impl Module {
             self.decorate(block, Op::MemberDecorate, &[0, Kind::NonWritable as u32]);
         } else {
             // What is written through one must be seen through the other.
-            self.retain_decorations(buffer, |decoration| decoration.kind() != Some(Kind::Restrict));
+            for marked in [buffer, self.pointee(buffer).node()] {
+                self.retain_decorations(marked, |decoration| decoration.kind() != Some(Kind::Restrict));
+            }
             self.decorate(buffer, Op::Decorate, &[Kind::Aliased as u32]);
             self[buffer].flags = self[buffer].flags.difference(Flags::RESTRICT) | Flags::ALIASED;
         }

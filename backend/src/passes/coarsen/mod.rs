@@ -81,8 +81,14 @@ struct Jammer<'a> {
 }
 
 impl Jammer<'_> {
-    /// Gives each copy its own id.
+    /// Gives each copy its own id, before any construct that is copied whole.
     fn shift(&mut self, read: Id, axis: usize, step: u64) {
+        let (body, mut part) = (self.m.body(self.m.functions[0]), read);
+        while !self.m.is_global(part) {
+            self.m.move_to_start(body, part);
+            self.m.note_move(part);
+            part = self.m.arg(part, 0);
+        }
         let (ty, at) = (self.m.ty(read), self.m.next(read));
         for (number, copy) in (1..).zip(&mut self.copies) {
             let lanes = [0, 1, 2].map(|lane| if lane == axis { number * step } else { 0 });
