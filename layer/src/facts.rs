@@ -34,6 +34,8 @@ pub struct Extent {
 /// A set and a binding.
 type Slot = [u32; 2];
 
+type Removal = Box<dyn Fn(&mut Facts)>;
+
 /// What a variant rests on. The fewer facts, the more often they hold.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
@@ -110,8 +112,8 @@ impl Facts {
     }
 
     /// Each way to take one of them away.
-    pub fn removals(&self) -> Vec<Box<dyn Fn(&mut Facts)>> {
-        let mut all: Vec<Box<dyn Fn(&mut Facts)>> =
+    pub fn removals(&self) -> Vec<Removal> {
+        let mut all: Vec<Removal> =
             vec![Box::new(|own| own.groups = None), Box::new(|own| own.whole_buffers = false)];
         self.push.keys().for_each(|&offset| all.push(Box::new(move |own| _ = own.push.remove(&offset))));
         self.lengths.iter().for_each(|&length| all.push(Box::new(move |own| _ = own.lengths.remove(&length))));

@@ -94,7 +94,7 @@ fn ids(build: &mut Builder, size: [u64; 3], lanes: u64) -> [Id; 3] {
     let index = build.binary(Op::IAdd, first, lane);
     let local = [0, 1, 2].map(|axis| {
         let step: u64 = size[..axis].iter().product();
-        let steps = build.with_constant(Op::UDiv, if step % lanes == 0 { first } else { index }, step);
+        let steps = build.with_constant(Op::UDiv, if step.is_multiple_of(lanes) { first } else { index }, step);
         build.with_constant(Op::UMod, steps, size[axis])
     });
     let global = [0, 1, 2].map(|axis| {

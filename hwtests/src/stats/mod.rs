@@ -30,6 +30,7 @@ pub type Statistics = BTreeMap<String, f64>;
 /// What the optimized shader is measured against.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[expect(clippy::large_enum_variant, reason = "the variants are released, and a run has one")]
 pub enum Before {
     /// The shader as it is.
     Original,

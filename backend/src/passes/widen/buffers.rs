@@ -98,7 +98,7 @@ impl Group {
                     .count();
                 let run = rest.split_off(..if near >= 3 { near } else { 1 }).unwrap_or_default();
                 let size = run.iter().map(|lane| lane.start + lane.size - first.start).max().unwrap_or(0);
-                let fits = |lane: &&Window| lane.size < 4 && (lane.start - first.start) % lane.size == 0;
+                let fits = |lane: &&Window| lane.size < 4 && (lane.start - first.start).is_multiple_of(lane.size);
                 windows.extend(run.iter().filter(fits).map(|&lane| (lane, Window { start: first.start, size })));
             }
             return windows;
