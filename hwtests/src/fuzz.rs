@@ -5,11 +5,10 @@ use std::collections::BTreeMap;
 use spvhone_backend::Options;
 use spvhone_hunt::{generate, options_for};
 use spvhone_job::DeviceKind;
-use spvhone_job::Job;
 
-use crate::interpret::{self, INQUIRY, first_error, interpret, own_fault};
+use crate::interpret::first_error;
 use crate::trial::Trial;
-use crate::{Blame, Error, Executor, Optimizer, Reference, Symptom, Tolerance, Workload};
+use crate::{Blame, Error, Executor, Optimizer, Symptom, Tolerance, Workload};
 
 /// How many programs the quick run has, from seed 0.
 pub const QUICK_COUNT: u32 = 200;
@@ -87,37 +86,22 @@ impl Case {
         for run in result.iter().flat_map(|optimized| &optimized.runs) {
             *passes.entry(run.name).or_default() |= run.changed;
         }
-        let size = executor.info().subgroup_size;
-        let run = |job: &Job| {
-            interpret(&self.workload, job, interpret::options(size, INQUIRY)).ok().filter(|report| report.is_complete)
-        };
-        let (examined, truth) = (trial.examine(executor, &result), run(&self.workload.job));
-        let same = |a: &[Vec<u8>], b: &[Vec<u8>]| {
-            Reference::given(&self.workload, &self.workload.tolerance, a.into()).judge(b).agrees()
-        };
-        let interpreter_agrees =
-            truth.as_ref().zip(trial.original_outputs()).map(|(truth, outputs)| same(&truth.outputs, outputs));
-        if let Some(fault) = truth.as_ref().and_then(first_error) {
+        let examined = trial.examine(executor, &result);
+        let both = trial.truth(executor).zip(trial.original_outputs());
+        let interpreter_agrees = both.map(|(truth, outputs)| trial.agree(&truth.outputs, outputs));
+        if let Some(fault) = trial.truth(executor).and_then(first_error) {
             let finding = Some(Finding::Skipped(format!("the program is not sound: {}", fault.message)));
             return Ok(Outcome { passes, finding, interpreter_agrees: None });
         }
-        // What the interpreter has against the optimized side, if it ran both.
-        let objection = |words: &[u32]| {
-            let (truth, other) = truth.as_ref().zip(run(&self.workload.job_with(0, words)))?;
-            let differs =
-                (!same(&truth.outputs, &other.outputs)).then(|| "the outputs differ on the interpreter".to_owned());
-            Some(
-                own_fault(&other, truth).map(|fault| format!("the output is not sound: {}", fault.message)).or(differs),
-            )
-        };
         let is_valid = examined.as_ref().is_ok_and(|symptom| symptom.as_ref().is_none_or(Symptom::is_on_device));
-        let judged = result.as_ref().ok().filter(|_| is_valid).and_then(|optimized| objection(&optimized.words));
+        let judged =
+            result.as_ref().ok().filter(|_| is_valid).and_then(|optimized| trial.objection(executor, &optimized.words));
         let finding = match examined {
             Ok(None) if let Some(Some(cause)) = judged => {
-                let options = self.workload.options_for(0, &self.options);
-                let optimize = |options: &Options| optimizer(&self.workload.job.shaders[0].words, options);
-                let blame = crate::blame(&options, &optimize, &mut |words| Ok(objection(words).flatten().is_some()))?;
-                Some(Finding::Optimizer(Symptom::Mismatch(cause), blame))
+                trial.turn_to_interpreter();
+                let symptom = Symptom::Interpreted(cause);
+                let blame = trial.blame(executor, &self.options, &symptom)?;
+                Some(Finding::Optimizer(symptom, blame))
             }
             Ok(None) => None,
             Ok(Some(symptom)) => {

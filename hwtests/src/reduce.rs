@@ -47,12 +47,10 @@ impl Fault {
     ) -> Result<Option<Self>, Error> {
         for (shader, source) in workload.sources().into_iter().enumerate() {
             let (valid, mut trial) = (&workload.job.shaders[shader], Trial::new(workload, shader, optimizer));
-            if let Some(symptom) = trial.examine(executor, &trial.optimize(options))? {
-                let blame = trial.blame(executor, options, &symptom)?;
-                let workload = workload.with_shader(shader, &valid.words);
-                return Ok(Some(Self { workload, shader, options: options.clone(), symptom, blame }));
-            }
-            if source != valid.words
+            let result = trial.optimize(options);
+            let mut symptom = trial.examine(executor, &result)?;
+            if symptom.is_none()
+                && source != valid.words
                 && let Some(symptom) = trial.examine(executor, &trial.optimize_words(source, options))?
             {
                 return Err(Error::Unsupported(format!(
@@ -60,6 +58,15 @@ impl Fault {
                      is legalized, so a reproducer cannot hold it. Report the source and the flags",
                     valid.name
                 )));
+            }
+            if symptom.is_none() {
+                trial.turn_to_interpreter();
+                symptom = trial.examine(executor, &result)?;
+            }
+            if let Some(symptom) = symptom {
+                let blame = trial.blame(executor, options, &symptom)?;
+                let workload = workload.with_shader(shader, &valid.words);
+                return Ok(Some(Self { workload, shader, options: options.clone(), symptom, blame }));
             }
         }
         Ok(None)
@@ -159,7 +166,11 @@ impl Fault {
         if self.workload.rules.broken_by(&candidate.job.shaders[self.shader].words)?.is_some() {
             return Ok(false);
         }
-        match self.recurs(executor, &mut Trial::new(&candidate, self.shader, optimizer), &options) {
+        let mut trial = Trial::new(&candidate, self.shader, optimizer);
+        if matches!(self.symptom, Symptom::Interpreted(_)) {
+            trial.turn_to_interpreter();
+        }
+        match self.recurs(executor, &mut trial, &options) {
             Ok(Some(symptom)) => (self.workload, self.options, self.symptom) = (candidate, options, symptom),
             Err(Error::Interrupted) => return Err(Error::Interrupted),
             // The edit may have made the original hang, or differ from run to run.

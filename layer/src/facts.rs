@@ -113,8 +113,7 @@ impl Facts {
 
     /// Each way to take one of them away.
     pub fn removals(&self) -> Vec<Removal> {
-        let mut all: Vec<Removal> =
-            vec![Box::new(|own| own.groups = None), Box::new(|own| own.whole_buffers = false)];
+        let mut all: Vec<Removal> = vec![Box::new(|own| own.groups = None), Box::new(|own| own.whole_buffers = false)];
         self.push.keys().for_each(|&offset| all.push(Box::new(move |own| _ = own.push.remove(&offset))));
         self.lengths.iter().for_each(|&length| all.push(Box::new(move |own| _ = own.lengths.remove(&length))));
         self.apart.iter().for_each(|&slot| all.push(Box::new(move |own| _ = own.apart.remove(&slot))));

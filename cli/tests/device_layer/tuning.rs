@@ -56,3 +56,24 @@ fn a_tuning_that_does_not_fit_is_ignored_with_a_message() {
     assert_says(&printed(&mut folder.spvhone("opt a.comp -o a.spv --tuning t.json"), 2), "an application's tuning");
     assert_says(&printed(&mut folder.spvhone("tune c -o t.spv"), 2), "a .json file");
 }
+
+/// The output is bound with 1024 bytes, and in `overlap` the input lies within those.
+#[test]
+fn the_layer_sees_group_counts_lengths_and_overlap() {
+    let (folder, tuning) = tuned("plain,overlap");
+    for (facts, used) in [
+        (json!({ "groups": [4, 1, 1], "lengths": [[[0, 0], 1024]], "whole_buffers": true }), 2),
+        (json!({ "groups": [4, 2, 1] }), 0),
+        (json!({ "lengths": [[[0, 0], 512]] }), 0),
+        (json!({ "apart": [[0, 0], [0, 1]] }), 1),
+    ] {
+        let mut changed = tuning.clone();
+        for pipeline in changed["pipelines"].as_array_mut().unwrap() {
+            pipeline["variants"] = json!([{ "facts": facts, "thresholds": { "coarsen_x": 2 } }]);
+        }
+        folder.write("t.json", changed.to_string());
+        let text = printed(&mut on_app(&folder, "exec --strict --tuning t.json", "plain,overlap"), 0);
+        assert!(text.contains("way plain: right") && text.contains("way overlap: right"), "{text}");
+        assert_says(&text, &format!("used in {used} of 2 recorded"));
+    }
+}

@@ -176,6 +176,14 @@ impl Team {
         }
     }
 
+    /// A number that a run of neighbours shares. The run may begin inside a subgroup.
+    fn row(&mut self) -> Id {
+        let (index, offset, width) =
+            (self.read(self.ids[3]), self.dice.pick(&[0, 0, 1, 4, 8]), self.dice.pick(&[4, 8, 16, 16]));
+        let shifted = self.with(Op::IAdd, index, offset);
+        self.with(Op::UDiv, shifted, width)
+    }
+
     /// A number that depends on the way that an invocation takes, or on when it leaves a loop.
     fn choice(&mut self, depth: u32) -> Id {
         let (first, second) = (self.uint(0), self.uint(1));
