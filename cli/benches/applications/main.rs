@@ -48,9 +48,9 @@ fn main() -> Result<()> {
     let (spvhone, out) = (env!("CARGO_BIN_EXE_spvhone"), PathBuf::from(out));
     let (flags, bench) = (Vec::from_iter(flags.iter().map(String::as_str)), format!("{programs}/llama-bench"));
     std::fs::create_dir_all(&out)?;
-    std::fs::write(out.join("F16"), model::gguf())?;
+    std::fs::write(out.join("F16.gguf"), model::gguf())?;
     for kind in ["Q4_K_M", "Q8_0"] {
-        run(&out, &[&format!("{programs}/llama-quantize"), "F16", kind, kind])?;
+        run(&out, &[&format!("{programs}/llama-quantize"), "F16.gguf", &format!("{kind}.gguf"), kind])?;
     }
     let row = |name: &str, time: &str, ratios: [f64; 3]| {
         println!("{name:16}{time:>12}{}", ratios.map(|ratio| format!("{ratio:10.2}")).concat());
@@ -58,7 +58,8 @@ fn main() -> Result<()> {
     println!("{:16}{:>12}{:>10}{:>10}{:>10}", "", "original ms", "generic", "exec", "tuned");
     let mut product = [1.0; 3];
     for (name, model, [prompt, tokens]) in WORKLOADS {
-        let app = [&bench, "-m", model, "-p", prompt, "-n", tokens, "-r", "3", "-t", "1", "-o", "json"];
+        let file = format!("{model}.gguf");
+        let app = [&bench, "-m", &file, "-p", prompt, "-n", tokens, "-r", "3", "-t", "1", "-o", "json"];
         let [capture, tuning, log] = ["capture", "json", "txt"].map(|ending| format!("{model}-{prompt}.{ending}"));
         _ = std::fs::remove_dir_all(out.join(&capture));
         run(&out, &[&[spvhone, "capture", "-o", &capture, "--"], &app[..]].concat())?;
