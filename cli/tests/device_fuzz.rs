@@ -19,12 +19,13 @@ fn expect(folder: &Folder, arguments: &str, code: i32, expected: &str) {
     assert_says(&printed(&mut folder.spvhone(arguments), code), expected);
 }
 
-/// For each driver of `ci/env`: part of its name, the seeds that it runs wrongly once they are optimized, those that it runs
-/// wrongly as they are, and those that it cannot compile. docs/fuzzing.md lists the faults.
-const KNOWN: [(&str, &str, [&[u64]; 3]); 3] = [
-    ("lavapipe-new", "LLVM 2", [&[], &[47, 142], &[]]),
-    ("lavapipe-system", "LLVM 1", [&[], &[14, 142], &[13, 15, 19, 23, 27, 47, 49, 55, 72, 74, 87, 159, 166]]),
-    ("swiftshader", "SwiftShader", [&[84, 114], &[4, 14], &[]]),
+/// For each driver of `ci/env`: part of its name, and the seeds that it runs wrongly once they are optimized, that it runs wrongly
+/// as they are and otherwise once optimized, that it cannot compile, and that it runs wrongly as they are.
+/// docs/fuzzing.md lists the faults.
+const KNOWN: [(&str, &str, [&[u64]; 4]); 3] = [
+    ("lavapipe-new", "LLVM 2", [&[], &[47], &[], &[47, 142]]),
+    ("lavapipe-system", "LLVM 1", [&[], &[14], &[15, 19, 27, 47, 49, 55, 72, 74, 87, 159, 166], &[14, 40, 142]]),
+    ("swiftshader", "SwiftShader", [&[], &[4, 14, 84], &[], &[4, 14, 40, 84]]),
 ];
 
 /// The seeds in the lines that say this.
@@ -50,15 +51,15 @@ fn the_quick_run_finds_no_fault_and_fires_every_pass() {
         let all = KNOWN.map(|(driver, ..)| chosen.with_file_name(format!("{driver}.json")));
         command.env("VK_DRIVER_FILES", std::env::join_paths(all).unwrap()).args(["--device", name]);
     }
-    let expected = known.map_or([&[][..]; 3], |known| known.2);
+    let expected = known.map_or([&[][..]; 4], |known| known.2);
     let text = printed(&mut command, if expected[0].is_empty() { 0 } else { 3 });
     assert_says(&text, &format!("{QUICK_COUNT} programs in"));
     let causes =
         ["probably the driver's fault", "the driver gets the original wrong", "the original failed: compiling"];
-    assert_eq!(causes.map(|cause| seeds(&text, cause)), expected, "{text}");
-    assert_eq!(seeds(&text, "agrees with the interpreter"), expected[1], "{text}");
+    assert_eq!(causes.map(|cause| seeds(&text, cause)), expected[..3], "{text}");
+    assert_eq!(seeds(&text, "agrees with the interpreter"), expected[3], "{text}");
     let is_explained =
-        |line: &str| causes.iter().chain(&["the device lacks shaderInt"]).any(|cause| line.contains(cause));
+        |line: &str| causes.iter().chain(&["lacks shaderInt", "lacks storageBuffer"]).any(|cause| line.contains(cause));
     assert!(text.lines().filter(|line| line.starts_with("skipped")).all(is_explained), "{text}");
     // SwiftShader has only words.
     let is_untested = |line: &&str| {

@@ -1,5 +1,6 @@
 //! An application's tuning: from a capture, and in the layer.
 
+use rstest::rstest;
 use serde_json::{Value, json};
 
 use crate::common::{Folder, assert_says, printed};
@@ -58,22 +59,21 @@ fn a_tuning_that_does_not_fit_is_ignored_with_a_message() {
 }
 
 /// The output is bound with 1024 bytes, and in `overlap` the input lies within those.
-#[test]
-fn the_layer_sees_group_counts_lengths_and_overlap() {
-    let (folder, tuning) = tuned("plain,overlap");
+#[rstest]
+#[case("plain", 1)]
+#[case("overlap", 0)]
+fn the_layer_sees_group_counts_lengths_and_overlap(#[case] way: &str, #[case] apart: u32) {
+    let (folder, mut tuning) = tuned(way);
     for (facts, used) in [
-        (json!({ "groups": [4, 1, 1], "lengths": [[[0, 0], 1024]], "whole_buffers": true }), 2),
+        (json!({ "groups": [4, 1, 1], "lengths": [[[0, 0], 1024]], "whole_buffers": true }), 1),
         (json!({ "groups": [4, 2, 1] }), 0),
         (json!({ "lengths": [[[0, 0], 512]] }), 0),
-        (json!({ "apart": [[0, 0], [0, 1]] }), 1),
+        (json!({ "groups": [4, 1, 1], "apart": [[0, 0], [0, 1]] }), apart),
     ] {
-        let mut changed = tuning.clone();
-        for pipeline in changed["pipelines"].as_array_mut().unwrap() {
-            pipeline["variants"] = json!([{ "facts": facts, "thresholds": { "coarsen_x": 2 } }]);
-        }
-        folder.write("t.json", changed.to_string());
-        let text = printed(&mut on_app(&folder, "exec --strict --tuning t.json", "plain,overlap"), 0);
-        assert!(text.contains("way plain: right") && text.contains("way overlap: right"), "{text}");
-        assert_says(&text, &format!("used in {used} of 2 recorded"));
+        tuning["pipelines"][0]["variants"] = json!([{ "facts": facts, "thresholds": { "coarsen_x": 2 } }]);
+        folder.write("t.json", tuning.to_string());
+        let text = printed(&mut on_app(&folder, "exec --strict --tuning t.json", way), 0);
+        assert_says(&text, &format!("way {way}: right"));
+        assert_says(&text, &format!("used in {used} of 1 recorded"));
     }
 }
