@@ -48,6 +48,12 @@ fn faults(executor: &mut Executor, case: &Case) -> Result<Vec<String>, Error> {
             candidate = Candidate::Job("optimized".into(), Box::new(job));
         }
         let comparison = compare(executor, &workload, &[candidate], &CompareOptions::default())?;
+        // The options may promise a feature that only the optimized side uses.
+        if let Verdict::Failed { reason } = &comparison.sides[0].verdict
+            && reason.starts_with("the device lacks")
+        {
+            return Err(Error::Unsupported(reason.clone()));
+        }
         // With few trips or none, the outputs are meant to agree although little runs.
         let is_idle = |verdict: &Verdict| count < 11 && verdict.to_string().contains("; give inputs");
         let verdict = Some(&comparison.sides[0].verdict).filter(|verdict| !verdict.agrees() && !is_idle(verdict));

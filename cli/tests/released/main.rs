@@ -10,6 +10,7 @@ use std::process::Command;
 use common::{PROGRAM, assert_says, in_project, printed};
 use rstest::rstest;
 use serde_json::Value;
+use spvhone_layer::tuning::Tunings;
 
 fn spvhone(arguments: &str) -> Command {
     let mut command = Command::new(PROGRAM);
@@ -48,6 +49,15 @@ fn a_baseline_opens() {
 fn a_capture_opens_and_replays() {
     assert_says(&printed(&mut spvhone("run capture --optimize"), 0), "3 passed");
     assert_says(&printed(&mut spvhone("check capture"), 0), "3 passed");
+}
+
+/// Version 2, for that capture, with a fact of each kind.
+#[test]
+fn an_applications_tuning_opens_whole() {
+    let name = "application.tuning.json";
+    let read = Tunings::load(&in_project("cli/tests/released/stored").join(name)).unwrap().unwrap();
+    assert_eq!(serde_json::to_value(read).unwrap(), serde_json::from_str::<Value>(&stored(name)).unwrap());
+    assert_says(&printed(&mut spvhone(&format!("compare capture --no-timing --tuning {name}")), 0), "3 passed");
 }
 
 /// The path of each value that is not null, with its kind.

@@ -250,13 +250,17 @@ impl Physical {
     }
 
     /// An extension is of no use without its features. Robustness and capture change results or cost, and stay off.
+    /// So do updates after binding, which no job makes, and which some devices forbid beside robustness.
     fn enable_extension_with_features(&self, name: &str, enabled: &mut Enabled) -> bool {
         if !self.enable_extension(name, enabled) {
             return false;
         }
         for features in REGISTRY.features.iter().filter(|features| features.extensions.contains(&name)) {
             for member in &features.members {
-                if !["robust", "Robust", "CaptureReplay", "MultiDevice"].iter().any(|part| member.contains(part)) {
+                if !["robust", "Robust", "CaptureReplay", "MultiDevice", "UpdateAfterBind"]
+                    .iter()
+                    .any(|part| member.contains(part))
+                {
                     self.enable_feature(member, features.s_type, enabled);
                 }
             }

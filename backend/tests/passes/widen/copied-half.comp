@@ -2,7 +2,7 @@
 // Through a float, a NaN would lose its payload.
 // fires: no
 // with: cpu whole-buffers apart=0
-// may lack: lacks
+// may lack: storageBuffer16BitAccess
 // spvhone: --groups 1 --buffer source:len=256,range=0..100 --buffer result:len=256,const=0
 #extension GL_EXT_shader_16bit_storage : require
 layout(local_size_x = 16) in;

@@ -2,7 +2,7 @@
 // Another invocation may be writing its neighbour.
 // fires: no
 // with: cpu whole-buffers
-// may lack: lacks
+// may lack: storageBuffer16BitAccess
 // spvhone: --groups 1 --buffer source:len=256,range=0..100 --buffer result:len=256,const=0
 #extension GL_EXT_shader_16bit_storage : require
 layout(local_size_x = 16) in;

@@ -3,7 +3,7 @@
 // fires: yes
 // with: cpu whole-buffers apart=0
 // after: simplify,dce
-// may lack: lacks
+// may lack: storageBuffer16BitAccess
 // ir: UnpackHalf2x16
 // spvhone: --groups 1 --buffer source:len=256,range=0..100 --buffer result:len=256,const=0
 #extension GL_EXT_shader_16bit_storage : require

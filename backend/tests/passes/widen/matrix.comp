@@ -3,7 +3,7 @@
 // fires: yes
 // with: cpu int64
 // after: simplify,dce
-// may lack: lacks
+// may lack: shaderFloat16
 // no ir: f16x4 = Load
 // spvhone: --groups 1 --buffer source:len=256,range=0..100 --buffer result:len=256,const=0
 #extension GL_EXT_shader_explicit_arithmetic_types : require

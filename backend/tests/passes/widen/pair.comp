@@ -3,7 +3,7 @@
 // fires: yes
 // with: cpu int64 whole-buffers
 // after: simplify,dce
-// may lack: lacks
+// may lack: shaderInt64
 // spvhone: --groups 1 --buffer source:len=256,range=0..100 --buffer result:len=256,const=0
 layout(local_size_x = 16) in;
 layout(binding = 0) readonly buffer Source { uint source[]; };

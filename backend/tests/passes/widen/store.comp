@@ -3,7 +3,7 @@
 // fires: yes
 // with: cpu int64
 // after: simplify,dce
-// may lack: lacks
+// may lack: shaderInt64
 // module: Aliased ... Aliased
 // no module: Restrict
 // spvhone: --groups 1 --buffer source:len=256,range=0..100 --buffer result:len=256,const=0

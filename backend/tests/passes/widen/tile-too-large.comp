@@ -2,7 +2,7 @@
 // A word for each would not fit.
 // fires: no
 // with: cpu
-// may lack: lacks
+// may lack: shaderFloat16
 // spvhone: --groups 1 --buffer source:len=256,range=0..100 --buffer result:len=256,const=0
 #extension GL_EXT_shader_explicit_arithmetic_types : require
 layout(local_size_x = 16) in;

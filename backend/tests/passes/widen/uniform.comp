@@ -2,7 +2,6 @@
 // One address for all is a plain load.
 // fires: no
 // with: cpu int64
-// may lack: lacks
 // spvhone: --groups 1 --buffer source:len=256,range=0..100 --buffer result:len=256,const=0
 layout(local_size_x = 16) in;
 layout(binding = 0) readonly buffer Source { uvec2 source[]; };

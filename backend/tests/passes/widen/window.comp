@@ -3,7 +3,7 @@
 // fires: yes
 // with: cpu int64 whole-buffers apart=0
 // after: simplify,dce
-// may lack: lacks
+// may lack: storageBuffer16BitAccess
 // no ir: u16 = Load
 // no ir: u64 = Load ... u64 = Load ... u64 = Load
 // spvhone: --groups 1 --buffer source:len=256,range=0..100 --buffer result:len=256,const=0
