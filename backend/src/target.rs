@@ -68,6 +68,9 @@ thresholds! {
     large_loop: [100, 1000, 100, 100], size 0, try [100, 1000];
     /// Whether to hoist what GPUs get for free: reads of push constants, lanes and addresses.
     hoist_free: [0, 1, 0, 0], size 0, try [0, 1];
+    /// The most registers of one load that is hoisted out of a loop that samples. A software driver spills them round
+    /// each sample, and reads a uniform faster than its spill.
+    hoist_past_samples: [1 << 16, 4, 1 << 16, 1 << 16], size 1 << 16, try [];
     /// Whether equal values in different branches become one before both, even if that runs it more often.
     merge_across: [0, 0, 0, 0], size 1, try [0, 1];
     /// A loop with at most this many `continue` paths has them turned into if/else.

@@ -10,9 +10,11 @@
 //! A power of three is odd, and no driver sees that. lavapipe 22.3, which has the same fault, would see through a
 //! flag that is made from `c`.
 
+use std::cell::OnceCell;
+
 use rustc_hash::FxHashSet;
 
-use crate::analysis::{Counter, Uniformity, exits, loops};
+use crate::analysis::{Counter, Divergence, exits, loops};
 use crate::grammar::Op;
 use crate::ir::{Flags, Id, Ids, Module};
 use crate::pass::{Context, Pass};
@@ -20,18 +22,20 @@ use crate::pass::{Context, Pass};
 pub const SEAL_EXITS: Pass = Pass::new("seal-exits", seal_exits).only_if(|m, _| m.has_loops());
 
 fn seal_exits(m: &mut Module, _: &mut Context) -> bool {
-    let (mut uniformity, mut changed) = (Uniformity::default(), false);
+    let (divergence, mut changed) = (OnceCell::new(), false);
     for construct in loops(m) {
         let results = m.param_list(construct);
         if !results.iter().any(|&result| is_exposed(m, construct, result)) {
             continue;
         }
         let Some(back) = exits(m, construct).next().and(m.back_edge(construct)) else { continue };
-        let mut is_uniform =
-            |counter: Counter| [counter.first(m), counter.bound].iter().all(|&value| uniformity.holds(m, value));
+        let is_uniform = |counter: Counter| {
+            let divergence = divergence.get_or_init(|| Divergence::new(m, None));
+            [counter.first(m), counter.bound].iter().all(|&value| divergence.is_uniform(m, value))
+        };
         let leave_together = m.edges(construct).count() == 1
             && exits(m, construct).count() == 1
-            && Counter::all(m, construct).any(&mut is_uniform);
+            && Counter::all(m, construct).any(is_uniform);
         let can_be_null =
             |&result: &Id| m.can_merge(m.ty(result)) && !m.type_has(m.ty(result), |ty| m.is_pointer_type(ty));
         if leave_together || !results.iter().all(can_be_null) {

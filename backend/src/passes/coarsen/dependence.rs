@@ -99,11 +99,12 @@ impl Dependence {
         }
         let is_barrier = matches!(op, Op::ControlBarrier | Op::MemoryBarrier);
         let is_write = effect.contains(Effect::WRITES) && !is_barrier;
-        let own =
-            Some(m.arg(inst, 0)).filter(|&pointer| is_write && m.class_of(pointer).is_some() && !m.is_buffer(pointer));
-        if is_inside || is_write && own.is_none() || m.args(inst).any(|arg| self.differs(arg)) {
+        // A volatile read counts as a write, also of memory that cannot have copies.
+        let is_own = |&pointer: &Id| m.is_own(pointer) || m.class_of(pointer) == Some(spirv::StorageClass::Workgroup);
+        let writes_outside = is_write && !m.args(inst).next().is_some_and(|first| is_own(&first));
+        if is_inside || writes_outside || m.args(inst).any(|arg| self.differs(arg)) {
             self.mark(inst);
-            own.into_iter().for_each(|pointer| self.mark(m.root(pointer)));
+            m.args(inst).filter(|arg| is_write && is_own(arg)).for_each(|pointer| self.mark(m.root(pointer)));
         }
     }
 }

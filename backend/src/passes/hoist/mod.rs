@@ -25,6 +25,7 @@ struct Hoister<'a, 'c> {
     entry: Entry,
     /// The registers that are left for hoisted values.
     spare: Option<u32>,
+    samples: OnceCell<bool>,
 }
 
 fn hoist(m: &mut Module, cx: &mut Context) -> bool {
@@ -37,7 +38,8 @@ fn hoist(m: &mut Module, cx: &mut Context) -> bool {
         is_idle[construct] = first.is_none();
         if let Some(first) = first.filter(|_| m.back_edge(construct).is_some()) {
             let entry = Entry::new(m, construct);
-            changed |= Hoister { m, cx, writes, pressure, construct, entry, spare: None }.run(&candidates[first..]);
+            changed |= Hoister { m, cx, writes, pressure, construct, entry, spare: None, samples: OnceCell::new() }
+                .run(&candidates[first..]);
         }
     }
     changed
@@ -117,6 +119,13 @@ impl Hoister<'_, '_> {
     }
 
     fn lift(&mut self, inst: Id) -> bool {
+        let m = &*self.m;
+        let is_sample = |inst| m.args(inst).next().is_some_and(|image| m.op(m.ty(image)) == Op::TypeSampledImage);
+        let is_large = m.op(inst) == Op::Load && m.registers(m.ty(inst)) > self.cx.target.hoist_past_samples;
+        if is_large && *self.samples.get_or_init(|| m.any_inside(self.construct, &mut { is_sample })) {
+            self.cx.missed(m, inst, "invariant load not hoisted: it would be spilled round each sample");
+            return false;
+        }
         let Some(certainty) = self.entry.certainty(self.m, inst, self.cx.options.assume_robust_access) else {
             let message = format!(
                 "invariant {} not hoisted: it might not run, and is not safe to run always",

@@ -11,18 +11,19 @@ use crate::ir::{Cloner, Flags, Id, Ids, Module, Scalar, reshape};
 /// The size of a small workgroup.
 const SHARED_STRIDE: i64 = 32;
 
-pub fn unroll(m: &mut Module, construct: Id, factor: u32, aligns: bool, uniformity: &mut Uniformity) -> bool {
+/// Whether the new loop runs only on aligned arrays, if there is one.
+pub fn unroll(m: &mut Module, construct: Id, factor: u32, aligns: bool, uniformity: &mut Uniformity) -> Option<bool> {
     let is_only_exit = |counter: &Counter| m.edges(construct).all(|edge| edge == counter.exit.inst);
     let is_plain =
         |counter: &Counter| counter.approaches() && counter.scalar == Scalar::Int(32) && counter.step.abs() < 1 << 16;
-    let Some(counter) = Counter::all(m, construct).filter(is_only_exit).find(is_plain) else { return false };
+    let counter = Counter::all(m, construct).filter(is_only_exit).find(is_plain)?;
     // Where lanes differ in their count, a workgroup would run both loops to the end.
     if !m.op(counter.exit.inst).is_conditional_jump() || !uniformity.holds(m, counter.bound) {
-        return false;
+        return None;
     }
     // Invocations that stride through one range together each have few iterations, and the second loop gets most.
     if counter.step.abs() >= SHARED_STRIDE && !uniformity.holds(m, counter.first(m)) {
-        return false;
+        return None;
     }
     reshape::lift_variables(m, construct);
     // The second loop brings together invocations that are in different iterations.
@@ -31,7 +32,8 @@ pub fn unroll(m: &mut Module, construct: Id, factor: u32, aligns: bool, uniformi
     let (params, back, first) = (m.param_list(body), m.terminator(body), counter.first(m));
     // How far the counter is from its value at the start of a trip when that trip's last test reads it.
     let reach = counter.step.unsigned_abs() * u64::from(factor - u32::from(!counter.tests_next));
-    let ((test, mut limit), mut aligned) = (stricter_test(m, construct, &counter, reach), Cloner::default());
+    let ((test, plain), mut aligned) = (stricter_test(m, construct, &counter, reach), Cloner::default());
+    let mut limit = plain;
     if aligns && factor.is_multiple_of(4) && counter.step == 1 {
         limit = require_alignment(m, construct, &counter, limit, &mut aligned, uniformity);
     }
@@ -61,7 +63,7 @@ pub fn unroll(m: &mut Module, construct: Id, factor: u32, aligns: bool, uniformi
         Some(constant) => m.set_arg(construct, place, constant),
         None => m[construct].flags |= Flags::UNROLLED,
     }
-    true
+    Some(limit != plain)
 }
 
 /// A strict comparison and a limit such that a counter that passes them is still within its bound `reach` further on.

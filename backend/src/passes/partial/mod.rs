@@ -34,8 +34,16 @@ fn partial_unroll(m: &mut Module, cx: &mut Context) -> bool {
         );
         if counted > 1
             && diamonds_fit(m, construct, counted + 1, true, target.loop_diamonds)
-            && counted::unroll(m, construct, counted, target.vector_loads > 0, &mut uniformity)
+            && let Some(needs_alignment) =
+                counted::unroll(m, construct, counted, target.vector_loads > 0, &mut uniformity)
         {
+            // Other arrays would get no unrolling at all.
+            if needs_alignment
+                && 2 * counted * cost <= target.partial_cost
+                && diamonds_fit(m, construct, 2 * counted + 1, true, target.loop_diamonds)
+            {
+                counted::unroll(m, construct, counted, false, &mut uniformity);
+            }
             cx.did(m, construct, format_args!("loop unrolled by {counted}, with a second loop for the rest"));
         } else if predicated > 1 && predicated::unroll(m, construct, predicated) {
             cx.did(m, construct, format_args!("loop unrolled by {predicated}, with its exits turned into selects"));
