@@ -9,6 +9,7 @@ pub(crate) mod script;
 
 use std::path::Path;
 
+use spirv::Op;
 use spvhone_frontend::{self as frontend, SourceOptions, Validation};
 use spvhone_job::Shader;
 use spvhone_job::reflect::{self, ExecutionModel};
@@ -54,7 +55,7 @@ pub(crate) fn in_file(path: &Path, error: Error) -> Error {
 pub(crate) enum Rules {
     #[default]
     Vulkan,
-    /// SPIR-V's own. Applications ship modules that break a rule which Vulkan adds, and drivers take them.
+    /// SPIR-V's own, with variables anywhere in a function. Applications ship such modules, and drivers take them.
     Spirv,
 }
 
@@ -63,9 +64,60 @@ impl Rules {
     pub fn broken_by(self, words: &[u32]) -> Result<Option<String>, Error> {
         let mut validation = Validation::permissive();
         validation.target_env = (self == Rules::Spirv).then_some(frontend::TargetEnv::Spirv1_6);
-        match frontend::validate(words, &validation) {
+        let ordered = (self == Rules::Spirv).then(|| with_variables_first(words)).flatten();
+        match frontend::validate(ordered.as_deref().unwrap_or(words), &validation) {
             Err(frontend::Error::Input(problem)) => Ok(Some(problem)),
             checked => Ok(checked.map(|()| None)?),
         }
+    }
+}
+
+/// The same words, with each function's variables straight after its first label.
+fn with_variables_first(words: &[u32]) -> Option<Vec<u32>> {
+    let (header, mut rest) = words.split_at_checked(5)?;
+    let (mut placed, mut code, mut is_inside) = (header.to_vec(), Vec::new(), false);
+    while let Some(&first) = rest.first() {
+        let instruction = rest.split_off(..(first >> 16) as usize).filter(|words| !words.is_empty())?;
+        let op = Op::from_u32(first & 0xffff);
+        if is_inside && op != Some(Op::Variable) { &mut code } else { &mut placed }.extend(instruction);
+        is_inside |= op == Some(Op::Label);
+        if op == Some(Op::FunctionEnd) {
+            placed.append(&mut code);
+            is_inside = false;
+        }
+    }
+    (!is_inside).then_some(placed)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_application_may_declare_a_variable_late_and_break_no_other_rule() {
+        let broken = |code: &str| {
+            let text = format!(
+                r#"OpCapability Shader
+                OpMemoryModel Logical GLSL450
+                OpEntryPoint GLCompute %main "main"
+                OpExecutionMode %main LocalSize 1 1 1
+                %void = OpTypeVoid
+                %signature = OpTypeFunction %void
+                %uint = OpTypeInt 32 0
+                %pointer = OpTypePointer Function %uint
+                %main = OpFunction %void None %signature
+                %first = OpLabel
+                OpBranch %second
+                %second = OpLabel
+                %late = OpVariable %pointer Function
+                {code}
+                OpReturn
+                OpFunctionEnd"#
+            );
+            let words = frontend::compile("a.spvasm".as_ref(), text.as_bytes(), &Default::default()).unwrap().words;
+            [Rules::Vulkan, Rules::Spirv].map(|rules| rules.broken_by(&words).unwrap().is_some())
+        };
+        assert_eq!(broken("%read = OpLoad %uint %late"), [true, false]);
+        assert_eq!(broken("OpStore %late %late"), [true, true]);
     }
 }

@@ -95,7 +95,8 @@ pub fn tune(
                 Err(Error::Unsupported(cause) | Error::CouldNotRun(cause)) => row.speedups = Err(cause),
                 Err(error) => return Err(error),
             }
-            row.rejected = tuner.rejected;
+            // Against an original that is undefined, a difference is no fault of a candidate.
+            row.rejected = if row.speedups.is_ok() { tuner.rejected } else { Vec::new() };
         }
         left -= seconds;
         tell(row);
