@@ -16,7 +16,6 @@ pub fn lower(m: &mut Module, is_compact: bool) {
     if m.glsl.is_none() {
         m.glsl = m.intern(Op::ExtInstImport, Ty::NONE, &[], &encode_string("GLSL.std.450"));
     }
-    hide_negative_indices(m);
     if m.has_constructs() {
         let has_unreached = m.constructs().any(|construct| has_unreached(m, construct));
         for body in m.bodies() {
@@ -26,6 +25,7 @@ pub fn lower(m: &mut Module, is_compact: bool) {
             Lowerer { m, is_compact, open: Vec::new() }.region(body, 0);
         }
     }
+    hide_negative_indices(m);
 }
 
 /// Whether [`cut_unreached`] has work at a construct.
@@ -60,7 +60,7 @@ fn cut_unreached(m: &mut Module, region: Id) {
 }
 
 /// Folding can leave a negative index in code that never runs. Indices are read as signed either way, but only the
-/// unsigned spelling is valid.
+/// unsigned spelling is valid. A parameter with one value is written as that value, so one that may be such is copied.
 fn hide_negative_indices(m: &mut Module) {
     let negative = |m: &Module, id| Some(m.scalar(m.ty(id))?.signed(m.int(id)?)).filter(|&number| number < 0);
     if !m.globals.iter().any(|&id| m.op(id) == Op::Constant && m.uses(id) > 0 && negative(m, id).is_some()) {
@@ -68,9 +68,18 @@ fn hide_negative_indices(m: &mut Module) {
     }
     for chain in m.with_op(Op::AccessChain).chain(m.with_op(Op::InBoundsAccessChain)).collect::<Vec<_>>() {
         for place in 1..m.arg_count(chain) {
-            if let Some(index) = negative(m, m.arg(chain, place)) {
-                let unsigned = m.uint(index.max(i32::MIN.into()) as u32);
-                m.set_arg(chain, place, unsigned);
+            let given = m.arg(chain, place);
+            let starts = |label| m.op(label) == Op::Region && matches!(m.op(m.parent(label)), Op::Loop | Op::Function);
+            let is_join = |value| m.op(value) == Op::Param && !starts(m.parent(value));
+            let firsts =
+                std::iter::successors(Some(given), |&value| is_join(value).then(|| m.sources(value).next())?);
+            if let Some(index) = firsts.last().and_then(|first| negative(m, first)) {
+                let ty = m.ty(given);
+                let hidden = match is_join(given) {
+                    true => m.before(chain).op(Op::CopyObject, ty, &[given]),
+                    false => m.uint(index.max(i32::MIN.into()) as u32),
+                };
+                m.set_arg(chain, place, hidden);
             }
         }
     }
