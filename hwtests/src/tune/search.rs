@@ -37,8 +37,12 @@ impl Search {
     /// `ranked` is what has been measured, the fastest first, and is not empty.
     pub fn propose<'a>(&mut self, ranked: impl Iterator<Item = &'a Choice>) -> Choice {
         let (dice, parents) = (&mut self.dice, ranked.take(PARENTS).collect::<Vec<_>>());
-        if let Some(lever) = self.singles.iter().rposition(|(name, _)| LEVERS.contains(&name.as_str())) {
-            return parents[0].clone().into_iter().chain([self.singles.remove(lever)]).collect();
+        if let Some(place) = LEVERS.iter().find_map(|lever| self.singles.iter().rposition(|(name, _)| name == lever)) {
+            // Only one axis is coarsened, so an earlier one would hide this.
+            let (lever, is_axis) = (self.singles.remove(place), |name: &str| name.starts_with("coarsen_"));
+            let mut choice = parents[0].clone();
+            choice.retain(|name, _| !(is_axis(name) && is_axis(&lever.0)));
+            return choice.into_iter().chain([lever]).collect();
         }
         if self.knobs.is_empty() || dice.below(3) == 0 {
             let drawn = self.knobs.iter().filter_map(|(name, values)| {
