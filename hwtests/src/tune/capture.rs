@@ -194,7 +194,7 @@ impl Tuner<'_> {
         Ok(Way { variant: Some(variant), words })
     }
 
-    /// The best thresholds for the heaviest kind, by brief timings, with its facts if that is faster.
+    /// The best thresholds for the heaviest kind, by brief timings. Its facts are given, as some thresholds need them.
     fn search(&mut self) -> Result<Thresholds, Error> {
         let (workload, timing) = (&self.kinds[0].samples[0], self.timing());
         let stopwatch = Stopwatch::new(self.executor, &workload.job, &timing)?;
@@ -214,7 +214,7 @@ impl Tuner<'_> {
                 return Err(Error::Interrupted);
             }
             let mut propose = || Variant {
-                facts: ranked[0].1.facts.clone(),
+                facts: self.kinds[0].facts.clone(),
                 thresholds: search.propose(ranked.iter().map(|own| &own.1.thresholds)),
             };
             let variant = firsts.pop().unwrap_or_else(&mut propose);
