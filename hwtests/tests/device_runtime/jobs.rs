@@ -208,10 +208,10 @@ fn the_validation_layer_is_heard() {
     job.pipelines[0].push_constants = vec![0; 4];
     device.prepare(&job).unwrap();
     assert_eq!(device.take_validation_messages(), [""; 0], "the range holds the whole block");
-    // A name for an id that nothing defines harms no driver.
+    // A name for a member that does not exist harms no driver.
     let words = &mut job.shaders[0].words;
-    let name = words.iter().position(|&word| word == 4 << 16 | spirv::Op::Name as u32).unwrap();
-    (words[name + 1], words[3]) = (words[3], words[3] + 1);
+    let name = words.iter().position(|&word| word == 4 << 16 | spirv::Op::MemberName as u32).unwrap();
+    words[name + 2] = 99;
     _ = device.prepare(&job);
     let messages = device.take_validation_messages();
     assert!(messages.iter().any(|message| message.starts_with("VUID-")), "{messages:?}");
