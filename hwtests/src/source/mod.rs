@@ -74,19 +74,18 @@ impl Rules {
 
 /// The same words, with each function's variables straight after its first label.
 fn with_variables_first(words: &[u32]) -> Option<Vec<u32>> {
-    let (header, mut rest) = words.split_at_checked(5)?;
-    let (mut placed, mut code, mut is_inside) = (header.to_vec(), Vec::new(), false);
-    while let Some(&first) = rest.first() {
-        let instruction = rest.split_off(..(first >> 16) as usize).filter(|words| !words.is_empty())?;
-        let op = Op::from_u32(first & 0xffff);
-        if is_inside && op != Some(Op::Variable) { &mut code } else { &mut placed }.extend(instruction);
+    let (mut placed, mut code, mut is_inside) = (words.get(..5)?.to_vec(), Vec::new(), false);
+    for (op, operands) in spvhone_job::words::instructions(words) {
+        let whole = &words[placed.len() + code.len()..][..=operands.len()];
+        if is_inside && op != Some(Op::Variable) { &mut code } else { &mut placed }.extend(whole);
         is_inside |= op == Some(Op::Label);
         if op == Some(Op::FunctionEnd) {
             placed.append(&mut code);
             is_inside = false;
         }
     }
-    (!is_inside).then_some(placed)
+    // A module that is cut off is judged as it is.
+    (placed.len() == words.len()).then_some(placed)
 }
 
 #[cfg(test)]
