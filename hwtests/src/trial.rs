@@ -95,7 +95,7 @@ impl<'a> Trial<'a> {
     }
 
     pub fn agree(&self, right: &[Vec<u8>], other: &[Vec<u8>]) -> bool {
-        !Reference::given(self.workload, &self.workload.tolerance, right.into()).judge(other).is_fault()
+        Reference::given(self.workload, &self.workload.tolerance, right.into()).judge(other).agrees()
     }
 
     /// What the interpreter has against these words. `None` unless it runs both sides, and the original is sound.

@@ -95,8 +95,7 @@ pub fn tune(
                 Err(Error::Unsupported(cause) | Error::CouldNotRun(cause)) => row.speedups = Err(cause),
                 Err(error) => return Err(error),
             }
-            // Against an original that is undefined, a difference is no fault of a candidate.
-            row.rejected = if row.speedups.is_ok() { tuner.rejected } else { Vec::new() };
+            row.rejected = tuner.rejected;
         }
         left -= seconds;
         tell(row);
@@ -245,6 +244,8 @@ impl Tuner<'_> {
             let mut round =
                 Round::start(self.executor, workload, self.options.tolerance.as_ref().unwrap_or(&workload.tolerance))?;
             if let Some(finding) = round.fault() {
+                // A difference from such an original is no fault of a candidate.
+                self.rejected.clear();
                 return Err(Error::Unsupported(format!("what the original does is undefined: {finding}")));
             }
             for (way, is_sound) in
