@@ -28,6 +28,8 @@ named! {
         Amd = "amd",
         /// NVIDIA GPUs.
         Nvidia = "nvidia",
+        /// SwiftShader alone.
+        SwiftShader = "swiftshader",
     }
 }
 
@@ -35,6 +37,7 @@ impl TargetKind {
     /// The one that suits a device, by whether it is a software driver and by its PCI vendor id.
     pub fn for_device(is_software: bool, vendor_id: u32) -> Self {
         match vendor_id {
+            0x1ae0 if is_software => Self::SwiftShader,
             _ if is_software => Self::Cpu,
             0x1002 => Self::Amd,
             0x10de => Self::Nvidia,
@@ -82,8 +85,10 @@ pub struct Options {
     pub assume_whole_buffers: bool,
     /// Take `shaderInt64` to be enabled. The result may declare that capability.
     pub assume_int64: bool,
+    /// Take `shaderIntegerDotProduct` to be enabled. The result may declare its capabilities and its extension.
+    pub assume_dot_product: bool,
     /// Take a compute shader's subgroups to have this size, and to be full if it divides the workgroup's width. The
-    /// result may need Vulkan 1.1, with basic, ballot and arithmetic subgroup operations.
+    /// result may need Vulkan 1.1, with basic, ballot, arithmetic and shuffle subgroup operations.
     pub subgroup_size: Option<u32>,
     /// Take every dispatch to have these counts of workgroups, and to start at the first.
     pub groups: Option<[u32; 3]>,

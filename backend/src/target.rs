@@ -108,14 +108,24 @@ thresholds! {
     vector_loads: [0, 1, 0, 1], size 0, try [0, 1];
     /// The bits of the widest unit in which memory is accessed in place of narrower lanes.
     unit_bits: [0, 64, 0, 0], size 0, try [0, 32, 64];
-    /// The bytes of workgroup memory that the device is sure to have. Narrow elements get a word each within that.
-    workgroup_bytes: [0, 32768, 0, 0], size 0, try [];
+    /// The bytes of workgroup memory that the device is sure to have. Arrays grow only within that.
+    workgroup_bytes: [16384, 32768, 32768, 32768], size 0, try [];
     /// The width that the device is sure to allow a workgroup. Up to that, ids are computed from subgroups.
     workgroup_width: [0, 256, 0, 0], size 0, try [0];
     /// Whether a subgroup's atomics on one address become one.
     combine_atomics: [0, 1, 0, 0], size 0, try [0, 1];
     /// Whether an invocation keeps its own slots of workgroup memory as values.
     own_slots: [0, 1, 0, 0], size 0, try [0, 1];
+    /// The most that the steps of a reduction tree may cost one subgroup, which does them in place of the workgroup.
+    tree_cost: [1000, 2000, 1000, 1000], size 0, try [0];
+    /// Whether workgroup memory that only subgroups exchange through becomes shuffles.
+    shuffles: [0, 1, 0, 0], size 0, try [0, 1];
+    /// How many banks workgroup memory has. Arrays are padded so that neighbours use different ones.
+    banks: [32, 0, 32, 32], size 0, try [0, 32];
+    /// Whether sums of products of bytes become dot products.
+    dot_products: [1, 1, 1, 1], size 1, try [0, 1];
+    /// A loop that costs this much, and whose count is a uniform, is marked DontUnroll for lavapipe 22.3. Zero marks none.
+    pinned_cost: [64, 64, 0, 0], size 0, try [];
     /// The work of how many workgroups along x one does, if their count is known and a multiple of that.
     coarsen_x: [1, 1, 1, 1], size 1, try [1, 2, 4];
     /// The same along y, if not along x.
@@ -128,11 +138,15 @@ impl Target {
     pub fn new(options: &Options) -> Result<Target, Error> {
         let column = match options.target {
             TargetKind::Generic => 0,
-            TargetKind::Cpu => 1,
+            TargetKind::Cpu | TargetKind::SwiftShader => 1,
             TargetKind::Amd => 2,
             TargetKind::Nvidia => 3,
         };
         let mut target = Target::column((options.level != Level::Size).then_some(column));
+        if options.target == TargetKind::SwiftShader {
+            // It runs all code at least once, also for no invocation: what is there for some costs all.
+            (target.partial_factor, target.tree_cost) = (1, 0);
+        }
         for (name, value) in &options.tuning {
             let Some(field) = target.field(name) else {
                 let names: Vec<_> = knobs().iter().map(|knob| knob.name).collect();

@@ -78,7 +78,7 @@ pub struct OptimizerFlags {
     /// Optimize for size; also written -Os
     #[arg(long = "Os", overrides_with_all = ["speed", "size"])]
     size: bool,
-    /// The cost model: generic, cpu, amd or nvidia
+    /// The cost model: generic, cpu, amd, nvidia or swiftshader
     #[arg(long)]
     target: Option<TargetKind>,
     /// Take the target and its thresholds from a file that `spvhone tune` wrote
@@ -141,6 +141,8 @@ enum Assumption {
     WholeBuffers,
     /// The device has shaderInt64 enabled
     Int64,
+    /// The device has shaderIntegerDotProduct enabled
+    DotProduct,
 }
 
 impl OptimizerFlags {
@@ -197,6 +199,7 @@ impl OptimizerFlags {
         options.apart = self.assume_apart.clone();
         options.assume_whole_buffers = self.assume.contains(&Assumption::WholeBuffers);
         options.assume_int64 = self.assume.contains(&Assumption::Int64);
+        options.assume_dot_product = self.assume.contains(&Assumption::DotProduct);
         (options.subgroup_size, options.groups) = (self.assume_subgroup_size, self.assume_groups);
         options.buffer_lengths = self.assume_length.clone();
         options.push_constants = self.assume_push.clone();
@@ -222,6 +225,7 @@ pub fn spelling(options: &Options) -> String {
     words.extend(options.apart.iter().map(|[set, binding]| format!("--assume-apart {set}.{binding}")));
     words.extend(options.assume_whole_buffers.then(|| "--assume whole-buffers".into()));
     words.extend(options.assume_int64.then(|| "--assume int64".into()));
+    words.extend(options.assume_dot_product.then(|| "--assume dot-product".into()));
     words.extend(options.subgroup_size.map(|size| format!("--assume-subgroup-size {size}")));
     words.extend(options.groups.map(|[x, y, z]| format!("--assume-groups {x},{y},{z}")));
     let lengths = options.buffer_lengths.iter();

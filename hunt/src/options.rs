@@ -29,6 +29,9 @@ pub fn options_for(job: &mut Job, seed: u64) -> Options {
             |knob: &spvhone_backend::Knob| Some((knob.name.into(), dice.any(knob.values).filter(|_| dice.chance(40))?));
         options.tuning = knobs.filter_map(setting).collect();
     }
+    // Generated loops are small, and a target that lets the most passes fire pads nothing.
+    let rare = [("pinned_cost", 4), ("banks", 32)].into_iter().filter(|_| Dice(seed.rotate_left(16)).chance(30));
+    options.tuning.extend(rare.map(|(name, value)| (name.into(), value)));
     if dice.chance(30) {
         promise(job, &mut options, &mut dice);
     }
@@ -58,11 +61,17 @@ fn describe_dispatch(job: &Job, options: &mut Options, dice: &mut Dice) {
     options.assume_whole_buffers = job.buffers.iter().all(|buffer| buffer.data.len() % 8 == 0) && dice.chance(80);
 }
 
-/// Lets most seeds' options use what a device has: 64-bit integers, and subgroups that are always of one size.
-pub fn use_device(options: &mut Options, seed: u64, has_int64: bool, subgroup_size: Option<u32>) {
+/// Lets most seeds' options use what a device has: 64-bit integers, dot products, and subgroups that are always of one size.
+pub fn use_device(
+    options: &mut Options,
+    seed: u64,
+    [has_int64, has_dot_product]: [bool; 2],
+    subgroup_size: Option<u32>,
+) {
     let mut dice = Dice(seed.rotate_left(32));
     options.assume_int64 = has_int64 && dice.chance(70);
     options.subgroup_size = subgroup_size.filter(|_| dice.chance(70));
+    options.assume_dot_product = has_dot_product && dice.chance(70);
 }
 
 /// Makes some of the promises that are true of a generated job.
@@ -89,13 +98,14 @@ pub fn plainer(options: &Options) -> Vec<Options> {
     fn remove<T>(list: &mut Vec<T>, index: usize) -> bool {
         (index < list.len()).then(|| list.remove(index)).is_some()
     }
-    let removals: [fn(&mut Options, usize) -> bool; 15] = [
+    let removals: [fn(&mut Options, usize) -> bool; 16] = [
         |options, index| remove(&mut options.apart, index),
         |options, index| remove(&mut options.buffer_lengths, index),
         |options, index| index == 0 && take(&mut options.groups).is_some(),
         |options, index| index == 0 && take(&mut options.subgroup_size).is_some(),
         |options, index| index == 0 && take(&mut options.assume_whole_buffers),
         |options, index| index == 0 && take(&mut options.assume_int64),
+        |options, index| index == 0 && take(&mut options.assume_dot_product),
         |options, index| remove(&mut options.push_constants, index),
         |options, index| remove(&mut options.spec_constants, index),
         |options, index| remove(&mut options.tuning, index),

@@ -62,12 +62,13 @@ impl Case {
     /// The same, with options that may use what a software driver or the interpreter has. It is then for that device alone.
     #[doc(hidden)]
     pub fn on(executor: &mut Executor, seed: u64, size: u32) -> Result<Self, Error> {
-        let (mut case, has_int64) = (Self::new(seed, size), executor.supports("shaderInt64")?);
+        let mut case = Self::new(seed, size);
+        let features = [executor.supports("shaderInt64")?, executor.supports("shaderIntegerDotProduct")?];
         let is_software = matches!(executor.info().kind, DeviceKind::Cpu | DeviceKind::Interpreter);
         spvhone_hunt::use_device(
             &mut case.options,
             seed,
-            has_int64,
+            features,
             is_software.then_some(executor.info().subgroup_size),
         );
         Ok(case)

@@ -9,7 +9,7 @@ use spvhone_frontend::SourceOptions;
 use spvhone_job::capture::{Dispatch, Origin};
 use spvhone_job::reflect::{Interface, Scalar, SpecConstant};
 use spvhone_job::{Job, Requirement, Resource};
-use spvhone_layer::facts::Abilities;
+use spvhone_layer::facts::{Abilities, is_robust};
 
 use crate::inputs::{self, Answer, Inputs, Made, Recipe};
 use crate::layout::Layout;
@@ -178,10 +178,15 @@ impl Workload {
     pub fn specialize(&self, options: &mut Options, executor: &mut Executor) -> Result<(), Error> {
         let (Some(single), Some(recorded)) = (&self.single, &self.recorded) else { return Ok(()) };
         specialize(&single.interface, options);
-        if executor.info().kind == spvhone_job::DeviceKind::Cpu {
-            let subgroup_size = (recorded.origin.subgroup_size > 0).then_some(executor.info().subgroup_size);
-            Abilities { has_int64: executor.supports("shaderInt64")?, subgroup_size }.apply(options);
-        }
+        let is_software = executor.info().kind == spvhone_job::DeviceKind::Cpu;
+        let had = |name: &str| self.job.optional.contains(&Requirement::Feature(name.into()));
+        let abilities = Abilities {
+            has_int64: (is_software || had("shaderInt64")) && executor.supports("shaderInt64")?,
+            has_dot_product: executor.supports("shaderIntegerDotProduct")?,
+            is_robust: is_robust(had),
+            subgroup_size: (is_software && recorded.origin.subgroup_size > 0).then_some(executor.info().subgroup_size),
+        };
+        abilities.apply(options);
         Ok(())
     }
 

@@ -7,9 +7,10 @@ use std::sync::{Arc, Once};
 use ash::vk;
 
 use crate::device::{DEVICES, Device, INSTANCES};
+use crate::facts::is_robust;
 use crate::hooks::{self, Hook, hooks};
 use crate::journal::{self, Event, SETTINGS, guard};
-use crate::vulkan::{Gpu, Instance, SetLoaderData, core_name, raw};
+use crate::vulkan::{Gpu, Instance, SetLoaderData, core_name, enabled_features, raw};
 use crate::{Mode, shaders, timing};
 
 /// `VkNegotiateLayerInterface`.
@@ -165,18 +166,21 @@ unsafe extern "system" fn create_device(
     let adopt = loader_info((*info).p_next, kind, DATA_CALLBACK);
     let adopt = adopt.and_then(|info| std::mem::transmute::<*mut c_void, Option<SetLoaderData>>((*info).value));
     let (mut info, mut copies) = (*info, raw::Copies::default());
-    let has_int64 =
-        SETTINGS.mode.optimizes() && guard(|| instance.ask_for_int64(physical, &mut info, &mut copies)) == Some(true);
+    let ask = || {
+        instance.ask_for_int64(physical, &mut info, &mut copies);
+        instance.ask_for_dot_product(physical, &mut info, &mut copies)
+    };
+    let has_dot_product = SETTINGS.mode.optimizes() && guard(ask) == Some(true);
     let result = std::mem::transmute::<unsafe extern "system" fn(), vk::PFN_vkCreateDevice>(create)(
         physical, &info, allocator, made,
     );
     if result == vk::Result::SUCCESS {
         let mut gpu = Gpu::new(&instance, physical, *made, lookup, adopt);
-        gpu.abilities.has_int64 = has_int64;
         guard(|| {
-            if SETTINGS.mode == Mode::Capture {
-                gpu.note_features(&info);
-            }
+            gpu.features = enabled_features(&info);
+            let has = |name: &str| gpu.features.iter().any(|feature| feature == name);
+            (gpu.abilities.has_int64, gpu.abilities.has_dot_product) = (has("shaderInt64"), has_dot_product);
+            gpu.abilities.is_robust = is_robust(has);
             journal::write([Event::Device(gpu.name.clone())]);
         });
         DEVICES.insert(raw::dispatch_key(*made), Arc::new(Device::new(gpu)));

@@ -11,6 +11,10 @@ use spvhone_job::reflect::{BindingKind, Interface};
 pub struct Abilities {
     /// Whether `shaderInt64` is enabled.
     pub has_int64: bool,
+    /// Whether `shaderIntegerDotProduct` is.
+    pub has_dot_product: bool,
+    /// See [`is_robust`].
+    pub is_robust: bool,
     /// Only of a software driver, whose subgroups are always full and of one size, under Vulkan 1.1 or later.
     pub subgroup_size: Option<u32>,
 }
@@ -18,8 +22,15 @@ pub struct Abilities {
 impl Abilities {
     pub fn apply(self, options: &mut Options) {
         options.assume_int64 |= self.has_int64;
+        options.assume_dot_product |= self.has_dot_product;
+        options.assume_robust_access |= self.is_robust;
         options.subgroup_size = options.subgroup_size.or(self.subgroup_size);
     }
+}
+
+/// Whether a device with these features checks the bounds of buffers, with no way for a pipeline to opt out.
+pub fn is_robust(is_enabled: impl Fn(&str) -> bool) -> bool {
+    is_enabled("robustBufferAccess") && !is_enabled("pipelineRobustness")
 }
 
 /// The memory that a descriptor reaches.

@@ -56,7 +56,7 @@ impl Counter {
     }
 
     /// The bound may change from one iteration to the next.
-    pub(super) fn of(m: &Module, construct: Id, exit: Exit) -> Option<Counter> {
+    pub fn of(m: &Module, construct: Id, exit: Exit) -> Option<Counter> {
         let (body, back, op) = (m.body(construct), m.back_edge(construct)?, m.op(exit.condition));
         let test = if exit.when { op.opposite()? } else { op };
         let (a, b) = (m.arg(exit.condition, 0), m.arg(exit.condition, 1));

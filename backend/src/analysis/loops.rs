@@ -40,11 +40,16 @@ pub fn free_loops(m: &Module) -> Vec<Id> {
 
 /// Whether a value is defined outside a loop, or is computed in it, safely, from such values alone.
 pub fn is_invariant(m: &Module, construct: Id, value: Id) -> bool {
-    let (body, mut work) = (m.body(construct), Ids::from_elem(value, 1));
+    is_invariant_in(m, m.body(construct), value)
+}
+
+/// The same for any region.
+pub fn is_invariant_in(m: &Module, region: Id, value: Id) -> bool {
+    let mut work = Ids::from_elem(value, 1);
     for _ in 0..MAX_EXPRESSION {
         match work.pop() {
             None => return true,
-            Some(value) if !m.contains(body, value) => {}
+            Some(value) if !m.contains(region, value) => {}
             Some(value) if m.effect(value).is_speculatable() => work.extend(m.args(value)),
             Some(_) => return false,
         }

@@ -6,6 +6,7 @@ mod coarsen;
 mod continues;
 mod dce;
 mod divide;
+mod dots;
 mod flatten;
 mod gcm;
 mod hoist;
@@ -17,7 +18,9 @@ mod localize;
 pub mod lower;
 mod memory;
 mod merge_loads;
+mod pad;
 mod partial;
+mod pin;
 mod promote;
 mod ranges;
 mod recover;
@@ -32,6 +35,7 @@ mod split;
 mod strength;
 pub mod strip;
 mod tables;
+mod trees;
 mod trim;
 mod unbound;
 mod unroll;
@@ -46,16 +50,19 @@ pub use coarsen::COARSEN;
 pub use continues::REMOVE_CONTINUES;
 pub use dce::DCE;
 pub use divide::DIVIDE;
+pub use dots::DOT_PRODUCTS;
 pub use flatten::FLATTEN;
 pub use gcm::GCM;
 pub use hoist::HOIST;
 pub use in_place::READ_IN_PLACE;
 pub use inline::INLINE;
-pub use lanes::NUMBER_LANES;
+pub use lanes::{EXCHANGE, NUMBER_LANES};
 pub use localize::LOCALIZE;
 pub use memory::MEMORY;
 pub use merge_loads::MERGE_LOADS;
+pub use pad::PAD_TILES;
 pub use partial::PARTIAL_UNROLL;
+pub use pin::PIN_LOOPS;
 pub use promote::PROMOTE;
 pub use ranges::RANGES;
 pub use recover::RECOVER_LOOPS;
@@ -68,6 +75,7 @@ pub use slots::OWN_SLOTS;
 pub use split::SPLIT;
 pub use strength::REDUCE_STRENGTH;
 pub use tables::TABLES;
+pub use trees::REDUCE_TREES;
 pub use trim::TRIM_BLOCKS;
 pub use unbound::UNBOUND;
 pub use unroll::UNROLL;
@@ -109,4 +117,9 @@ pub const PASSES: &[Pass] = &[
     NUMBER_LANES,
     SHARE_LOADS,
     WIDEN,
+    REDUCE_TREES,
+    EXCHANGE,
+    PAD_TILES,
+    DOT_PRODUCTS,
+    PIN_LOOPS,
 ];

@@ -8,9 +8,9 @@
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use spirv::{BuiltIn, StorageClass};
+use spirv::BuiltIn;
 
-use crate::analysis::{built_in_read, is_lone_compute, workgroup_size};
+use crate::analysis::{built_in_read, is_bare_access, is_lone_compute, tiles, workgroup_size};
 use crate::grammar::Op;
 use crate::ir::{Id, Module};
 use crate::pass::{Context, Pass};
@@ -28,16 +28,7 @@ type Path = SmallVec<[Index; 3]>;
 
 fn own_slots(m: &mut Module, cx: &mut Context) -> bool {
     let (Some(size), true) = (workgroup_size(m), cx.target.own_slots > 0 && is_lone_compute(m)) else { return false };
-    let mut uses = FxHashMap::<Id, Vec<Id>>::default();
-    for inst in m.find(|inst| !m.op(inst).is_access_chain()) {
-        let pointers = m.args(inst).filter(|&arg| m.class_of(arg) == Some(StorageClass::Workgroup));
-        pointers.for_each(|pointer| uses.entry(m.root(pointer)).or_default().push(inst));
-    }
-    let variables: Vec<_> =
-        m.workgroup_variables().filter(|&variable| m.arg_count(variable) == 0 && !m.is_decorated(variable)).collect();
-    variables
-        .into_iter()
-        .fold(false, |changed, variable| changed | keep(m, cx, uses.get(&variable).map_or(&[], Vec::as_slice), size))
+    tiles(m).into_iter().fold(false, |changed, (_, accesses)| changed | keep(m, cx, &accesses, size))
 }
 
 /// The path of a pointer that no other invocation has with the same constants.
@@ -53,11 +44,8 @@ fn own_path(m: &Module, pointer: Id, size: [u64; 3]) -> Option<Path> {
 }
 
 fn keep(m: &mut Module, cx: &mut Context, accesses: &[Id], size: [u64; 3]) -> bool {
-    let is_plain = |&access: &Id| {
-        matches!(m.op(access), Op::Load | Op::Store) && m.lits(access).is_empty() && m.is_plain_access(access)
-    };
     let is_store = |&access: &Id| m.op(access) == Op::Store;
-    if !accesses.iter().all(is_plain) {
+    if !accesses.iter().all(|&access| is_bare_access(m, access)) {
         return false;
     }
     let (stores, loads): (Vec<Id>, Vec<Id>) = accesses.iter().partition(|access| is_store(access));

@@ -16,6 +16,7 @@ pub const OPTIMIZE: &[Step] = &[
         &[
             Then(&[Run(RECOVER_LOOPS), Run(REMOVE_CONTINUES)], &[Run(SIMPLIFY)]),
             Then(&[Run(UNBOUND)], CLEAN),
+            Then(&[Run(REDUCE_TREES)], CLEAN),
             UNROLL_NESTS,
             Repack,
         ],
@@ -24,6 +25,7 @@ pub const OPTIMIZE: &[Step] = &[
     Then(&[Run(OWN_SLOTS)], &[All(MAKE_VALUES), SWEEP]),
     Run(MEMORY),
     Then(&[Run(RANGES)], &[Run(SIMPLIFY)]),
+    Then(&[Run(DOT_PRODUCTS)], CLEAN),
     Then(&[Run(HOIST)], MAKE_VALUES),
     Run(DIVIDE),
     Run(FLATTEN),
@@ -32,6 +34,8 @@ pub const OPTIMIZE: &[Step] = &[
     Then(&[Run(UNSWITCH)], &[Run(SIMPLIFY)]),
     Then(&[Run(PARTIAL_UNROLL)], &[Run(SIMPLIFY), UNROLL_NESTS, SWEEP, Run(MEMORY), MOVE_CODE]),
     Run(COARSEN),
+    Run(PAD_TILES),
+    Then(&[Run(EXCHANGE)], &[All(MAKE_VALUES), SWEEP]),
     Run(BARRIERS),
     Run(COMBINE_ATOMICS),
     Run(MERGE_LOADS),
@@ -49,6 +53,7 @@ pub const OPTIMIZE: &[Step] = &[
             SWEEP,
             Run(RECOVER_LOOPS),
             When(|_, cx| cx.target.seal_exits > 0, &[Run(SEAL_EXITS)]),
+            Run(PIN_LOOPS),
         ],
     ),
 ];

@@ -118,6 +118,8 @@ impl Case {
             ("no-alias", _) => options.assume_no_alias = true,
             ("robust-access", _) => options.assume_robust_access = true,
             ("int64", _) => options.assume_int64 = true,
+            ("dot-product", _) => options.assume_dot_product = true,
+            ("nvidia", _) => options.target = TargetKind::Nvidia,
             ("whole-buffers", _) => options.assume_whole_buffers = true,
             ("subgroups", _) => options.subgroup_size = Some(8),
             ("groups", count) => options.groups = Some([count.parse().unwrap(), 1, 1]),

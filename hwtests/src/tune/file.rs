@@ -82,7 +82,9 @@ mod tests {
     #[test]
     fn every_target_and_threshold_is_read_back_also_as_windows_saves_it() {
         let thresholds = spvhone_backend::knobs().iter().map(|knob| (knob.name.to_owned(), 7));
-        for target in [TargetKind::Generic, TargetKind::Cpu, TargetKind::Amd, TargetKind::Nvidia] {
+        for target in
+            [TargetKind::Generic, TargetKind::Cpu, TargetKind::Amd, TargetKind::Nvidia, TargetKind::SwiftShader]
+        {
             let tuning = Tuning { target, thresholds: thresholds.clone().collect(), device: "a \"GPU\"".into() };
             assert_eq!(Tuning::parse(&format!("\u{feff}{}", tuning.json().replace('\n', "\r\n"))), Ok(tuning));
         }

@@ -4,7 +4,6 @@ use std::ffi::{CStr, CString, c_void};
 
 use ash::{ext, khr, nv, vk};
 use spvhone_backend::TargetKind;
-use spvhone_job::registry::REGISTRY;
 
 use super::raw;
 use crate::facts::Abilities;
@@ -14,33 +13,6 @@ pub struct Instance {
     pub lookup: vk::PFN_vkGetInstanceProcAddr,
     /// The Vulkan version that the application asked for.
     pub version: u32,
-}
-
-impl Instance {
-    /// Adds `shaderInt64` to the features of a software device, as `widen` gains by it. Returns whether it is among them.
-    pub unsafe fn ask_for_int64(
-        &self,
-        physical: vk::PhysicalDevice,
-        info: &mut vk::DeviceCreateInfo,
-        copies: &mut raw::Copies,
-    ) -> bool {
-        let is_software = self.raw.get_physical_device_properties(physical).device_type == vk::PhysicalDeviceType::CPU;
-        if !is_software || self.raw.get_physical_device_features(physical).shader_int64 == vk::FALSE {
-            return false;
-        }
-        let features = match raw::find::<vk::PhysicalDeviceFeatures2>(info.p_next) {
-            Some(chained) if chained.features.shader_int64 != vk::FALSE => return true,
-            Some(_) => {
-                copies.in_chain::<vk::PhysicalDeviceFeatures2>(&mut info.p_next).map(|chained| &mut chained.features)
-            }
-            None => {
-                let own = &mut copies.of(&[info.p_enabled_features.as_ref().copied().unwrap_or_default()])[0];
-                info.p_enabled_features = own;
-                Some(own)
-            }
-        };
-        features.map(|features| features.shader_int64 = vk::TRUE).is_some()
-    }
 }
 
 pub type SetLoaderData = unsafe extern "system" fn(vk::Device, *mut c_void) -> vk::Result;
@@ -73,7 +45,7 @@ pub struct Gpu {
     pub subgroup_size: u32,
     pub target: TargetKind,
     pub abilities: Abilities,
-    /// Those that the application enabled. Only a capture needs them.
+    /// Those that are enabled.
     pub features: Vec<String>,
 }
 
@@ -108,8 +80,8 @@ impl Gpu {
         }
         let names = [properties.device_name.as_ptr(), driver.driver_info.as_ptr()].map(|name| raw::text(name));
         let is_software = properties.device_type == vk::PhysicalDeviceType::CPU;
-        let wanted =
-            vk::SubgroupFeatureFlags::BASIC | vk::SubgroupFeatureFlags::BALLOT | vk::SubgroupFeatureFlags::ARITHMETIC;
+        use vk::SubgroupFeatureFlags as Kind;
+        let wanted = Kind::BASIC | Kind::BALLOT | Kind::ARITHMETIC | Kind::SHUFFLE;
         let subgroup_size =
             (is_software && subgroup.supported_operations.contains(wanted)).then_some(subgroup.subgroup_size);
         Gpu {
@@ -134,21 +106,8 @@ impl Gpu {
             name: names.join(", ").trim_end_matches(", ").into(),
             subgroup_size: subgroup.subgroup_size,
             target: TargetKind::for_device(is_software, properties.vendor_id),
-            abilities: Abilities { has_int64: false, subgroup_size },
+            abilities: Abilities { subgroup_size, ..Abilities::default() },
             features: Vec::new(),
-        }
-    }
-
-    /// Takes note of the features that the device was created with.
-    pub unsafe fn note_features(&mut self, info: &vk::DeviceCreateInfo) {
-        let chained = raw::chain(info.p_next).map(|node| {
-            let is_core = node.s_type == vk::StructureType::PHYSICAL_DEVICE_FEATURES_2;
-            (if is_core { 0 } else { node.s_type.as_raw() }, std::ptr::from_ref(node).add(1).cast::<vk::Bool32>())
-        });
-        for (kind, first) in chained.chain([(0, info.p_enabled_features.cast())]) {
-            let Some(known) = REGISTRY.features.iter().find(|known| known.s_type == kind) else { continue };
-            let members = known.members.iter().zip(raw::slice(first, known.members.len() as u32));
-            self.features.extend(members.filter(|(_, is_on)| **is_on != 0).map(|(&name, _)| name.into()));
         }
     }
 

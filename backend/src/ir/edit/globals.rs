@@ -155,6 +155,16 @@ impl Module {
         }
     }
 
+    /// Removes global variables that only access chains use, with those. Returns whether there were any.
+    pub fn remove_accessed_variables(&mut self, variables: &FxHashSet<Id>) -> bool {
+        if !variables.is_empty() {
+            let chains = self.find(|inst| self.op(inst).is_access_chain() && variables.contains(&self.root(inst)));
+            chains.into_iter().rev().for_each(|chain| _ = self.remove(chain));
+            self.remove_variables(variables);
+        }
+        !variables.is_empty()
+    }
+
     /// Removes global variables that no function uses, also from the interfaces and from their descriptions.
     pub fn remove_variables(&mut self, variables: &FxHashSet<Id>) {
         for directive in self.directives.iter_mut().filter(|directive| directive.op == Op::EntryPoint) {

@@ -3,7 +3,7 @@
 use spirv::{BuiltIn, Capability, Decoration as Kind, Scope, StorageClass};
 
 use crate::grammar::Op;
-use crate::ir::{Directive, Edit, Flags, Id, Ids, Lits, Module, Ty};
+use crate::ir::{Directive, Edit, Flags, Id, Ids, Lits, Module, Ty, encode_string};
 
 /// The first version with subgroup operations.
 const SPIRV_1_3: u32 = 0x1_0300;
@@ -15,6 +15,15 @@ impl Module {
             self.capabilities.insert(place, capability as u32);
             let lits = self.words.add(&[capability as u32]);
             self.directives.push(Directive { op: Op::Capability, ids: Ids::new(), lits });
+        }
+    }
+
+    /// The same for an extension.
+    pub fn add_extension(&mut self, name: &str) {
+        let name = encode_string(name);
+        if !self.directives.iter().any(|found| found.op == Op::Extension && self.words[found.lits] == name[..]) {
+            let lits = self.words.add(&name);
+            self.directives.push(Directive { op: Op::Extension, ids: Ids::new(), lits });
         }
     }
 

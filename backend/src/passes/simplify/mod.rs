@@ -29,8 +29,13 @@ struct Simplifier<'m> {
 }
 
 fn simplify(m: &mut Module, cx: &mut Context) -> bool {
-    let (changed, is_unsettled) = walk(m, cx.options.fast_math);
-    (is_unsettled && walk(m, cx.options.fast_math).0) | changed
+    let (had_constructs, (changed, is_unsettled)) = (m.has_constructs(), walk(m, cx.options.fast_math));
+    let changed = (is_unsettled && walk(m, cx.options.fast_math).0) | changed;
+    // What only the removed code used is still there, and `dce` does not look at code without constructs.
+    if had_constructs && !m.has_constructs() {
+        walk(m, cx.options.fast_math);
+    }
+    changed
 }
 
 /// Returns whether anything changed, and whether that has made more to do in what the walk had passed.

@@ -7,20 +7,10 @@ use smallvec::SmallVec;
 use spirv::StorageClass;
 
 use super::{Means, bits};
-use crate::analysis::workgroup_bytes;
+use crate::analysis::{array_nest, workgroup_bytes};
 use crate::grammar::Op;
 use crate::ir::{Flags, Id, Ids, Module, Shape, Ty};
 use crate::pass::Context;
-
-/// The arrays that a type nests, outermost first, and what they hold.
-fn nest(m: &Module, mut ty: Ty) -> (SmallVec<[Ty; 3]>, Ty) {
-    let mut arrays = SmallVec::new();
-    while m.op(ty) == Op::TypeArray {
-        arrays.push(ty);
-        ty = m.inner(ty);
-    }
-    (arrays, ty)
-}
 
 pub fn widen(m: &mut Module, cx: &mut Context, means: &Means) -> bool {
     let variables: Vec<_> = m.workgroup_variables().collect();
@@ -31,7 +21,7 @@ pub fn widen(m: &mut Module, cx: &mut Context, means: &Means) -> bool {
         workgroup_bytes(m).and_then(|taken| u64::from(cx.target.workgroup_bytes).checked_sub(taken)).unwrap_or(0);
     let (accesses, mut replaced) = (accesses(m, means), FxHashSet::default());
     for variable in variables {
-        let (arrays, element) = nest(m, m.pointee(variable));
+        let (arrays, element) = array_nest(m, m.pointee(variable));
         let (Some(Some(own)), Some(shape)) = (accesses.get(&variable), m.shape(element)) else { continue };
         let (width, size) = (shape.scalar.width(), shape.lanes as u32 * shape.scalar.width() / 8);
         let unit = if size % 8 == 0 { means.widest } else { 4 };
@@ -57,12 +47,7 @@ pub fn widen(m: &mut Module, cx: &mut Context, means: &Means) -> bool {
         own.iter().for_each(|&access| rewrite(m, access, wide, arrays.len(), shape));
         replaced.insert(variable);
     }
-    if !replaced.is_empty() {
-        let chains = m.find(|inst| m.op(inst).is_access_chain() && replaced.contains(&m.root(inst)));
-        chains.into_iter().rev().for_each(|chain| _ = m.remove(chain));
-        m.remove_variables(&replaced);
-    }
-    !replaced.is_empty()
+    m.remove_accessed_variables(&replaced)
 }
 
 /// For each variable its loads and stores, unless it has a use that cannot be rewritten.
@@ -73,10 +58,10 @@ fn accesses(m: &Module, means: &Means) -> FxHashMap<Id, Option<Vec<Id>>> {
             m.args(inst).enumerate().filter(|&(_, arg)| m.class_of(arg) == Some(StorageClass::Workgroup))
         {
             let (root, path, is_load) = (m.root(pointer), m.path(pointer), m.op(inst) == Op::Load);
-            let (depth, value) = (nest(m, m.pointee(root)).0.len(), if is_load { inst } else { m.arg(inst, 1) });
+            let (depth, value) = (array_nest(m, m.pointee(root)).0.len(), if is_load { inst } else { m.arg(inst, 1) });
             let is_lane = || {
                 path.len() == depth + 1
-                    && m.int(path[depth]) < m.length(nest(m, m.pointee(root)).1)
+                    && m.int(path[depth]) < m.length(array_nest(m, m.pointee(root)).1)
                     && m.int(path[depth]).is_some()
             };
             let fits = place == 0

@@ -3,6 +3,7 @@
 //!
 //! Each invocation folds what it reads into one word, which it stores at the end. It writes only its own elements.
 
+mod idioms;
 mod memory;
 mod packed;
 
@@ -15,6 +16,9 @@ use memory::Memory;
 
 const SIZES: [[u32; 3]; 9] =
     [[4, 1, 1], [8, 1, 1], [8, 1, 1], [32, 1, 1], [16, 2, 1], [8, 2, 2], [4, 4, 2], [2, 4, 4], [3, 4, 2]];
+
+/// So many of their tiles fit any device.
+const MAX_COLUMNS: u32 = 3;
 
 const UVEC3: Ty = Ty::Vector(&Ty::Uint, 3);
 
@@ -34,6 +38,8 @@ struct Team {
     /// Whether the whole workgroup is here together.
     lockstep: bool,
     memory: Memory,
+    /// How often [`Team::column`] has been used.
+    columns: u32,
 }
 
 pub fn program(name: String, mut dice: Dice, size: u32) -> Job {
@@ -50,12 +56,24 @@ pub fn program(name: String, mut dice: Dice, size: u32) -> Job {
     });
     let memory =
         Memory::declare(&mut module, &mut dice, is_narrow, [shape, groups].map(|counts| counts.iter().product()));
-    let (code, variables, counters) = Default::default();
-    let mut team =
-        Team { dice, module, code, variables, size: shape, groups, ids, sum: 0, counters, lockstep: true, memory };
+    let (code, variables, counters, columns) = Default::default();
+    let mut team = Team {
+        dice,
+        module,
+        code,
+        variables,
+        size: shape,
+        groups,
+        ids,
+        sum: 0,
+        counters,
+        lockstep: true,
+        memory,
+        columns,
+    };
     let zero = team.uint(0);
     team.sum = team.local(zero);
-    (0..size.div_ceil(2) + 1).for_each(|_| team.statement(2));
+    (0..size + 1).for_each(|_| team.statement(2));
     team.store_sum();
     if team.dice.chance(20) {
         team.barrier();
@@ -223,35 +241,52 @@ impl Team {
     }
 
     fn branch(&mut self, depth: u32, body: impl FnOnce(&mut Self)) {
-        let ((number, is_uniform), one, [arm, merge]) =
-            (self.decider(2, depth), self.uint(1), [0, 0].map(|_| self.module.id()));
+        let ((number, is_uniform), one) = (self.decider(2, depth), self.uint(1));
         let condition = self.emit(Op::IEqual, Ty::Bool, &[number, one]);
+        self.when(condition, |this| this.inside(is_uniform, body));
+    }
+
+    fn when(&mut self, condition: Id, body: impl FnOnce(&mut Self)) {
+        let [arm, merge] = [0, 0].map(|_| self.module.id());
         self.effect(Op::SelectionMerge, &[merge, 0]);
         self.effect(Op::BranchConditional, &[condition, arm, merge]);
         self.effect(Op::Label, &[arm]);
-        self.inside(is_uniform, body);
+        body(self);
         self.effect(Op::Branch, &[merge]);
         self.effect(Op::Label, &[merge]);
     }
 
     fn repeat(&mut self, depth: u32, body: impl FnOnce(&mut Self)) {
         let ((count, is_uniform), zero) = (self.decider(4, depth), self.uint(0));
-        let (counter, [header, first, step, merge]) = (self.local(zero), [0; 4].map(|_| self.module.id()));
+        self.counted(zero, (Op::ULessThan, count), (Op::IAdd, 1), |this, now| {
+            this.counters.push(now);
+            this.inside(is_uniform, body);
+            this.counters.pop();
+        });
+    }
+
+    /// `for (i = start; i test bound; i = i op amount) body(i)`
+    fn counted(
+        &mut self,
+        start: Id,
+        (test, bound): (Op, Id),
+        (op, amount): (Op, u32),
+        body: impl FnOnce(&mut Self, Id),
+    ) {
+        let (counter, [header, first, step, merge]) = (self.local(start), [0; 4].map(|_| self.module.id()));
         self.effect(Op::Branch, &[header]);
         self.effect(Op::Label, &[header]);
         let now = self.read(counter);
-        let goes_on = self.emit(Op::ULessThan, Ty::Bool, &[now, count]);
+        let goes_on = self.emit(test, Ty::Bool, &[now, bound]);
         // Without or with DontUnroll.
         let hint = self.dice.pick(&[0, 2]);
         self.effect(Op::LoopMerge, &[merge, step, hint]);
         self.effect(Op::BranchConditional, &[goes_on, first, merge]);
         self.effect(Op::Label, &[first]);
-        self.counters.push(now);
-        self.inside(is_uniform, body);
-        self.counters.pop();
+        body(self, now);
         self.effect(Op::Branch, &[step]);
         self.effect(Op::Label, &[step]);
-        let next = self.with(Op::IAdd, now, 1);
+        let next = self.with(op, now, amount);
         self.effect(Op::Store, &[counter, next]);
         self.effect(Op::Branch, &[header]);
         self.effect(Op::Label, &[merge]);
@@ -259,12 +294,19 @@ impl Team {
 
     fn statement(&mut self, depth: u32) {
         let body = |this: &mut Self| (0..1 + this.dice.below(2)).for_each(|_| this.statement(depth - 1));
-        match self.dice.below(if depth == 0 { 11 } else { 14 }) {
+        match self.dice.below(if depth == 0 { 16 } else { 19 }) {
             0..=3 => self.read_run(),
             4 | 5 => self.use_own_element(),
             6..=8 if self.lockstep => self.exchange(),
             6..=10 => self.atomic(),
-            11 => self.branch(1, body),
+            11 | 15 if self.lockstep => self.tree(),
+            12 if self.lockstep => self.butterfly(),
+            13 if self.lockstep && self.columns < MAX_COLUMNS => {
+                self.columns += 1;
+                self.column();
+            }
+            11..=15 => self.byte_products(),
+            16 => self.branch(1, body),
             _ => self.repeat(1, body),
         }
     }

@@ -1,0 +1,12 @@
+#version 450
+// Bytes of different places meet.
+// fires: no
+// with: dot-product
+// before: inline,promote,simplify,dce,unroll,simplify,dce
+#include "../prelude.glsl"
+void main() {
+    uint x = source[ID] * 0x9e3779b9u, y = source[ID + 16] * 0x85ebca6bu;
+    int sum = 5;
+    for (int k = 0; k < 32; k += 8) sum += bitfieldExtract(int(x), k, 8) * bitfieldExtract(int(y), 24 - k, 8);
+    result[ID] = sum;
+}

@@ -1,0 +1,15 @@
+#version 450
+// The partial results are read.
+// fires: no
+// with: cpu subgroups
+#include "../prelude.glsl"
+shared uint tile[16];
+void main() {
+    tile[ID] = source[ID];
+    barrier();
+    for (uint s = 8; s > 0; s >>= 1) {
+        if (ID < s) tile[ID] += tile[ID + s];
+        barrier();
+    }
+    result[ID] = tile[ID];
+}
