@@ -79,6 +79,8 @@ thresholds! {
     flatten_cost: [4, 24, 4, 4], size 16, try [0, 4, 24, 64];
     /// The same, if its condition is uniform.
     flatten_uniform_cost: [2, 12, 2, 2], size 16, try [0, 12, 32];
+    /// The most in a loop. There a select makes the next iteration wait for an arm that a branch may mostly skip.
+    flatten_loop_cost: [1 << 16, 12, 1 << 16, 1 << 16], size 1 << 16, try [12, 64];
     /// Two jumps to one place become one if what stands between them costs less than this.
     join_cost: [0, 8, 0, 0], size 0, try [0, 8];
     /// A local array of at most this many registers is indexed by selects.
@@ -144,8 +146,8 @@ impl Target {
         };
         let mut target = Target::column((options.level != Level::Size).then_some(column));
         if options.target == TargetKind::SwiftShader {
-            // It runs all code at least once, also for no invocation: what is there for some costs all.
-            (target.partial_factor, target.tree_cost) = (1, 0);
+            // It runs the body of every loop at least once, also that of a second loop which has nothing to do.
+            target.partial_factor = 1;
         }
         for (name, value) in &options.tuning {
             let Some(field) = target.field(name) else {

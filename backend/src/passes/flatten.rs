@@ -21,11 +21,13 @@ struct Flattener<'a, 'c> {
     m: &'a mut Module,
     cx: &'a mut Context<'c>,
     uniformity: Uniformity,
+    /// How many loops the walk is in.
+    loops: usize,
     changed: bool,
 }
 
 fn flatten(m: &mut Module, cx: &mut Context) -> bool {
-    let mut flattener = Flattener { m, cx, uniformity: Uniformity::default(), changed: false };
+    let mut flattener = Flattener { m, cx, uniformity: Uniformity::default(), loops: 0, changed: false };
     flattener.m.bodies().into_iter().for_each(|body| flattener.region(body));
     flattener.changed
 }
@@ -36,7 +38,10 @@ impl Flattener<'_, '_> {
         while inst.is_some() {
             let next = self.m.next(inst);
             if self.m.op(inst).is_construct() {
+                let is_loop = usize::from(self.m.op(inst) == Op::Loop);
+                self.loops += is_loop;
                 self.m.region_list(inst).into_iter().for_each(|inner| self.region(inner));
+                self.loops -= is_loop;
             }
             self.changed |= match self.m.op(inst) {
                 Op::If if !self.m.is_fixed(inst) => self.branch(inst),
@@ -81,6 +86,7 @@ impl Flattener<'_, '_> {
             SelectionControl::FLATTEN => HINTED_COST,
             // A uniform branch skips the work of its other arm.
             _ if hint.is_empty() && self.uniformity.holds(m, m.arg(construct, 0)) => target.flatten_uniform_cost,
+            _ if hint.is_empty() && self.loops > 0 => target.flatten_cost.min(target.flatten_loop_cost),
             _ if hint.is_empty() => target.flatten_cost,
             _ => return false,
         };

@@ -84,7 +84,11 @@ impl Merger<'_> {
         }
         for (root, index, members) in groups {
             let mask = |&(load, lane): &Member| ((1 << self.m.registers(self.m.ty(load))) - 1) << lane;
-            if members.len() > 1 && members.iter().fold(0, |read, member| read | mask(member)) == 0b1111 {
+            // The first merge in a buffer must pay for reading its tail.
+            let is_repeated = || self.m.ancestors(region).any(|around| self.m.op(around) == Op::Loop);
+            let pays =
+                members.len() > 3 || members.len() > 1 && (self.views.has_tail(self.body, root) || is_repeated());
+            if pays && members.iter().fold(0, |read, member| read | mask(member)) == 0b1111 {
                 self.merge(root, &index, &members);
             }
         }

@@ -21,6 +21,10 @@ pub struct Views {
 }
 
 impl Views {
+    pub fn has_tail(&self, body: Id, buffer: Id) -> bool {
+        self.tails.contains_key(&(body, buffer))
+    }
+
     /// The words of one vector of a buffer, read before `at` in the function with this body.
     pub fn read(&mut self, m: &mut Module, body: Id, at: Id, buffer: Id, index: Id) -> [Id; 4] {
         let [words, vectors] = *self.variables.entry(buffer).or_insert_with(|| [1, 4].map(|n| declare(m, buffer, n)));

@@ -108,7 +108,7 @@ impl Team {
         let member = self.dice.below(2);
         let (packed, length) = members[member as usize];
         let run = 1 + self.dice.below(length.min(8 / packed.lanes));
-        let record = if self.dice.chance(30) { self.row() } else { self.number(2) };
+        let record = if self.dice.chance(50) { self.row() } else { self.number(2) };
         let (record, starts) = (self.with(Op::UMod, record, count), length - run + 1);
         let (first, step) = (self.dice.below(starts), self.dice.pick(&[1, 2, 4]));
         let start = if self.dice.chance(50) { self.uint(first) } else { self.below(starts.div_ceil(step), 1) };

@@ -1,0 +1,10 @@
+#version 450
+// One load saved does not pay for reading the buffer's tail.
+// fires: no
+// with: cpu
+#include "../prelude.glsl"
+layout(binding = 0) readonly buffer Pairs { uvec2 pairs[]; };
+void main() {
+    uvec2 a = pairs[2 * ID], b = pairs[2 * ID + 1];
+    result[ID] = a.x * b.y + a.y * b.x;
+}
