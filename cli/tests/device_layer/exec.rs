@@ -75,3 +75,20 @@ fn the_cache_is_used_and_mended_and_may_be_out_of_reach() {
     let text = run("--cache file/inner");
     assert!(text.contains("cannot be written") && text.contains("1 shaders optimized"), "{text}");
 }
+
+#[test]
+fn the_optimizer_gets_what_the_device_has() {
+    let folder = Folder::empty();
+    let optimized = |kind: &str| {
+        let mut command = on_app(&folder, &format!("exec --strict --target cpu --dump {kind}"), "plain");
+        command.envs([("APP_DEVICE", kind), ("APP_DEFINE", "MORE")]);
+        let text = printed(command.env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation"), 0);
+        assert!(text.contains("way plain: right") && !text.contains("Validation"), "{text}");
+        let words = spvhone_frontend::read_binary(&files(&folder, kind, ".after.spv")[0]).unwrap();
+        let code = spvhone_frontend::disassemble(&words).unwrap();
+        assert_says(&code, "OpUDot");
+        code.contains("OpBranchConditional")
+    };
+    // Only with bounds checks may the guarded load run for all.
+    assert_eq!(["plain", "older", "robust"].map(optimized), [true, true, false]);
+}

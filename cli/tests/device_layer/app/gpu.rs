@@ -52,14 +52,16 @@ impl Buffer {
 
 impl Gpu {
     pub unsafe fn new() -> Gpu {
-        let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3);
+        let kind = std::env::var("APP_DEVICE").unwrap_or_default();
+        let version = if kind == "older" { vk::API_VERSION_1_2 } else { vk::API_VERSION_1_3 };
+        let application = vk::ApplicationInfo::default().api_version(version);
         let names = [c"VK_EXT_debug_utils".as_ptr()];
         let info = vk::InstanceCreateInfo::default().application_info(&application).enabled_extension_names(&names);
         let instance = ENTRY.create_instance(&info, None).unwrap();
         let physical = instance.enumerate_physical_devices().unwrap()[0];
         let offered = instance.enumerate_device_extension_properties(physical).unwrap();
         let is_offered = |name: &&CStr| offered.iter().any(|own| own.extension_name_as_c_str() == Ok(name));
-        let extensions: Vec<_> = EXTENSIONS.into_iter().filter(is_offered).collect();
+        let extensions: Vec<_> = EXTENSIONS.into_iter().filter(is_offered).filter(|_| kind != "older").collect();
 
         let mut v12 =
             vk::PhysicalDeviceVulkan12Features::default().buffer_device_address(true).timeline_semaphore(true);
@@ -76,15 +78,19 @@ impl Gpu {
         let mut rays = vk::PhysicalDeviceRayTracingPipelineFeaturesKHR::default().ray_tracing_pipeline(true);
         let optional: [(usize, &mut dyn vk::ExtendsDeviceCreateInfo); _] =
             [(1, &mut buffers), (2, &mut fifth), (3, &mut objects), (5, &mut parts), (6, &mut meshes), (7, &mut rays)];
-        let core = vk::PhysicalDeviceFeatures::default().fragment_stores_and_atomics(true);
+        let core = vk::PhysicalDeviceFeatures::default()
+            .fragment_stores_and_atomics(true)
+            .robust_buffer_access(kind == "robust");
         let queues = [vk::DeviceQueueCreateInfo::default().queue_priorities(&[1.0])];
         let names: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
         let mut info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
             .enabled_extension_names(&names)
             .enabled_features(&core)
-            .push_next(&mut v12)
-            .push_next(&mut v13);
+            .push_next(&mut v12);
+        if kind != "older" {
+            info = info.push_next(&mut v13);
+        }
         for (_, features) in optional.into_iter().filter(|(place, _)| extensions.contains(&EXTENSIONS[*place])) {
             info = info.push_next(features);
         }

@@ -44,6 +44,12 @@ layout(push_constant) uniform Push {
 void main() {
     uint i = INDEX, sum = start;
     for (uint k = 0; k < 3; k++) sum += SOURCE(i) * WAY;
+#ifdef MORE
+    // Neither adds anything, as the top bit of start is clear.
+    uint zero = SOURCE(i) - SOURCE(i ^ start >> 31);
+    for (int k = 0; k < 32; k += 8) sum += bitfieldExtract(SOURCE(i), k, 8) * bitfieldExtract(zero, k, 8);
+    if (i == (start >> 31) - 1) sum = SOURCE(start);
+#endif
     results[i] = sum ^ 0x5a5a0000u;
 #ifdef IMAGE
     imageStore(picture, ivec2(i, 0), uvec4(sum));

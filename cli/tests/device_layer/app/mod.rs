@@ -48,7 +48,8 @@ pub const WAYS: &[Way] = &[
     ("rays", "VK_KHR_ray_tracing_pipeline", pipelines::rays),
 ];
 
-/// `APP_WAYS` chooses among the ways, and `APP_END` how the process ends. Half of the ways have a second device.
+/// `APP_WAYS` chooses among the ways, `APP_DEVICE` a device that is `robust` or `older`, `APP_DEFINE` a macro of the
+/// kernel, and `APP_END` how the process ends. Half of the ways have a second device.
 #[test]
 fn run() {
     let chosen = std::env::var("APP_WAYS").ok();

@@ -112,7 +112,8 @@ impl Work {
     }
 
     pub fn kernel(&self, ending: &str) -> Vec<u32> {
-        compile(&format!("kernel.{ending}"), include_str!("kernel.glsl"), self.define)
+        let define = std::env::var("APP_DEFINE").unwrap_or(self.define.into());
+        compile(&format!("kernel.{ending}"), include_str!("kernel.glsl"), &define)
     }
 
     pub fn constants(&self) -> &'static vk::SpecializationInfo<'static> {
