@@ -30,6 +30,9 @@ pub struct Args {
     /// Measure against the optimized side of an earlier --json file
     #[arg(long, value_name = "FILE", conflicts_with = "without")]
     baseline: Option<PathBuf>,
+    /// Optimize a captured dispatch for its push constants, group counts and buffers, as tune's variants are
+    #[arg(long)]
+    with_facts: bool,
     /// Exit 1 if a statistic of any shader, or with total- its sum, gets worse by more than PERCENT [default: 0]
     #[arg(long, value_name = "[total-]STAT[=PERCENT]", value_delimiter = ',')]
     fail_on: Vec<Gate>,
@@ -57,6 +60,7 @@ pub fn run(args: &Args) -> Outcome {
     let found = args.suite.select(found);
     let setup = args.suite.setup(args.device.clone())?;
     let mut compiler = Compiler::open(&setup, args.gpu.as_deref())?;
+    compiler.use_facts(args.with_facts);
     let device = compiler.info().clone();
 
     let (mut after, source) = (args.optimizer.options(), args.source.options());

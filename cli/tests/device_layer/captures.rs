@@ -34,7 +34,14 @@ fn compare_weighs_by_calls_and_writes_every_report() {
     assert!(report["cases"].as_array().unwrap().iter().any(|case| case["calls"] == 5));
     assert_says(&folder.text("r.html"), "weighted by calls");
     assert_says(&folder.text("r.xml"), "storage-image");
-    assert_says(&printed(&mut folder.spvhone("stats c --gpu vega10"), 0), "2 compared");
+    let [plain, with_facts] = ["", "--with-facts"].map(|flag| {
+        assert_says(
+            &printed(&mut folder.spvhone(&format!("stats c --gpu vega10 --json=s.json {flag}")), 0),
+            "2 compared",
+        );
+        folder.json("s.json")["shaders"][0]["after"].clone()
+    });
+    assert_ne!(plain, with_facts);
 }
 
 #[test]

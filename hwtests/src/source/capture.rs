@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use spvhone_job::capture::{BLOBS, Dispatch, INDEX, Index, is_dispatch};
 use spvhone_job::reflect::Interface;
+use spvhone_job::{Command, Descriptor, Job};
+use spvhone_layer::facts::{Extent, Facts};
 
 use super::{Rules, in_file};
 use crate::Error;
@@ -86,4 +88,24 @@ pub(crate) fn load(path: &Path) -> Result<Loaded, Error> {
         Ok(Loaded { dispatch, interface, rules, warning })
     };
     read().map_err(|error| in_file(path, error))
+}
+
+/// All that the layer could check of a captured dispatch, but for device addresses, which differ in each run.
+pub fn facts(job: &Job, interface: &Interface) -> Facts {
+    let pipeline = &job.pipelines[0];
+    let groups = job
+        .commands
+        .iter()
+        .find_map(|command| if let Command::Dispatch { groups, .. } = command { Some(*groups) } else { None });
+    let mut facts = Facts::new(&pipeline.push_constants, groups);
+    facts.push.retain(|&offset, _| pipeline.push_pointers.iter().all(|&at| !(at..at + 8).contains(&offset.into())));
+    let extent = |slot: [u32; 2]| {
+        let binding = pipeline.bindings.iter().find(|own| [own.set, own.binding] == slot)?;
+        let &Descriptor::Buffer { buffer, offset, range, dynamic_offset } = binding.descriptors.first()? else {
+            return None;
+        };
+        Some(Extent { memory: buffer as u64, start: offset + u64::from(dynamic_offset), size: range? })
+    };
+    facts.add_buffers(interface, extent);
+    facts
 }

@@ -76,6 +76,7 @@ pub struct Compiler {
     setup: Setup,
     info: DeviceInfo,
     worker: Option<Worker<StatsService>>,
+    with_facts: bool,
 }
 
 impl Compiler {
@@ -103,7 +104,13 @@ impl Compiler {
             }
             (Err(error), _) => return Err(error),
         };
-        Ok(Self { setup, info, worker: Some(worker) })
+        Ok(Self { setup, info, worker: Some(worker), with_facts: false })
+    }
+
+    /// Has the optimizer rely on all facts of a captured dispatch, as a variant of `tune` may.
+    #[doc(hidden)]
+    pub fn use_facts(&mut self, with_facts: bool) {
+        self.with_facts = with_facts;
     }
 
     /// What the device is.
@@ -126,11 +133,17 @@ impl Compiler {
             if is_captured(path) {
                 let Loaded { dispatch: Dispatch { job, .. }, interface, rules: own, .. } = capture::load(path)?;
                 rules = own;
-                specialize(&interface, &mut after);
+                let rely = |options: &mut Options| {
+                    specialize(&interface, options);
+                    if self.with_facts {
+                        capture::facts(&job, &interface).apply(options);
+                    }
+                };
+                rely(&mut after);
                 if matches!(*before, Before::Optimized(_))
                     && let Before::Optimized(options) = before.to_mut()
                 {
-                    specialize(&interface, options);
+                    rely(options);
                 }
                 let words = recorded.insert(pipeline::alone(job)).shaders[0].words.clone();
                 return Ok((words.clone(), words, vec![interface.entry], false));

@@ -1,31 +1,14 @@
 //! A captured dispatch as the layer sees it.
 
-use spvhone_job::{Command, Descriptor};
-use spvhone_layer::facts::{Extent, Facts};
+use spvhone_layer::facts::Facts;
 use spvhone_layer::tuning::{self, Pipeline, Tunings};
 
+use crate::source::capture::facts;
 use crate::{Error, Workload};
 
 impl Workload {
-    /// All that the layer could check of a captured dispatch, but for device addresses, which differ in each run.
     pub(super) fn facts(&self) -> Facts {
-        let pipeline = &self.job.pipelines[0];
-        let groups = self
-            .job
-            .commands
-            .iter()
-            .find_map(|command| if let Command::Dispatch { groups, .. } = command { Some(*groups) } else { None });
-        let mut facts = Facts::new(&pipeline.push_constants, groups);
-        facts.push.retain(|&offset, _| pipeline.push_pointers.iter().all(|&at| !(at..at + 8).contains(&offset.into())));
-        let extent = |slot: [u32; 2]| {
-            let binding = pipeline.bindings.iter().find(|own| [own.set, own.binding] == slot)?;
-            let &Descriptor::Buffer { buffer, offset, range, dynamic_offset } = binding.descriptors.first()? else {
-                return None;
-            };
-            Some(Extent { memory: buffer as u64, start: offset + u64::from(dynamic_offset), size: range? })
-        };
-        self.single.iter().for_each(|single| facts.add_buffers(&single.interface, extent));
-        facts
+        self.single.as_ref().map_or_else(Facts::default, |single| facts(&self.job, &single.interface))
     }
 
     /// The entry that a tuning would have for a captured dispatch, with nothing decided.
