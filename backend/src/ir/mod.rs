@@ -35,7 +35,7 @@ pub use edit::{Builder, BulkCloner, Cloner, Edit};
 pub use id::{Id, Ids, Lanes, Lits, Table, Ty};
 use index::HashIndex;
 use location::Debug;
-pub use location::{DebugOp, Loc, Location};
+pub use location::{Bindings, DebugOp, Description, Loc, Location, MAX_BINDINGS, Piece};
 use module::MET_OPS;
 pub use module::{Directive, Legality, Module};
 pub use names::{Name, decode_string, encode_string};

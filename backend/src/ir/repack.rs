@@ -27,9 +27,5 @@ pub fn repack(m: &mut Module) -> BulkCloner {
         }
     }
     m.repacked += m.node_count() - m.packed_from;
-    let declarations = std::mem::take(&mut m.debug.declarations).into_iter();
-    m.debug.declarations = declarations
-        .map(|(variable, (loc, operands))| (cloner.get(variable), (loc, cloner.get_all(&operands))))
-        .collect();
     cloner
 }

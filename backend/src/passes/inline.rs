@@ -5,7 +5,7 @@ use spirv::FunctionControl;
 
 use crate::analysis::callees_first;
 use crate::grammar::Op;
-use crate::ir::{BulkCloner, DebugOp, Edit, Flags, Id, Ids, Loc, MAX_NESTING, Module, reshape};
+use crate::ir::{BulkCloner, DebugOp, Description, Edit, Flags, Id, Ids, Loc, MAX_NESTING, Module, Piece, reshape};
 use crate::pass::{Context, Pass};
 
 pub const INLINE: Pass = Pass::new("inline", inline);
@@ -143,6 +143,9 @@ fn copy_function(m: &mut Module, cloner: &mut BulkCloner, function: Id) -> Id {
 fn move_into_call(m: &mut Module, function: Id, call: Id, calls: &mut Vec<Id>) {
     let (block, body) = m.before(call).block();
     let arguments: Ids = m.args(call).skip(1).collect();
+    if m.describes_variables() {
+        declare_arguments(m, function, call);
+    }
     m.bind_params(m.body(function), &arguments);
     m.move_rest(body, m.first(m.body(function)));
     if m.op(m.ty(call)) != Op::TypeVoid {
@@ -173,17 +176,40 @@ fn move_into_call(m: &mut Module, function: Id, call: Id, calls: &mut Vec<Id>) {
     }
 }
 
+/// What lay behind a parameter lies in the variable that is passed.
+fn declare_arguments(m: &mut Module, function: Id, call: Id) {
+    for (param, argument) in m.param_list(m.body(function)).into_iter().zip(m.arg_list(call).into_iter().skip(1)) {
+        let is_local = m.op(argument) == Op::Variable && !m.is_global(argument) || m.is_function_param(argument);
+        for piece in m.declared_in(param).filter(|_| is_local).collect::<Vec<_>>() {
+            let piece = inlined_piece(m, piece, m[call].loc);
+            m.declare_in(argument, piece);
+        }
+    }
+}
+
 /// The location of a callee's instruction once it is inlined at `call`.
 fn inlined_location(m: &mut Module, loc: Loc, call: Loc) -> Loc {
-    let (mut location, site) = (m.location(loc), m.location(call));
-    if let (Some([scope, inlined]), Some([outer, outer_inlined])) = (location.scope, site.scope) {
-        let line = site.debug_line.map_or_else(|| m.uint(site.line.map_or(0, |line| line.1)), |line| line[1]);
-        let mut at = m.intern_debug(DebugOp::DebugInlinedAt, &[line, outer, outer_inlined]);
-        let earlier = std::iter::successors(inlined.get(), |&link| m.arg(link, 3).get());
-        for link in earlier.take(MAX_NESTING).collect::<Vec<_>>().into_iter().rev() {
-            at = m.intern_debug(DebugOp::DebugInlinedAt, &[m.arg(link, 1), m.arg(link, 2), at]);
-        }
-        location.scope = Some([scope, at]);
-    }
+    let loc = m.map_bindings(loc, |m, piece, value| (inlined_piece(m, piece, call), value));
+    let mut location = m.location(loc);
+    location.scope = location.scope.map(|[scope, inlined]| [scope, inlined_at(m, inlined, call)]);
+    let values = [m.location(call).values, location.values].map(|values| m.bindings(values)).concat();
+    location.values = m.intern_bindings(&values);
     m.intern_location(location)
+}
+
+fn inlined_piece(m: &mut Module, piece: Piece, call: Loc) -> Piece {
+    let inlined = inlined_at(m, m.description(piece).inlined, call);
+    m.intern_piece(Description { inlined, ..m.description(piece).clone() })
+}
+
+/// A chain of calls, with one more at its outer end.
+fn inlined_at(m: &mut Module, inlined: Id, call: Loc) -> Id {
+    let site = m.location(call);
+    let Some([outer, outer_inlined]) = site.scope else { return inlined };
+    let line = site.debug_line.map_or_else(|| m.uint(site.line.map_or(0, |line| line.1)), |line| line[1]);
+    let at = m.intern_debug(DebugOp::DebugInlinedAt, &[line, outer, outer_inlined]);
+    let earlier: Ids = std::iter::successors(inlined.get(), |&link| m.arg(link, 3).get()).take(MAX_NESTING).collect();
+    earlier
+        .into_iter()
+        .rfold(at, |at, link| m.intern_debug(DebugOp::DebugInlinedAt, &[m.arg(link, 1), m.arg(link, 2), at]))
 }

@@ -123,6 +123,7 @@ impl Splitter<'_> {
         let part = m.local_variable(variable, m.element(m.pointee(variable), index));
         m.inherit_part(part, variable, index);
         m[part].name = m[variable].name;
+        m.declare_part(part, variable, index as u32);
         let initializer = m.arg(variable, 0).get().and_then(|whole| m.constant_part(whole, index.try_into().ok()?));
         m.set_args(part, initializer.as_slice());
         self.locals.variables.push(part);

@@ -31,7 +31,7 @@ pub fn check(options: &Options) -> Result<(), Error> {
     }
 }
 
-pub fn run(mut m: Module, mut warnings: Vec<String>, options: &Options) -> Result<Optimized, Error> {
+pub fn run(mut m: Module, warnings: Vec<String>, options: &Options) -> Result<Optimized, Error> {
     if let Some(name) = &options.entry_point {
         passes::specialize::keep_entry_point(&mut m, name)?;
     }
@@ -46,6 +46,7 @@ pub fn run(mut m: Module, mut warnings: Vec<String>, options: &Options) -> Resul
     if must_legalize {
         passes::legalize::begin(&mut m);
     }
+    m.settle_values();
     let mut runner = Runner::new(m, Context::new(options, Target::new(options)?, legality != Legality::Legal));
     match (&options.passes, options.level) {
         (Some(names), _) => names.iter().filter_map(|name| pass_named(name)).for_each(|pass| _ = runner.run(pass)),
@@ -61,13 +62,13 @@ pub fn run(mut m: Module, mut warnings: Vec<String>, options: &Options) -> Resul
     passes::strip::strip(&mut m, options);
     passes::lower::lower(&mut m, options.level == Level::Size);
     ir::verify(&m).map_err(Error::Internal)?;
-    let (mut words, dropped) = write::write(&m)?;
+    m.settle_values();
+    let mut words = write::write(&m)?;
     if options.trim_capabilities {
         words = write::trim_capabilities(&words, |_| true)?;
     } else if must_legalize && m.has_capability(Capability::ImageGatherExtended) {
         // Front ends declare it for offsets that are not yet constants.
         words = write::trim_capabilities(&words, |capability| capability == Capability::ImageGatherExtended)?;
     }
-    warnings.extend(dropped);
     Ok(Optimized { words, warnings, remarks, runs, ir })
 }

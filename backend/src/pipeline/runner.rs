@@ -85,6 +85,9 @@ impl<'a> Runner<'a> {
         let (options, name) = (self.cx.options, pass.name);
         let start = options.time_passes.then(Instant::now);
         let changed = apply(pass, &mut self.m, &mut self.cx);
+        if changed {
+            self.m.settle_values();
+        }
         let time = start.map(|start| start.elapsed()).unwrap_or_default();
         if cfg!(debug_assertions) && changed {
             self.fault = ir::verify(&self.m).err().map(|fault| Error::Internal(format!("after {name}, {fault}")));

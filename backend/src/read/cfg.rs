@@ -35,7 +35,7 @@ pub struct Block {
     pub merge: Merge,
     pub exit: Exit,
     pub loc: Loc,
-    labels: Ids,
+    pub labels: Ids,
     pub targets: Indices,
     /// The merge block, then the continue target.
     pub declared: Indices,
@@ -85,6 +85,8 @@ impl Block {
 
 #[derive(Default)]
 pub struct Cfg {
+    /// The DebugValue instructions, in order.
+    pub notes: Vec<super::values::Note>,
     pub blocks: Vec<Block>,
     pub insts: Vec<Id>,
     /// The value of a phi for the label of a predecessor.

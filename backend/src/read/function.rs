@@ -1,9 +1,10 @@
 //! The instructions of one function, as basic blocks.
 
 use super::cfg::{Block, Cfg, Exit, Merge};
+use super::values::{self, Note};
 use super::{Inst, Reader, Result, Set, invalid, structure};
 use crate::grammar::Op;
-use crate::ir::{DebugOp, Flags, Id, Ids, Loc, Location, Span, Ty};
+use crate::ir::{DebugOp, Description, Flags, Id, Ids, Loc, Location, Span, Ty};
 
 impl Reader<'_> {
     /// Reads a function up to its end. Returns the nodes that found no place in it.
@@ -24,8 +25,7 @@ impl Reader<'_> {
                 Op::FunctionEnd => break,
                 // DXC closes a scope after the terminator of its last block.
                 Op::ExtInst if self.set(self.first_id(inst)) == Some(Set::Debug) => {
-                    let loc = self.current_loc();
-                    self.debug_instruction(function, inst, loc)?
+                    self.debug_instruction(function, inst, &mut Cfg::default())?
                 }
                 op => return invalid(format!("an Op{} stands in a function but outside its blocks", op.name())),
             }
@@ -43,6 +43,8 @@ impl Reader<'_> {
             self.m.append_unreachable(body);
             return Ok(Vec::new());
         }
+        let notes = std::mem::take(&mut cfg.notes);
+        values::spread(&mut self.m, &mut cfg, &notes);
         if let [Block { exit: Exit::Leave, merge: Merge::None, ref phis, label, .. }] = cfg.blocks[..]
             && phis.is_empty()
         {
@@ -111,7 +113,7 @@ impl Reader<'_> {
                 }
                 Op::Undef => self.declare(inst)?,
                 Op::ExtInst if self.set(self.first_id(inst)) == Some(Set::Debug) => {
-                    self.debug_instruction(function, inst, loc)?
+                    self.debug_instruction(function, inst, cfg)?
                 }
                 op if op.is_leave() => {
                     cfg.insts.push(self.define_local(inst, loc));
@@ -142,17 +144,15 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn debug_instruction(&mut self, function: Id, inst: Inst, loc: Loc) -> Result<()> {
+    fn debug_instruction(&mut self, function: Id, inst: Inst, cfg: &mut Cfg) -> Result<()> {
         self.m.debug.void = inst.ty;
         let (op, ids) = (DebugOp::from_u32(self.lits(inst)[0]), Ids::from_slice(self.ids(inst)));
         let local = matches!(op, Some(DebugOp::DebugDeclare | DebugOp::DebugValue | DebugOp::DebugFunctionDefinition));
         let all_global = ids.iter().enumerate().all(|(index, &id)| self.is_global(id) || (local && index == 2));
         match (op, &ids[1..]) {
-            (Some(DebugOp::DebugDeclare), &[_, variable, _, ..]) if all_global => {
-                self.m.debug.described += 1;
-                self.m.debug.declarations.insert(variable, (loc, ids[1..].into()));
+            (Some(op @ (DebugOp::DebugDeclare | DebugOp::DebugValue)), operands) => {
+                self.describe(op, operands, all_global, cfg);
             }
-            (Some(DebugOp::DebugDeclare | DebugOp::DebugValue), _) => self.m.debug.described += 1,
             _ if !all_global => return invalid("a debug instruction uses an id that is not declared before it"),
             (Some(DebugOp::DebugScope), &[scope]) => self.relocate().scope = Some([scope, Id::NONE]),
             (Some(DebugOp::DebugScope), &[scope, inlined]) => self.relocate().scope = Some([scope, inlined]),
@@ -166,5 +166,27 @@ impl Reader<'_> {
         }
         self.m.set_op(inst.result, Op::Nop);
         Ok(())
+    }
+
+    /// Takes in a DebugDeclare or a DebugValue. After one of a part at a computed index, the whole is not known.
+    fn describe(&mut self, op: DebugOp, operands: &[Id], has_constant_indices: bool, cfg: &mut Cfg) {
+        let (m, &[variable, value, expression, ref indices @ ..]) = (&mut self.m, operands) else { return };
+        let is = |id, op| m.debug_op(id) == Some(op);
+        if !is(variable, DebugOp::DebugLocalVariable)
+            || m.arg_count(variable) < 8
+            || !is(expression, DebugOp::DebugExpression)
+        {
+            return;
+        }
+        let (is_declare, indices) = (op == DebugOp::DebugDeclare, if has_constant_indices { indices } else { &[] });
+        let gone = m.gone(if is_declare && m.class_of(value).is_some() { m.pointee(value) } else { m.ty(value) });
+        let inlined = self.location.scope.map_or(Id::NONE, |scope| scope[1]);
+        let piece = m.intern_piece(Description { variable, inlined, expression, indices: indices.into(), gone });
+        if !is_declare {
+            let value = if has_constant_indices && m.ty(value).is_some() { value } else { Id::NONE };
+            cfg.notes.push(Note { block: cfg.blocks.len(), before: cfg.insts.len(), piece, value });
+        } else if has_constant_indices && m[value].flags.contains(Flags::LOCAL) {
+            m.declare_in(value, piece);
+        }
     }
 }

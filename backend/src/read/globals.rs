@@ -106,8 +106,9 @@ impl Reader<'_> {
         let name = decode_string(self.lits(inst));
         let set = match name.as_str() {
             "GLSL.std.450" => Set::Glsl,
-            "NonSemantic.Shader.DebugInfo.100" if self.m.debug.set.is_none() => Set::Debug,
-            "NonSemantic.Shader.DebugInfo.100" | "DebugInfo" | "OpenCL.DebugInfo.100" => Set::Dropped,
+            // Each version only adds to the one before.
+            _ if name.starts_with("NonSemantic.Shader.DebugInfo.") && self.m.debug.set.is_none() => Set::Debug,
+            "DebugInfo" | "OpenCL.DebugInfo.100" => Set::Dropped,
             _ if name.starts_with("NonSemantic.Shader.DebugInfo.") => Set::Dropped,
             _ if name.starts_with("NonSemantic.") || name.starts_with("SPV_AMD_") => Set::Opaque,
             _ => return Err(Error::Unsupported(format!("the extended instruction set \"{name}\" is unknown"))),

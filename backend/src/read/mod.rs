@@ -7,6 +7,7 @@ mod function;
 mod globals;
 mod memory;
 mod structure;
+mod values;
 
 use cranelift_entity::EntityRef;
 
@@ -118,6 +119,7 @@ pub fn read(words: &[u32], max_depth: usize) -> Result<(Module, Vec<String>)> {
         close::close_regions(&mut m, max_depth)?;
         ir::verify(&m).map_err(Error::Invalid)?;
     }
+    m.settle_values();
     m.legality = find_legality(&m);
     Ok((m, warnings))
 }

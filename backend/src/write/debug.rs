@@ -6,9 +6,14 @@ use crate::ir::{DebugOp, Id, Loc};
 
 impl Writer<'_> {
     pub(super) fn debug_instruction(&mut self, op: DebugOp, operands: &[Id]) {
+        let operands: Words = operands.iter().filter(|id| id.is_some()).map(|&id| self.id(id)).collect();
+        self.numbered_debug_instruction(op, &operands);
+    }
+
+    pub(super) fn numbered_debug_instruction(&mut self, op: DebugOp, operands: &[u32]) {
         let (void, set) = (self.id(self.m.debug.void), self.id(self.m.debug.set));
         let mut words = Words::from_slice(&[void, self.fresh(), set, op as u32]);
-        words.extend(operands.iter().filter(|id| id.is_some()).map(|&id| self.id(id)));
+        words.extend_from_slice(operands);
         self.raw(Op::ExtInst, &words);
     }
 

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spirv::StorageClass;
 
+use super::values::Shown;
 use super::{Words, Writer};
 use crate::Error;
 use crate::grammar::Op;
@@ -20,6 +21,9 @@ struct Emitter<'a, 'm> {
     loc: Loc,
     /// The block that each edge left from, and the ids that it passed.
     edges: FxHashMap<Id, (u32, Words)>,
+    /// What a debugger shows here, and at the labels that edges have gone to.
+    shown: Shown,
+    shown_at: FxHashMap<Id, Shown>,
     /// The handles that the open block has made.
     handles: FxHashMap<Id, u32>,
     /// The operands of the OpLoopMerge that the open block has yet to end with.
@@ -31,9 +35,8 @@ struct Emitter<'a, 'm> {
 
 pub(super) fn write_function(w: &mut Writer, function: Id, has_variables: bool) {
     let m = w.m;
-    let (edges, handles) = (FxHashMap::default(), FxHashMap::default());
-    let mut e =
-        Emitter { w, m, block: 0, loc: Loc::default(), edges, handles, loop_merge: None, open: Vec::new(), depth: 0 };
+    let (loc, edges, handles, shown, shown_at, open) = Default::default();
+    let mut e = Emitter { w, m, block: 0, loc, edges, shown, shown_at, handles, loop_merge: None, open, depth: 0 };
     let body = m.body(function);
     if m[function].loc != Loc::default() {
         e.w.change_line(Loc::default(), m[function].loc);
@@ -56,10 +59,8 @@ pub(super) fn write_function(w: &mut Writer, function: Id, has_variables: bool) 
     if let Some(&definition) = m.debug.definitions.get(&function) {
         e.w.debug_instruction(DebugOp::DebugFunctionDefinition, &[definition, function]);
     }
-    for (loc, operands) in m.params(body).iter().chain(&variables).filter_map(|id| m.debug.declarations.get(id)) {
-        e.locate(*loc);
-        e.w.debug_instruction(DebugOp::DebugDeclare, operands);
-        e.w.described += 1;
+    if m.describes_variables() {
+        e.declare(m.params(body).iter().chain(&variables).copied());
     }
     e.region(body);
     e.w.raw(Op::FunctionEnd, &[]);
@@ -76,11 +77,34 @@ impl Emitter<'_, '_> {
         self.handles.clear();
     }
 
+    /// Says which source variables lie in memory. No scope is open before or after.
+    fn declare(&mut self, pointers: impl Iterator<Item = Id>) {
+        let (m, mut open) = (self.m, None);
+        for (pointer, piece) in pointers.flat_map(|pointer| m.declared_in(pointer).map(move |piece| (pointer, piece))) {
+            let (description, id) = (m.description(piece), self.w.id(pointer));
+            if open.replace(m.home(description)) != open {
+                self.w.debug_instruction(DebugOp::DebugScope, &m.home(description));
+            }
+            self.w.describe(DebugOp::DebugDeclare, description, id);
+        }
+        open.into_iter().for_each(|_| self.w.debug_instruction(DebugOp::DebugNoScope, &[]));
+    }
+
     #[inline(always)]
     fn locate(&mut self, loc: Loc) {
         if loc != self.loc && loc != Loc::default() {
             self.w.change_location(self.loc, loc);
             self.loc = loc;
+            if self.m.describes_variables() {
+                self.w.show(&mut self.shown, self.m.location(loc));
+            }
+        }
+    }
+
+    /// Notes that control goes from here to a label.
+    fn pass_shown(&mut self, label: Id) {
+        if self.m.describes_variables() {
+            self.shown_at.entry(label).and_modify(|met| met.meet(&self.shown)).or_insert_with(|| self.shown.clone());
         }
     }
 
@@ -192,6 +216,7 @@ impl Emitter<'_, '_> {
             let values = self.m.edge_args(edge).into_iter().map(|value| self.value(value)).collect();
             self.edges.insert(edge, (self.block, values));
         }
+        self.pass_shown(target);
         self.w.id(target)
     }
 
@@ -206,6 +231,9 @@ impl Emitter<'_, '_> {
     fn arrive(&mut self, label: Id) {
         let (m, id) = (self.m, self.w.id(label));
         self.start(id);
+        if m.describes_variables() {
+            self.shown = self.shown_at.remove(&label).unwrap_or_default();
+        }
         if m.params(label).is_empty() {
             return;
         }
@@ -326,6 +354,7 @@ impl Emitter<'_, '_> {
         let mut skipped = Id::NONE;
         let (condition, otherwise) = (self.value(m.arg(construct, 0)), self.entry(no, &mut skipped));
         let (then, end) = (self.entry(yes, &mut skipped), self.w.id(construct));
+        [yes, no].into_iter().for_each(|arm| self.pass_shown(arm));
         self.w.raw(Op::SelectionMerge, &[end, m.lits(construct)[0]]);
         self.w.raw(Op::BranchConditional, &[condition, then, otherwise]);
         self.branches(&[yes, no], skipped);
@@ -365,6 +394,7 @@ impl Emitter<'_, '_> {
         let (first, before, header) = (self.values(construct), self.block, self.w.id(body));
         self.w.raw(Op::Branch, &[header]);
         self.start(header);
+        self.shown.doubt();
         // The second half of each phi is known only once the back edge is written.
         let mut holes = Vec::new();
         for (&param, first) in m.params(body).iter().zip(first) {

@@ -3,6 +3,7 @@
 mod capabilities;
 mod debug;
 mod function;
+mod values;
 
 use cranelift_entity::EntityRef;
 use spirv::{Decoration as Kind, StorageClass};
@@ -26,13 +27,10 @@ struct Writer<'m> {
     decorations: Vec<u32>,
     /// The section being written.
     out: Vec<u32>,
-    /// How many descriptions of local variables were kept.
-    described: usize,
     error: Option<Error>,
 }
 
-/// Writes a module. Also returns warnings about what could not be kept.
-pub fn write(m: &Module) -> Result<(Vec<u32>, Vec<String>), Error> {
+pub fn write(m: &Module) -> Result<Vec<u32>, Error> {
     let mut writer = Writer {
         m,
         grammar: Grammar::get(),
@@ -43,7 +41,6 @@ pub fn write(m: &Module) -> Result<(Vec<u32>, Vec<String>), Error> {
         names: Vec::with_capacity(6 * m.globals.len()),
         decorations: Vec::with_capacity(4 * m.globals.len()),
         out: Vec::with_capacity(2 * m.node_count()),
-        described: 0,
         error: None,
     };
     let has_variables = m.local_variables().next().is_some() || m.has_op(&[Op::UntypedVariableKHR]);
@@ -71,10 +68,7 @@ pub fn write(m: &Module) -> Result<(Vec<u32>, Vec<String>), Error> {
     if writer.bound > MAX_BOUND {
         return Err(Error::Unsupported(format!("the result would need more than {MAX_BOUND} ids")));
     }
-    let dropped = m.debug.described - writer.described;
-    let warning =
-        || format!("the debug information of {dropped} local variables was dropped: they are no longer in memory");
-    writer.error.map_or(Ok((writer.out, Vec::from_iter((dropped > 0).then(warning)))), Err)
+    writer.error.map_or(Ok(writer.out), Err)
 }
 
 struct Merger<'a> {

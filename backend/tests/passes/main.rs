@@ -4,6 +4,7 @@
 
 mod case;
 mod constants;
+mod debugging;
 mod invariance;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -118,14 +119,6 @@ fn a_deep_call_tree_stays_within_a_few_times_its_size() {
     case.source.debug = DebugInfo::None;
     let input = frontend::compile_file(&case.path, &case.source).unwrap().words;
     assert!(optimized(&case).words.len() <= 3 * input.len());
-}
-
-#[test]
-fn debug_information_does_not_change_the_code() {
-    let mut case = fault("debug-info-does-not-keep-dead-binding.comp");
-    let with = operations(&optimized(&case).words);
-    case.source.debug = DebugInfo::None;
-    assert_eq!(with, operations(&optimized(&case).words));
 }
 
 /// Fixing constants takes another way into the IR, which must lose nothing of any module.

@@ -117,6 +117,9 @@ impl<C: Copies> Cloner<C> {
         let marks = m[inst].marks();
         m[copy].set_marks(marks);
         self.map(inst, copy);
+        if m.describes_variables() {
+            self.copy_location(m, copy, inst);
+        }
         if m.op(inst).is_construct() {
             self.copy_params(m, copy, inst);
             let regions = m.region_list(inst);
@@ -139,6 +142,14 @@ impl<C: Copies> Cloner<C> {
         for param in m.param_list(from) {
             let copy = m.add_param_for(to, param, Edit::Replace);
             self.map(param, copy);
+            if m.describes_variables() {
+                self.copy_location(m, copy, param);
+            }
         }
+    }
+
+    #[cold]
+    fn copy_location(&self, m: &mut Module, copy: Id, original: Id) {
+        m[copy].loc = m.map_bindings(m[original].loc, |_, piece, value| (piece, self.get(value)));
     }
 }

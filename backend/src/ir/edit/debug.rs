@@ -8,11 +8,7 @@ impl Module {
         if location == Location::default() {
             return Loc::default();
         }
-        let Debug { locations, handles, .. } = &mut self.debug;
-        *handles.entry(location).or_insert_with(|| {
-            locations.push(location);
-            Loc(locations.len() as u32)
-        })
+        Loc(self.debug.locations.number(location))
     }
 
     pub fn intern_debug(&mut self, op: DebugOp, operands: &[Id]) -> Id {
@@ -22,7 +18,8 @@ impl Module {
 
     /// Drops all that refers to the debug instruction set. OpLine stays.
     pub fn forget_debug_descriptions(&mut self) {
-        self.debug.locations.iter_mut().for_each(|location| (location.debug_line, location.scope) = (None, None));
+        let all = self.debug.locations.items_mut().iter_mut();
+        all.for_each(|location| *location = Location { line: location.line, ..Location::default() });
         self.debug = Debug { locations: std::mem::take(&mut self.debug.locations), ..Debug::default() };
     }
 }

@@ -4,11 +4,13 @@ mod build;
 mod clone;
 mod debug;
 mod decorations;
+mod described;
 mod globals;
 mod interface;
 mod labels;
 mod list;
 mod operands;
+mod settle;
 mod survival;
 
 pub use build::Builder;

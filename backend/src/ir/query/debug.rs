@@ -1,7 +1,9 @@
 //! Debug names, source locations and debug instructions.
 
 use crate::grammar::{Op, ends_string};
-use crate::ir::{DebugOp, Id, Loc, Location, Module, Name, Ty, decode_string};
+use crate::ir::{
+    Bindings, DebugOp, Description, Id, Loc, Location, MAX_NESTING, Module, Name, Piece, Ty, decode_string,
+};
 
 impl Module {
     /// The words of a name's string.
@@ -26,7 +28,44 @@ impl Module {
     }
 
     pub fn location(&self, loc: Loc) -> Location {
-        loc.0.checked_sub(1).map_or_else(Location::default, |index| self.debug.locations[index as usize])
+        self.debug.locations.get(loc.0).copied().unwrap_or_default()
+    }
+
+    /// Whether anything is said of source variables.
+    pub fn describes_variables(&self) -> bool {
+        !self.debug.descriptions.is_empty()
+    }
+
+    pub fn bindings(&self, bindings: Bindings) -> &[(Piece, Id)] {
+        self.debug.bindings.get(bindings.0).map_or(&[], |all| all)
+    }
+
+    pub fn description(&self, piece: Piece) -> &Description {
+        self.debug.descriptions.get(piece.0).expect("a piece is interned")
+    }
+
+    /// The pieces that lie in a variable, or behind a parameter.
+    pub fn declared_in(&self, pointer: Id) -> impl Iterator<Item = Piece> {
+        let all = self.bindings(self.location(self[pointer].loc).declared).iter();
+        all.filter(move |&&(_, owner)| owner == pointer).map(|&(piece, _)| piece)
+    }
+
+    /// Whether one piece is a part of the other.
+    pub fn overlap(&self, a: Piece, b: Piece) -> bool {
+        let (a, b) = (self.description(a), self.description(b));
+        let may_agree = |(&x, &y): (&Id, &Id)| self.int(x).zip(self.int(y)).is_none_or(|(x, y)| x == y);
+        (a.variable, a.inlined) == (b.variable, b.inlined) && a.indices.iter().zip(&b.indices).all(may_agree)
+    }
+
+    /// The operands of the DebugScope that a piece belongs to.
+    pub fn home(&self, description: &Description) -> [Id; 2] {
+        [self.arg(description.variable, 6), description.inlined]
+    }
+
+    /// Whether code that is inlined at `inner` runs during the call that is inlined at `outer`. None is the function itself.
+    pub fn is_within_call(&self, inner: Id, outer: Id) -> bool {
+        let mut calls = std::iter::successors(inner.get(), |&call| self.arg(call, 3).get()).take(MAX_NESTING);
+        outer.is_none() || calls.any(|call| call == outer)
     }
 
     /// Which debug instruction a global is, if it is one.

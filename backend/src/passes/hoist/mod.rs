@@ -204,6 +204,7 @@ impl Hoister<'_, '_> {
             let value = m.arg(store, 1);
             m.before(store).store(local, value);
             if waits.is_some() {
+                m.forget_declared(m.arg(store, 0));
                 m.remove(store);
             }
         }

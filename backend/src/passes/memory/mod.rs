@@ -128,6 +128,7 @@ impl Forwarder<'_> {
                 && is_ordered_like(self.m, store, earlier)
         };
         if let Some(index) = unread.iter().position(|&earlier| is_overwritten(earlier)) {
+            self.m.forget_declared(pointer);
             self.m.remove_with_operands(unread.remove(index));
             self.changed = true;
         }

@@ -1,5 +1,7 @@
 //! Turns local variables into values. Each construct that stores to one gets a parameter or a result for it.
 
+mod describe;
+
 use smallvec::SmallVec;
 
 use crate::Level;
@@ -7,6 +9,7 @@ use crate::analysis::{Locals, Order};
 use crate::grammar::Op;
 use crate::ir::{Edit, Id, Ids, Lits, Module, Table, Ty};
 use crate::pass::{Context, Pass};
+use describe::Describer;
 
 pub const PROMOTE: Pass = Pass::new("promote", promote).only_if(|m, _| Locals::may_be_static(m));
 
@@ -25,6 +28,7 @@ struct Promoter<'m> {
     spent: Vec<Id>,
     /// Whether a phi takes the name of its variable.
     keeps_names: bool,
+    describer: Describer,
 }
 
 fn promote(m: &mut Module, cx: &mut Context) -> bool {
@@ -43,6 +47,7 @@ fn promote(m: &mut Module, cx: &mut Context) -> bool {
         stored: vec![SmallVec::new()],
         spent: Vec::with_capacity(64),
         keeps_names,
+        describer: Describer::default(),
     };
     let mut changed = false;
     for &variable in &locals.variables {
@@ -51,7 +56,10 @@ fn promote(m: &mut Module, cx: &mut Context) -> bool {
         }
     }
     if changed {
-        promoter.m.bodies().into_iter().for_each(|body| promoter.region(body));
+        for body in promoter.m.bodies() {
+            promoter.describer = Describer::default();
+            promoter.region(body);
+        }
         promoter.spent.into_iter().for_each(|pointer| _ = m.remove(pointer));
     }
     changed
@@ -137,6 +145,14 @@ impl Promoter<'_> {
         self.list(construct).last().is_some_and(|&(_, needed)| needed)
     }
 
+    #[inline(always)]
+    fn assign(&mut self, variable: Id, value: Id) {
+        self.values[variable] = value;
+        if self.m.describes_variables() {
+            self.describer.note_assignment(self.m, variable, value);
+        }
+    }
+
     fn value(&mut self, variable: Id) -> Id {
         match self.values[variable].get() {
             Some(value) => self.m.resolve(value),
@@ -148,9 +164,12 @@ impl Promoter<'_> {
         let mut inst = self.m.first(region);
         while inst.is_some() {
             let (op, next) = (self.m.op(inst), self.m.next(inst));
+            if op != Op::Loop {
+                self.describer.describe(self.m, inst, &self.values);
+            }
             match op {
                 Op::Variable if self.promoted[inst] => {
-                    self.values[inst] = self.m.arg(inst, 0);
+                    self.assign(inst, self.m.arg(inst, 0));
                     self.spent.push(inst);
                 }
                 Op::Load | Op::Store | Op::AccessChain | Op::InBoundsAccessChain => {
@@ -199,7 +218,7 @@ impl Promoter<'_> {
         if self.keeps_names {
             m[param].name = m[variable].name;
         }
-        self.values[variable] = param;
+        self.assign(variable, param);
     }
 
     fn construct(&mut self, construct: Id) {
@@ -211,12 +230,16 @@ impl Promoter<'_> {
         for region in self.m.region_list(construct) {
             let is_join = !list.is_empty() && self.is_join(region);
             for (&(variable, _), &value) in list.iter().zip(&before) {
-                if is_join { self.add_param(region, variable) } else { self.values[variable] = value }
+                if is_join { self.add_param(region, variable) } else { self.assign(variable, value) }
+            }
+            // What passes make for a loop takes its location, so that may not say what holds only before it.
+            if self.m.op(construct) == Op::Loop {
+                self.describer.describe(self.m, construct, &self.values);
             }
             self.region(region);
         }
         for (variable, is_needed) in list {
-            if is_needed { self.add_param(construct, variable) } else { self.values[variable] = Id::NONE }
+            if is_needed { self.add_param(construct, variable) } else { self.assign(variable, Id::NONE) }
         }
     }
 
@@ -254,7 +277,7 @@ impl Promoter<'_> {
             let (whole, ty) = (self.value(variable), self.m.pointee(variable));
             value = self.m.before(store).with_lits(Op::CompositeInsert, ty, &[value, whole], &path);
         }
-        self.values[variable] = value;
+        self.assign(variable, value);
         self.m.remove(store);
     }
 }
