@@ -1,4 +1,5 @@
-//! spirv-opt's command line: the flags that have no meaning of their own here are rewritten before they are parsed.
+//! The names that spvhone goes by, and spirv-opt's command line: the flags that have no meaning of their own
+//! here are rewritten before they are parsed.
 
 use std::ffi::OsString;
 use std::io::Read;
@@ -122,8 +123,18 @@ pub fn arguments() -> Result<Vec<OsString>, Failure> {
 
 /// Whether the program was started under spirv-opt's name.
 pub fn is_spirv_opt() -> bool {
+    is_called("spirv-opt")
+}
+
+/// The arguments, if the program was started under glslc's name or with that command.
+pub fn arguments_of_glslc() -> Option<Vec<OsString>> {
+    let mut given = std::env::args_os().skip(1);
+    (is_called("glslc") || !is_spirv_opt() && given.next()? == "glslc").then(|| given.collect())
+}
+
+fn is_called(wanted: &str) -> bool {
     let program = std::env::args_os().next().unwrap_or_default();
-    Path::new(&program).file_stem().is_some_and(|name| name.eq_ignore_ascii_case("spirv-opt"))
+    Path::new(&program).file_stem().is_some_and(|name| name.eq_ignore_ascii_case(wanted))
 }
 
 /// The flags in a file, between white space and `#` comments.

@@ -1,13 +1,24 @@
-//! Writing files.
+//! Reading sources and writing files, where `-` is a standard stream.
 
 use std::io::Write;
 use std::path::Path;
+
+use spvhone_frontend::{self as frontend, Compiled, SourceOptions};
 
 use crate::console;
 use crate::exit::Failure;
 
 pub fn has_extension(path: &Path, wanted: &str) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+}
+
+/// Also returns the name that messages give the input.
+pub fn compile<'a>(input: &'a Path, options: &SourceOptions) -> Result<(&'a Path, Compiled), Failure> {
+    if input == Path::new("-") {
+        let name = Path::new("<stdin>");
+        return Ok((name, frontend::compile_reader(name, std::io::stdin().lock(), options)?));
+    }
+    Ok((input, frontend::compile_file(input, options)?))
 }
 
 /// The contents of a `.spv` file.

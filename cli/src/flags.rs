@@ -60,7 +60,7 @@ impl SourceFlags {
     }
 }
 
-fn define(text: &str) -> Result<(String, String), String> {
+pub fn define(text: &str) -> Result<(String, String), String> {
     let (name, value) = text.split_once('=').unwrap_or((text, "1"));
     if !name.starts_with(|first: char| first.is_alphabetic() || first == '_') || text.contains('\n') {
         return Err("expected NAME or NAME=VALUE, on one line".into());

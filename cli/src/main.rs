@@ -7,11 +7,13 @@ mod application;
 mod cases;
 mod commands;
 mod console;
+mod depfile;
 mod drop_in;
 mod exit;
 mod files;
 mod flags;
 mod guard;
+mod optimize;
 mod search;
 mod suite;
 mod table;
@@ -33,8 +35,11 @@ struct SpirvOpt {
 }
 
 fn run() -> exit::Outcome {
-    let arguments = drop_in::arguments()?;
     worker::isolate_front_ends();
+    if let Some(arguments) = drop_in::arguments_of_glslc() {
+        return commands::glslc::run(&commands::glslc::Args { arguments });
+    }
+    let arguments = drop_in::arguments()?;
     let parsed = match drop_in::is_spirv_opt() {
         true => SpirvOpt::try_parse_from(arguments).map(|parsed| commands::Command::Opt(Box::new(parsed.opt))),
         false => Cli::try_parse_from(arguments).map(|parsed| parsed.command),

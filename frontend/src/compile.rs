@@ -23,6 +23,9 @@ pub fn compile_reader(name: &Path, reader: impl Read, options: &SourceOptions) -
 /// trust, `spvhone_hwtests::isolate_front_ends` moves them to child processes.
 pub fn compile(name: &Path, bytes: &[u8], options: &SourceOptions) -> Result<Compiled, Error> {
     let language = detect::language(name, bytes, options)?;
+    if options.only_preprocesses && !matches!(language, Language::Glsl | Language::Hlsl) {
+        return Err(Error::input(name, format!("{language} has no preprocessor")));
+    }
     if language == Language::Spirv {
         return Ok(Compiled::new(binary(name, bytes)?, language));
     }
@@ -44,7 +47,7 @@ pub fn compile(name: &Path, bytes: &[u8], options: &SourceOptions) -> Result<Com
         Language::Wgsl => with_deep_stack(|| crate::wgsl::compile(name, &text, options)),
         _ => Err(Error::Tool(format!("{}: this build has no front end for {language}", name.display()))),
     };
-    Ok(Compiled { text: Some(text), ..compiled? })
+    compiled.map(|compiled| Compiled { text: compiled.text.or(Some(text)), ..compiled })
 }
 
 /// glslang and naga recurse once for each operator of an expression. Pages that are not touched cost nothing.

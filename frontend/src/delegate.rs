@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::{Compiled, Error, Language, SourceOptions};
 
-/// The words, the includes and the warnings.
-pub type Parts = (Vec<u32>, Vec<PathBuf>, Vec<String>);
+/// The words, the includes, the warnings, and the text if it is not the one that was given.
+pub type Parts = (Vec<u32>, Vec<PathBuf>, Vec<String>, Option<String>);
 
 /// Compiles a text whose language the options name.
 pub type Delegate = Box<dyn Fn(&Path, &str, &SourceOptions) -> Result<Parts, Error> + Send + Sync>;
@@ -36,5 +36,5 @@ pub(super) fn compile(
     options: &SourceOptions,
 ) -> Option<Result<Compiled, Error>> {
     let parts = DELEGATE.get()?(name, text, &SourceOptions { language: Some(language), ..options.clone() });
-    Some(parts.map(|(words, includes, warnings)| Compiled { includes, warnings, ..Compiled::new(words, language) }))
+    Some(parts.map(|(words, includes, warnings, text)| Compiled { words, language, text, includes, warnings }))
 }

@@ -1,13 +1,17 @@
 //! GLSL and HLSL, through glslang.
 
 use std::ffi::CString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use spvhone_glslang::{self as native, SpirvVersion, VulkanVersion};
 
 use super::includes::{Files, line_name, without_pragma_once};
 use super::{Compiled, DebugInfo, Error, Language, SourceOptions, Stage, TargetEnv, detect, nesting, registers};
 use crate::text::directive;
+
+/// How many errors are shown with their lines, and how much of a line.
+const MAX_SHOWN: usize = 10;
+const MAX_WIDTH: usize = 200;
 
 pub fn compile(name: &Path, text: &str, language: Language, options: &SourceOptions) -> Result<Compiled, Error> {
     nesting::check(name, text)?;
@@ -34,17 +38,20 @@ pub fn compile(name: &Path, text: &str, language: Language, options: &SourceOpti
         non_semantic: options.debug == DebugInfo::NonSemantic,
     };
     let mut files = Files::new(name, &options.include_dirs);
-    let result = native::compile(&request, has_includes.then_some(&mut files));
+    let result = match options.only_preprocesses {
+        true => native::preprocess(&request, &mut files).map(|(text, log)| (Vec::new(), Some(text), log)),
+        false => native::compile(&request, has_includes.then_some(&mut files)).map(|(words, log)| (words, None, log)),
+    };
     if let Some(failure) = files.failure {
         return Err(failure);
     }
-    let (words, log) = result.map_err(|log| {
+    let (words, preprocessed, log) = result.map_err(|log| {
         let hint = if hlsl && log.contains("Entry point not found") { "; name it with --entry" } else { "" };
-        Error::Input(messages(name, &log).join("\n") + hint)
+        Error::Input(with_lines(messages(name, &log), name, text, &files.read).join("\n") + hint)
     })?;
     let mut compiled =
-        Compiled { includes: files.read, warnings: messages(name, &log), ..Compiled::new(words, language) };
-    if hlsl {
+        Compiled { words, language, text: preprocessed, includes: files.read, warnings: messages(name, &log) };
+    if hlsl && !options.only_preprocesses {
         registers::lay_out_counters(&mut compiled.words);
         let moves = registers::separate(&mut compiled.words, files.chooses_bindings || text.contains("vk::binding"));
         compiled.warnings.extend(moves.iter().map(|message| format!("{}: {message}", name.display())));
@@ -80,6 +87,32 @@ fn messages(name: &Path, log: &str) -> Vec<String> {
             }
         })
         .collect()
+}
+
+/// Puts the line of source under the first few messages that name one.
+fn with_lines(mut messages: Vec<String>, name: &Path, text: &str, includes: &[PathBuf]) -> Vec<String> {
+    let mut latest = String::new();
+    for message in messages.iter_mut().take(MAX_SHOWN) {
+        let line_in = |path: &Path| {
+            let rest =
+                [path.display().to_string(), line_name(path)].into_iter().find_map(|file| message.strip_prefix(&file));
+            let number: usize = rest?.strip_prefix(':')?.split(':').next()?.parse().ok()?;
+            let included = || crate::text::decode(path, &crate::file::read_file(path).ok()?).ok();
+            let text = if path == name { text.into() } else { included()? };
+            // After such a directive a number may be that of any line.
+            let line = text
+                .lines()
+                .nth(number.checked_sub(1)?)
+                .filter(|_| !text.lines().any(|line| directive(line, "line")))?;
+            Some(format!("\n{number:5} | {}", String::from_iter(line.trim_end().chars().take(MAX_WIDTH))))
+        };
+        let shown = [name].into_iter().chain(includes.iter().map(PathBuf::as_path)).find_map(line_in);
+        if let Some(shown) = shown.filter(|shown| *shown != latest) {
+            *message += &shown;
+            latest = shown;
+        }
+    }
+    messages
 }
 
 fn versions(env: TargetEnv) -> (VulkanVersion, SpirvVersion) {

@@ -106,4 +106,7 @@ pub struct SourceOptions {
     pub defines: Vec<(String, String)>,
     /// The debug information.
     pub debug: DebugInfo,
+    /// Gives GLSL or HLSL with its macros and includes put in, as the text of a result that has no words.
+    #[doc(hidden)]
+    pub only_preprocesses: bool,
 }

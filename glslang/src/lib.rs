@@ -1,4 +1,4 @@
-//! One safe call into glslang's C interface.
+//! Safe calls into glslang's C interface.
 //!
 //! The `glslang` crate cannot ask for line or debug information, nor assign bindings. This crate can, and keeps the
 //! `unsafe` that it takes out of the backend.
@@ -49,7 +49,33 @@ pub trait Includer {
 /// Compiles one shader to its words and warnings, or fails with glslang's log.
 ///
 /// glslang can resolve includes only in a separate run of its preprocessor, which is left out without an `includer`.
-pub fn compile(request: &Request, mut includer: Option<&mut dyn Includer>) -> Result<(Vec<u32>, String), String> {
+pub fn compile(request: &Request, includer: Option<&mut dyn Includer>) -> Result<(Vec<u32>, String), String> {
+    // SAFETY: the shader is of this input, and the program is deleted before it.
+    with_shader(request, includer, |shader, input| unsafe {
+        let (warnings, program) = (parse(shader, input, request)?, sys::glslang_program_create());
+        sys::glslang_program_add_shader(program, shader);
+        let words = generate(program, input.messages.0, request);
+        sys::glslang_program_delete(program);
+        Ok((words?, warnings))
+    })
+}
+
+/// Gives the text with its macros and includes put in, and the warnings, or fails with glslang's log.
+pub fn preprocess(request: &Request, includer: &mut dyn Includer) -> Result<(String, String), String> {
+    // SAFETY: the shader is of this input, and the preamble outlives it.
+    with_shader(request, Some(includer), |shader, input| unsafe {
+        sys::glslang_shader_set_preamble(shader, request.preamble.as_ptr());
+        let (fine, log) =
+            (sys::glslang_shader_preprocess(shader, input) != 0, text(sys::glslang_shader_get_info_log(shader)));
+        if fine { Ok((text(sys::glslang_shader_get_preprocessed_code(shader)), log)) } else { Err(log) }
+    })
+}
+
+fn with_shader<T>(
+    request: &Request,
+    mut includer: Option<&mut dyn Includer>,
+    work: impl FnOnce(*mut sys::glslang_shader_t, &sys::glslang_input_t) -> Result<T, String>,
+) -> Result<T, String> {
     glslang::Compiler::acquire().ok_or("glslang failed to start")?;
     let limits = glslang::limits::DEFAULT_LIMITS;
     let mut messages = sys::glslang_messages_t::SPV_RULES.0 | sys::glslang_messages_t::VULKAN_RULES.0;
@@ -78,16 +104,10 @@ pub fn compile(request: &Request, mut includer: Option<&mut dyn Includer>) -> Re
         },
         callbacks_ctx: includer.as_mut().map_or(ptr::null_mut(), |includer| ptr::from_mut(includer).cast()),
     };
-    // SAFETY: `input` and all that it points to outlive both handles and do not move, and the program is deleted
-    // before its shader.
+    // SAFETY: `input` and all that it points to outlive the handle and do not move.
     unsafe {
         let shader = sys::glslang_shader_create(&input);
-        let program = sys::glslang_program_create();
-        let result = parse(shader, &input, request).and_then(|warnings| {
-            sys::glslang_program_add_shader(program, shader);
-            Ok((generate(program, messages, request)?, warnings))
-        });
-        sys::glslang_program_delete(program);
+        let result = work(shader, &input);
         sys::glslang_shader_delete(shader);
         result
     }

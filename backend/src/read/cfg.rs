@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Result, invalid};
-use crate::ir::{Id, Ids, Lits, Loc};
+use crate::ir::{Id, Ids, Lits, Loc, Piece};
 
 /// SPIR-V's limit on how many selections and loops a block may lie in.
 const MAX_DEPTH: u32 = 1023;
@@ -26,6 +26,15 @@ pub enum Exit {
     Switch(Id, Lits),
     /// The block's last instruction leaves the function.
     Leave,
+}
+
+/// A DebugValue.
+pub struct Note {
+    pub block: usize,
+    /// The place among the function's instructions of the one that follows.
+    pub before: usize,
+    pub piece: Piece,
+    pub value: Id,
 }
 
 pub struct Block {
@@ -85,8 +94,7 @@ impl Block {
 
 #[derive(Default)]
 pub struct Cfg {
-    /// The DebugValue instructions, in order.
-    pub notes: Vec<super::values::Note>,
+    pub notes: Vec<Note>,
     pub blocks: Vec<Block>,
     pub insts: Vec<Id>,
     /// The value of a phi for the label of a predecessor.

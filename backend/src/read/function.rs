@@ -1,8 +1,7 @@
 //! The instructions of one function, as basic blocks.
 
-use super::cfg::{Block, Cfg, Exit, Merge};
-use super::values::{self, Note};
-use super::{Inst, Reader, Result, Set, invalid, structure};
+use super::cfg::{Block, Cfg, Exit, Merge, Note};
+use super::{Inst, Reader, Result, Set, invalid, structure, values};
 use crate::grammar::Op;
 use crate::ir::{DebugOp, Description, Flags, Id, Ids, Loc, Location, Span, Ty};
 

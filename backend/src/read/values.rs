@@ -2,19 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::cfg::Cfg;
-use crate::ir::{Bindings, Id, Module, Piece};
+use super::cfg::{Cfg, Note};
+use crate::ir::{Bindings, Id, Module};
 
 /// Each round takes news once round the loops. If there is news after these, no value outlives its block.
 const MAX_ROUNDS: usize = 8;
-
-pub struct Note {
-    pub block: usize,
-    /// The place among the function's instructions of the one that follows.
-    pub before: usize,
-    pub piece: Piece,
-    pub value: Id,
-}
 
 pub fn spread(m: &mut Module, cfg: &mut Cfg, notes: &[Note]) {
     if notes.is_empty() {

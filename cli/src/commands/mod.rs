@@ -7,6 +7,7 @@ mod completions;
 mod devices;
 mod exec;
 mod fuzz;
+pub mod glslc;
 pub mod opt;
 mod profile;
 mod reduce;
@@ -36,6 +37,8 @@ pub enum Command {
     Capture(capture::Args),
     /// Optimize a shader, or a folder of shaders
     Opt(Box<opt::Args>),
+    /// Compile with the flags of glslc
+    Glslc(glslc::Args),
     /// Replay a capture or AmberScript files and check their outputs, or run a lone shader
     Run(Box<run::Args>),
     /// List the Vulkan devices
@@ -65,6 +68,7 @@ impl Command {
             Self::Devices(args) => devices::run(&args),
             Self::Run(args) => run::run(&args),
             Self::Opt(args) => opt::run(&args),
+            Self::Glslc(args) => glslc::run(&args),
             Self::Compare(args) => compare::run(*args),
             Self::Check(args) => check::run(*args),
             Self::Tune(args) => tune::run(&args),

@@ -6,6 +6,7 @@ mod common;
 mod corpus;
 mod drop_in;
 mod folders;
+mod glslc;
 mod outputs;
 mod sources;
 

@@ -31,8 +31,8 @@ pub fn isolate(program: PathBuf) {
         });
         let name = name.display();
         match asked {
-            Ok(Ok((words, includes, warnings))) => {
-                Ok((words, includes.into_iter().map(PathBuf::from).collect(), warnings))
+            Ok(Ok((words, includes, warnings, text))) => {
+                Ok((words, includes.into_iter().map(PathBuf::from).collect(), warnings, text))
             }
             Ok(Err(Problem::Input(cause))) => Err(Error::Input(cause)),
             Ok(Err(Problem::Tool(cause))) => Err(Error::Tool(cause)),
@@ -64,6 +64,7 @@ pub struct Request {
     include_dirs: Vec<OsString>,
     defines: Vec<(String, String)>,
     debug: usize,
+    only_preprocesses: bool,
 }
 
 const DEBUG: [DebugInfo; 3] = [DebugInfo::None, DebugInfo::Lines, DebugInfo::NonSemantic];
@@ -72,8 +73,8 @@ const DEBUG: [DebugInfo; 3] = [DebugInfo::None, DebugInfo::Lines, DebugInfo::Non
 #[derive(Serialize, Deserialize)]
 pub struct Reply(Result<Parts, Problem>);
 
-/// The words, the includes and the warnings.
-type Parts = (Vec<u32>, Vec<OsString>, Vec<String>);
+/// As [`delegate::Parts`].
+type Parts = (Vec<u32>, Vec<OsString>, Vec<String>, Option<String>);
 
 #[derive(Serialize, Deserialize)]
 enum Problem {
@@ -96,6 +97,7 @@ impl Request {
             include_dirs: options.include_dirs.iter().map(Into::into).collect(),
             defines: options.defines.clone(),
             debug: DEBUG.iter().position(|&debug| debug == options.debug).expect("every kind is listed"),
+            only_preprocesses: options.only_preprocesses,
         }
     }
 
@@ -106,8 +108,12 @@ impl Request {
         options.target_env = env.and_then(|name| name.parse().ok());
         options.include_dirs = self.include_dirs.into_iter().map(PathBuf::from).collect();
         (options.entry, options.defines, options.debug) = (self.entry, self.defines, DEBUG[self.debug]);
+        options.only_preprocesses = self.only_preprocesses;
         Reply(match frontend::compile(self.name.as_ref(), self.text.as_bytes(), &options) {
-            Ok(done) => Ok((done.words, done.includes.into_iter().map(Into::into).collect(), done.warnings)),
+            Ok(done) => {
+                let text = done.text.filter(|_| self.only_preprocesses);
+                Ok((done.words, done.includes.into_iter().map(Into::into).collect(), done.warnings, text))
+            }
             Err(Error::Input(cause)) => Err(Problem::Input(cause)),
             Err(other) => Err(Problem::Tool(other.to_string())),
         })

@@ -1,6 +1,5 @@
 //! `spvhone opt`: optimizes a shader, or a folder of shaders.
 
-mod depfile;
 mod flags;
 mod paths;
 
@@ -10,13 +9,13 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rayon::prelude::*;
-use spvhone_backend::{Error, Optimized, Options, PassRun};
-use spvhone_frontend::{self as frontend, Compiled, DebugInfo, Validation};
+use spvhone_backend::{Optimized, PassRun};
+use spvhone_frontend::{self as frontend, Compiled, DebugInfo};
 
 use crate::exit::{Failure, Outcome, Status};
 use crate::flags::{OptimizerFlags, SourceFlags};
 use crate::guard::{self, Kind};
-use crate::{console, files};
+use crate::{console, depfile, files, optimize};
 use flags::{ModuleFlags, ValidationFlags};
 
 #[derive(clap::Args)]
@@ -136,12 +135,7 @@ fn optimize(args: &Args, emit: Emit, input: &Path, output: &Path, notes: &mut St
     if args.remarks && source.debug == DebugInfo::None {
         source.debug = DebugInfo::Lines;
     }
-    let (name, compiled) = if input == Path::new("-") {
-        let name = Path::new("<stdin>");
-        (name, frontend::compile_reader(name, std::io::stdin().lock(), &source)?)
-    } else {
-        (input, frontend::compile_file(input, &source)?)
-    };
+    let (name, compiled) = files::compile(input, &source)?;
     for written in [output].into_iter().chain(args.depfile.as_deref()).filter(|_| !compiled.includes.is_empty()) {
         guard::check_inputs(written, Kind::Report, compiled.includes.iter().map(PathBuf::as_path))?;
     }
@@ -185,9 +179,9 @@ fn checked_optimize(args: &Args, emit: Emit, compiled: &Compiled) -> Result<Opti
         args.print_after.clone()
     };
     let legalizes = compiled.may_need_legalization() && options.passes.is_none();
-    let optimized = optimize_or_refuse(&compiled.words, options)?;
+    let optimized = optimize::or_refuse(&compiled.words, options)?;
     if legalizes && !flags.skip_validation {
-        check_legalized(&optimized.words)?;
+        optimize::check_legalized(&optimized.words)?;
     }
     if let Some(limit) = args.module.max_id_bound.filter(|&limit| optimized.words[3] > limit) {
         let cause = format!("the output's id bound is {}, above --max-id-bound={limit}", optimized.words[3]);
@@ -200,36 +194,6 @@ fn checked_optimize(args: &Args, emit: Emit, compiled: &Compiled) -> Result<Opti
         })?;
     }
     Ok(optimized)
-}
-
-/// glslang has faults in its HLSL that no legalizing mends. Where spirv-val is installed, they get no further.
-fn check_legalized(words: &[u32]) -> Result<(), Failure> {
-    let mut any_layout = Validation::permissive();
-    any_layout.skip_block_layout = true;
-    match frontend::validate(words, &any_layout) {
-        Err(frontend::Error::Input(cause)) => {
-            Err(Failure::bad_input(format!("what glslang makes of this HLSL stays {cause}\nDXC may compile it")))
-        }
-        _ => Ok(()),
-    }
-}
-
-/// Where the optimizer gives up, an invalid input is the likeliest cause, and spirv-val can name it.
-fn optimize_or_refuse(words: &[u32], mut options: Options) -> Result<Optimized, Failure> {
-    let strict = std::mem::replace(&mut options.strict, true);
-    let gave_up = match spvhone_backend::optimize(words, &options) {
-        Err(error @ (Error::Internal(_) | Error::Unsupported(_))) => error,
-        result => return Ok(result?),
-    };
-    let mut lenient = Validation::permissive();
-    (lenient.skip_block_layout, lenient.before_hlsl_legalization) = (true, true);
-    options.strict = false;
-    match frontend::validate(words, &lenient) {
-        // What is unknown to the optimizer may be too new for the installed validator too.
-        Err(invalid @ frontend::Error::Input(_)) if matches!(gave_up, Error::Internal(_)) => Err(invalid.into()),
-        _ if strict => Err(gave_up.into()),
-        _ => Ok(spvhone_backend::optimize(words, &options)?),
-    }
 }
 
 fn describe(name: &Path, optimized: &Optimized, notes: &mut String) {

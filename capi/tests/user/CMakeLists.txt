@@ -1,0 +1,11 @@
+cmake_minimum_required(VERSION 3.21)
+project(user C)
+find_package(spvhone 0.1 REQUIRED)
+find_package(Threads REQUIRED)
+
+spvhone_add_shaders(shaders SOURCES scale.comp INCLUDE_DIRECTORIES headers OUTPUT_DIRECTORY modules OPTIONS -DOFFSET=3)
+foreach(kind shared static)
+    add_executable(${kind} main.c)
+    target_compile_options(${kind} PRIVATE -std=c11 -Wall -Werror -pedantic)
+    target_link_libraries(${kind} spvhone::${kind} Threads::Threads)
+endforeach()
