@@ -23,6 +23,19 @@ jobs:
       - run: rustup component add clippy rustfmt
       - run: ci/test
 
+  # ci/test checks from Linux that these compile. Here their own compilers build them.
+  build:
+    runs-on: ${{ matrix.system }}
+    timeout-minutes: 45
+    strategy:
+      fail-fast: false
+      matrix:
+        system: [windows-latest, macos-latest]
+    steps:
+      - uses: actions/checkout@v4
+      - run: cargo check --locked --workspace --all-targets
+      - run: cargo run --locked -- opt shaders/blur.comp -o blur.spv --strict
+
   # The job to copy into a project with shaders of its own.
   shaders:
     runs-on: ubuntu-latest

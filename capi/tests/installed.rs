@@ -1,6 +1,8 @@
 //! The header, and a C program that is built against the installed files. It needs the workspace's programs, so run it
 //! with `--workspace`.
 
+#![cfg(unix)]
+
 use std::path::Path;
 use std::process::Command;
 
@@ -33,7 +35,6 @@ fn shell(folder: &Path, script: &str) -> String {
     text
 }
 
-#[cfg(unix)]
 #[test]
 fn a_c_program_builds_with_cmake_and_pkg_config() {
     let folder = tempfile::tempdir().unwrap();

@@ -8,6 +8,15 @@ use spirv_tools::val::{self, Validator, ValidatorOptions};
 
 use super::{Compiled, Error, Language, TargetEnv};
 
+/// Where this system's users get the tools.
+const SOURCE: &str = if cfg!(target_os = "macos") {
+    "as with `brew install spirv-tools`"
+} else if cfg!(windows) {
+    "which the Vulkan SDK has"
+} else {
+    "as with `apt install spirv-tools`"
+};
+
 /// What [`validate`] holds a module to. Start from `default()` or [`permissive`](Self::permissive) and set fields.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -135,7 +144,7 @@ fn tool_error(tool: &str, error: spirv_tools::Error, describe: impl Fn(&str) -> 
     let cause = format!("{}\n{}", diagnostic.message.trim_start_matches("error: "), diagnostic.notes);
     let cause = cause.trim_end();
     if error.inner == spirv_tools::SpirvResult::Unsupported {
-        Error::Tool(format!("cannot run {tool} ({cause}); install SPIRV-Tools, as with `apt install spirv-tools`"))
+        Error::Tool(format!("cannot run {tool} ({cause}); install SPIRV-Tools, {SOURCE}"))
     } else if error.inner == spirv_tools::SpirvResult::EndOfStream || cause.starts_with("process terminated") {
         Error::Tool(format!("{tool}: {cause}"))
     } else {

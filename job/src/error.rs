@@ -5,14 +5,21 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+const DRIVER: &str = if cfg!(target_os = "macos") {
+    "MoltenVK and the Vulkan loader (the Vulkan SDK, or brew install molten-vk vulkan-loader)"
+} else if cfg!(windows) {
+    "your GPU's latest driver, which has Vulkan in it"
+} else {
+    "your GPU's Vulkan driver, or a software one (on Debian and Ubuntu: apt install libvulkan1 mesa-vulkan-drivers)"
+};
+
 /// Why a device could not be opened, or a job could not run.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// There is no Vulkan loader, or no driver with a Vulkan 1.1 device.
     #[error(
-        "no Vulkan device: {0}. Install your GPU's Vulkan driver, or a software one (on Debian and Ubuntu: \
-         apt install libvulkan1 mesa-vulkan-drivers), and check VK_DRIVER_FILES and VK_ICD_FILENAMES if they are set. \
+        "no Vulkan device: {0}. Install {DRIVER}, and check VK_DRIVER_FILES and VK_ICD_FILENAMES if they are set. \
          VK_LOADER_DEBUG=error tells why a driver does not load. --device interpreter needs none"
     )]
     NoDriver(String),

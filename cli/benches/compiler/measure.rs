@@ -5,8 +5,6 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use cpu_time::ProcessTime;
-use nix::sys::resource::{UsageWho, getrusage};
-use nix::sys::time::TimeValLike;
 use spvhone_backend::{Level, Options};
 
 pub fn strict(level: Level) -> Options {
@@ -30,7 +28,10 @@ pub fn cpu_seconds(runs: usize, mut work: impl FnMut() -> Result<()>) -> Result<
 }
 
 /// The CPU seconds of the processes that some work runs.
+#[cfg(unix)]
 pub fn child_seconds(work: impl FnOnce() -> Result<()>) -> Result<f64> {
+    use nix::sys::resource::{UsageWho, getrusage};
+    use nix::sys::time::TimeValLike;
     let so_far = || {
         getrusage(UsageWho::RUSAGE_CHILDREN)
             .map(|usage| (usage.user_time() + usage.system_time()).num_microseconds() as f64 * 1e-6)
@@ -38,6 +39,13 @@ pub fn child_seconds(work: impl FnOnce() -> Result<()>) -> Result<f64> {
     let start = so_far()?;
     work()?;
     Ok(so_far()? - start)
+}
+
+/// Elsewhere the wall clock stands in.
+#[cfg(not(unix))]
+pub fn child_seconds(work: impl FnOnce() -> Result<()>) -> Result<f64> {
+    let start = std::time::Instant::now();
+    work().map(|()| start.elapsed().as_secs_f64())
 }
 
 /// The most memory that this process has had resident, in MB.

@@ -1,5 +1,7 @@
 //! The commands that run an application, on one of our own.
 
+#![cfg(target_os = "linux")]
+
 mod app;
 mod captures;
 #[path = "../common/mod.rs"]

@@ -2,7 +2,7 @@
 
 use rstest::rstest;
 
-use crate::{Case, Folder, in_project, report, spvhone, tally};
+use crate::{Case, in_project, report, spvhone, tally};
 
 const FEATURES: &str = "cli/tests/device_run/scripts";
 
@@ -57,7 +57,7 @@ fn robust_access_is_enabled_where_the_optimizer_assumes_it(#[values(false, true)
     use spvhone_hwtests::{Setup, isolate, report::Status, script};
 
     let worker = format!("tee request | '{}' \"$0\" \"$1\"", crate::common::PROGRAM);
-    let folder = Folder::with(&[(isolate::WORKER_ARGUMENT, worker)]);
+    let folder = crate::Folder::with(&[(isolate::WORKER_ARGUMENT, worker)]);
     let mut setup = Setup::default();
     (setup.isolation.program, setup.isolation.directory) = (Some("sh".into()), Some(folder.as_ref().into()));
     let mut options = spvhone_backend::Options::default();

@@ -1,11 +1,9 @@
 //! spvhone in place of glslc.
 
-use std::process::Command;
-
 use rstest::rstest;
 use spvhone_frontend::{self as frontend, Validation};
 
-use crate::common::{Folder, PROGRAM, assert_says, printed};
+use crate::common::{Folder, assert_says, printed};
 
 const SOURCE: &str = "#version 450
 #include \"shared words.glsl\"
@@ -37,8 +35,8 @@ fn assembly(folder: &Folder, name: &str) -> String {
 #[test]
 fn it_goes_by_that_name_and_says_nothing() {
     let folder = folder();
-    std::os::unix::fs::symlink(PROGRAM, folder.path("glslc")).unwrap();
-    let mut command = Command::new(folder.path("glslc"));
+    std::os::unix::fs::symlink(crate::common::PROGRAM, folder.path("glslc")).unwrap();
+    let mut command = std::process::Command::new(folder.path("glslc"));
     command
         .current_dir(&folder)
         .args("-fshader-stage=compute --target-env=vulkan1.2 b.glsl -o out/b.spv -O".split(' '));

@@ -1,11 +1,11 @@
 //! No output replaces a source or is lost unnoticed.
 
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use rstest::rstest;
 
 use crate::common::{assert_says, printed};
-use crate::{ASSEMBLY, Folder, texts};
+use crate::{ASSEMBLY, Folder};
 
 const SHADER: &str = "#version 450\n#include \"shared.txt\"\nvoid main() {}";
 
@@ -55,7 +55,7 @@ fn outputs_are_written_though_nobody_reads_the_messages() {
 #[rstest]
 fn a_full_standard_output_is_an_error(#[values("opt a.spvasm -o -", "opt --help", "completions bash")] line: &str) {
     let folder = Folder::with(&[("a.spvasm", ASSEMBLY)]);
-    let full = Stdio::from(std::fs::File::create("/dev/full").unwrap());
+    let full = std::process::Stdio::from(std::fs::File::create("/dev/full").unwrap());
     assert_says(&texts(folder.spvhone(line).stdout(full).output().unwrap(), 2).1, "No space left");
 }
 

@@ -20,6 +20,10 @@ pub struct Layer {
 impl Layer {
     /// Keeps the manifest in the cache, for children that outlive the command, and where that fails in `spare`.
     pub fn install(spare: Option<&Path>) -> Result<Layer, Error> {
+        if !cfg!(target_os = "linux") {
+            let cause = "applications can be run only on Linux; a capture made there works on any system";
+            return Err(Error::CouldNotRun(cause.into()));
+        }
         let failed = |what: &str, error: std::io::Error| Error::CouldNotRun(format!("{what}: {error}"));
         let program = std::env::current_exe().and_then(|program| program.canonicalize());
         let library =

@@ -1,21 +1,16 @@
-//! Starts an application, passes signals on to it, and waits for its end.
+//! Runs an application to its end.
 
 use std::ffi::OsString;
 use std::io;
-use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
-use std::process::{Child, Command, ExitStatus};
+use std::process::Command;
 use std::time::{Duration, Instant};
 
-use nix::sys::signal::{Signal, kill};
-use nix::unistd::Pid;
-use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
-use signal_hook::iterator::SignalsInfo;
-use signal_hook::iterator::exfiltrator::WithRawSiginfo;
 use spvhone_layer::Settings;
 use spvhone_layer::journal::Record;
 
 use super::Layer;
+use super::waiting::{Ending, Waiter};
 use crate::Error;
 
 pub struct Application {
@@ -23,7 +18,7 @@ pub struct Application {
     layer: Layer,
     /// For the journals.
     scratch: tempfile::TempDir,
-    signals: Option<SignalsInfo<WithRawSiginfo>>,
+    waiter: Waiter,
 }
 
 /// One run, to its end.
@@ -54,7 +49,7 @@ impl Application {
             command: command.to_vec(),
             layer: Layer::install(Some(scratch.path()))?,
             scratch,
-            signals: None,
+            waiter: Waiter::default(),
         })
     }
 
@@ -69,7 +64,8 @@ impl Application {
         let (program, start) = (&self.command[0], Instant::now());
         let child = Command::new(program).args(&self.command[1..]).envs(self.layer.variables(&settings)).spawn();
         let child = child.map_err(|error| Error::Input(format!("cannot start {}: {error}", program.display())))?;
-        let (status, was_interrupted) = self
+        let Ending { status, signal, was_interrupted } = self
+            .waiter
             .wait(child)
             .map_err(|error| Error::CouldNotRun(format!("cannot wait for the application: {error}")))?;
         let (wall, record) = (start.elapsed(), Record::read(journal.path()).map_err(no_scratch)?);
@@ -77,31 +73,8 @@ impl Application {
         if record.devices.is_empty() {
             notes.push("the application created no device through the Vulkan loader, so the layer saw nothing".into());
         }
-        let name = |signal| Signal::try_from(signal).map_or(format!("signal {signal}"), |known| known.to_string());
-        notes.extend(status.signal().map(|signal| format!("the application was ended by {}", name(signal))));
-        let code = status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1) as u8;
+        notes.extend(signal.iter().map(|(_, name)| format!("the application was ended by {name}")));
+        let code = status.code().or(signal.map(|(number, _)| 128 + number)).unwrap_or(1) as u8;
         Ok(Run { code, was_interrupted, record, wall, notes })
-    }
-
-    /// Handlers are set only now, so that the child inherits what this process did, such as from `nohup`.
-    fn wait(&mut self, mut child: Child) -> io::Result<(ExitStatus, bool)> {
-        let signals = match &mut self.signals {
-            Some(signals) => signals,
-            none => none.insert(SignalsInfo::new([SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2])?),
-        };
-        let mut was_interrupted = false;
-        loop {
-            let ended = child.try_wait()?;
-            for signal in if ended.is_some() { signals.pending() } else { signals.wait() } {
-                was_interrupted |= matches!(signal.si_signo, SIGINT | SIGTERM);
-                // What comes from the terminal has reached the application too.
-                if ended.is_none() && signal.si_signo != SIGCHLD && signal.si_code <= 0 {
-                    _ = kill(Pid::from_raw(child.id() as i32), Signal::try_from(signal.si_signo).ok());
-                }
-            }
-            if let Some(status) = ended {
-                return Ok((status, was_interrupted));
-            }
-        }
     }
 }

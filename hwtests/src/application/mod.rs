@@ -7,6 +7,7 @@ mod comparison;
 mod install;
 mod launch;
 mod profile;
+mod waiting;
 
 pub use capture::{CaptureOptions, Captured, capture};
 pub use comparison::{Change, Compared, Ended, compare};

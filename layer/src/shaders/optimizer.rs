@@ -55,7 +55,14 @@ fn tuned(stage: &Stage, gpu: &Gpu) -> Option<(&'static tuning::Pipeline, TargetK
     Some((tunings.find(&stage.module.id(), &stage.entry, &stage.values())?, tunings.target()))
 }
 
+/// The layer is loaded only on Linux.
+#[cfg(not(unix))]
+fn build() -> Option<(u64, std::time::SystemTime)> {
+    None
+}
+
 /// Tells two builds of one version apart.
+#[cfg(unix)]
 fn build() -> Option<(u64, std::time::SystemTime)> {
     // SAFETY: all zeros are a valid `Dl_info`, and `dladdr` leaves a name in it or null.
     let path = unsafe {

@@ -1,6 +1,7 @@
 //! The loader, the instance, and the validation layer's messages.
 
 use std::ffi::{CStr, c_void};
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use ash::{ext, khr, vk};
@@ -30,11 +31,19 @@ pub(super) fn names(extensions: &[vk::ExtensionProperties]) -> Vec<String> {
     extensions.iter().filter_map(|e| Some(e.extension_name_as_c_str().ok()?.to_str().ok()?.to_owned())).collect()
 }
 
+/// macOS searches none of the folders that the Vulkan SDK and Homebrew put it in. MoltenVK can stand in for it.
+fn loader() -> Result<ash::Entry, ash::LoadingError> {
+    let sdk = std::env::var_os("VULKAN_SDK").map(|sdk| Path::new(&sdk).join("lib"));
+    let folders = Vec::from_iter(sdk.into_iter().chain(["/usr/local/lib", "/opt/homebrew/lib"].map(PathBuf::from)));
+    let names = ["libvulkan.1.dylib", "libMoltenVK.dylib"].into_iter().filter(|_| cfg!(target_os = "macos"));
+    let mut others = names.flat_map(|name| folders.iter().map(move |folder| folder.join(name)));
+    // SAFETY: the system's Vulkan loader is trusted, and `Instance::_entry` outlives every use of it.
+    unsafe { ash::Entry::load().or_else(|error| others.find_map(|path| ash::Entry::load_from(path).ok()).ok_or(error)) }
+}
+
 impl Instance {
     pub fn new(validate: bool) -> Result<Arc<Instance>, Error> {
-        // SAFETY: the system's Vulkan loader is trusted, and `_entry` outlives every use of it.
-        let entry = unsafe { ash::Entry::load() }
-            .map_err(|error| Error::NoDriver(format!("the Vulkan loader is missing ({error})")))?;
+        let entry = loader().map_err(|error| Error::NoDriver(format!("the Vulkan loader is missing ({error})")))?;
         // SAFETY: a query without arguments.
         let offered = unsafe { entry.enumerate_instance_extension_properties(None) }.doing("list its extensions")?;
         let extensions = names(&offered);
@@ -60,8 +69,8 @@ impl Instance {
         // SAFETY: the names are static, and the rest outlives the call.
         let raw = unsafe { entry.create_instance(&info, None) }.map_err(|error| match error {
             vk::Result::ERROR_LAYER_NOT_PRESENT => Error::Driver(
-                "the Vulkan validation layer is missing: install it (on Debian and Ubuntu: apt install \
-                 vulkan-validationlayers), or set VK_LAYER_PATH. If it is there, VK_LOADER_DEBUG=error tells why it \
+                "the Vulkan validation layer is missing: install it (the Vulkan SDK has it; on Debian and Ubuntu: \
+                 apt install vulkan-validationlayers), or set VK_LAYER_PATH. If it is there, VK_LOADER_DEBUG=error tells why it \
                  does not load"
                     .into(),
             ),

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use ash::vk;
 use gpu_allocator::AllocationSizes;
 use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
-use spvhone_job::Error;
+use spvhone_job::{Error, Requirement};
 
 use super::physical::FeatureBlock;
 use super::{Doing, Enabled, Physical};
@@ -29,7 +29,9 @@ pub struct Logical {
 }
 
 impl Logical {
-    pub fn new(physical: &Arc<Physical>, enabled: Enabled, timeout: Duration) -> Result<Arc<Logical>, Error> {
+    pub fn new(physical: &Arc<Physical>, mut enabled: Enabled, timeout: Duration) -> Result<Arc<Logical>, Error> {
+        // A device that lists this must have it enabled, and its features are what any other device can always do.
+        physical.enable(&Requirement::Extension("VK_KHR_portability_subset".into()), &mut enabled);
         let mut blocks = vec![FeatureBlock::new(0)];
         let mut last = 0;
         for &(s_type, member, _) in &enabled.features {
@@ -43,9 +45,8 @@ impl Logical {
             std::ptr::from_mut(block).cast()
         });
 
-        let portability = Some("VK_KHR_portability_subset").filter(|name| physical.lists(name));
         let extensions: std::collections::BTreeSet<CString> =
-            enabled.extensions.iter().map(String::as_str).chain(portability).flat_map(CString::new).collect();
+            enabled.extensions.iter().map(String::as_str).flat_map(CString::new).collect();
         let extensions: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
         let queues =
             [vk::DeviceQueueCreateInfo::default().queue_family_index(physical.queue_family).queue_priorities(&[1.0])];

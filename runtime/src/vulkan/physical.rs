@@ -231,7 +231,7 @@ impl Physical {
         core.is_some_and(|core| self.minor >= core)
     }
 
-    pub(super) fn lists(&self, extension: &str) -> bool {
+    fn lists(&self, extension: &str) -> bool {
         self.extensions.iter().any(|name| name == extension)
     }
 

@@ -1,6 +1,6 @@
 //! `spvhone compare -- APP`: a whole application's times, before and after.
 
-use std::os::unix::fs::PermissionsExt;
+use std::fs::Metadata;
 use std::path::Path;
 
 use spvhone_hwtests::application::{self, Change, Compared, Ended};
@@ -22,7 +22,10 @@ const LISTED: usize = 30;
 pub fn is_program(path: &Path, source: &SourceFlags) -> bool {
     let is_input =
         is_script(path) || is_captured(path) || spvhone_frontend::is_shader_file_for(path, &source.options());
-    let is_data = |file: std::fs::Metadata| file.is_dir() || file.permissions().mode() & 0o111 == 0;
+    #[cfg(unix)]
+    let is_data = |file: Metadata| file.is_dir() || std::os::unix::fs::MetadataExt::mode(&file) & 0o111 == 0;
+    #[cfg(not(unix))]
+    let is_data = |file: Metadata| file.is_dir();
     !is_input && !path.metadata().is_ok_and(is_data)
 }
 
