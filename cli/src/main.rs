@@ -19,6 +19,7 @@ mod suite;
 mod table;
 mod worker;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -34,6 +35,19 @@ struct SpirvOpt {
     opt: commands::opt::Args,
 }
 
+/// A build starts one process for each shader, and describing the flags of every command takes longer than optimizing.
+#[derive(Parser)]
+enum OnlyOpt {
+    Opt(Box<commands::opt::Args>),
+}
+
+fn parse(arguments: &[OsString]) -> Result<commands::Command, clap::Error> {
+    match arguments.get(1).filter(|&command| command == "opt").map(|_| OnlyOpt::try_parse_from(arguments)) {
+        Some(Ok(OnlyOpt::Opt(args))) => Ok(commands::Command::Opt(args)),
+        _ => Cli::try_parse_from(arguments).map(|parsed| parsed.command),
+    }
+}
+
 fn run() -> exit::Outcome {
     worker::isolate_front_ends();
     if let Some(arguments) = drop_in::arguments_of_glslc() {
@@ -42,7 +56,7 @@ fn run() -> exit::Outcome {
     let arguments = drop_in::arguments()?;
     let parsed = match drop_in::is_spirv_opt() {
         true => SpirvOpt::try_parse_from(arguments).map(|parsed| commands::Command::Opt(Box::new(parsed.opt))),
-        false => Cli::try_parse_from(arguments).map(|parsed| parsed.command),
+        false => parse(&arguments),
     };
     match parsed {
         Ok(command) => command.run(),
