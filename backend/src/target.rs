@@ -127,7 +127,7 @@ thresholds! {
     /// Whether sums of products of bytes become dot products.
     dot_products: [1, 1, 1, 1], size 1, try [0, 1];
     /// A loop that costs this much, and whose count is a uniform, is marked DontUnroll for lavapipe 22.3. Zero marks none.
-    pinned_cost: [64, 64, 0, 0], size 0, try [];
+    pinned_cost: [96, 64, 0, 0], size 0, try [];
     /// The work of how many workgroups along x one does, if their count is known and a multiple of that.
     coarsen_x: [1, 1, 1, 1], size 1, try [1, 2, 4];
     /// The same along y, if not along x.

@@ -1,7 +1,8 @@
 //! Works round a fault of lavapipe 22.3: where putting a uniform's value into a shader lets it unroll a loop, and the code
 //! grows, it compiles the shader anew for each dispatch. A loop that we have made smaller may newly come under its limit.
 //!
-//! So a large loop whose count is such a uniform gets a DontUnroll hint. GPU drivers leave those loops rolled anyway.
+//! So a large loop whose count is such a uniform gets a DontUnroll hint. A small one does not, since a GPU
+//! driver may gain by unrolling it in part.
 
 use spirv::{LoopControl, StorageClass};
 

@@ -18,7 +18,7 @@ const WORKLOADS: [(&str, &str, [&str; 2]); 4] = [
 ];
 
 /// How often the ways take turns.
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 15;
 
 /// llama.cpp passes over software drivers unless it is told, and their cooperative matrices are slow.
 const SETTINGS: [(&str, &str); 4] = [

@@ -1,5 +1,5 @@
 #version 450
-// A GPU driver would unroll this loop in part.
+// A GPU driver may unroll this loop in part.
 // fires: no
 // with: pinned_cost=64
 #include "../prelude.glsl"
