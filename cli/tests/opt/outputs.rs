@@ -56,7 +56,7 @@ fn outputs_are_written_though_nobody_reads_the_messages() {
 fn a_full_standard_output_is_an_error(#[values("opt a.spvasm -o -", "opt --help", "completions bash")] line: &str) {
     let folder = Folder::with(&[("a.spvasm", ASSEMBLY)]);
     let full = std::process::Stdio::from(std::fs::File::create("/dev/full").unwrap());
-    assert_says(&texts(folder.spvhone(line).stdout(full).output().unwrap(), 2).1, "No space left");
+    assert_says(&crate::texts(folder.spvhone(line).stdout(full).output().unwrap(), 2).1, "No space left");
 }
 
 #[rstest]

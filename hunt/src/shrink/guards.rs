@@ -48,8 +48,18 @@ pub fn counters(module: &Module) -> HashSet<Id> {
             }
         }
     }
-    let loads = module.code().filter(|load| load.class.opcode == Op::Load && found.contains(&id_at(load, 0)));
-    let loads: Vec<_> = loads.filter_map(|load| load.result_id).collect();
+    // A load after the last step reads only what the loop has left, unless it is tested.
+    let tested: HashSet<_> = module.code().filter(is_comparison).flat_map(ids).collect();
+    let (mut stepped, mut loads) = (HashSet::new(), Vec::new());
+    for access in Vec::from_iter(module.code()).into_iter().rev() {
+        match (access.class.opcode, access.result_id) {
+            (Op::Store, _) => _ = stepped.insert(id_at(access, 0)),
+            (Op::Load, Some(id)) if found.contains(&id_at(access, 0)) => {
+                loads.extend((stepped.contains(&id_at(access, 0)) || tested.contains(&id)).then_some(id));
+            }
+            _ => {}
+        }
+    }
     found.extend(loads);
     found
 }

@@ -4,7 +4,7 @@
 #include "../prelude.glsl"
 void main() {
     uint square = source[ID] * source[ID], choice = 3;
-    result[ID] = 1;
+    result[ID] = ID;
     switch (choice) {
     case 3: return;
     case 0: break;

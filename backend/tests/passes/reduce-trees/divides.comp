@@ -11,5 +11,5 @@ void main() {
         if (ID < s) tile[ID] += 1000 / (tile[ID + s] + 1);
         barrier();
     }
-    result[ID] = tile[0];
+    result[ID] = tile[0] + ID;
 }

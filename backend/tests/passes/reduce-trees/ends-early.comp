@@ -11,5 +11,5 @@ void main() {
         if (ID < s) tile[ID] += tile[ID + s];
         barrier();
     }
-    result[ID] = tile[0];
+    result[ID] = tile[0] + ID;
 }

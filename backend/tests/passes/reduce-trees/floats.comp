@@ -15,5 +15,5 @@ void main() {
         if (ID < s) tile[ID] += tile[ID + s];
         barrier();
     }
-    result[ID] = floatBitsToUint(tile[0]);
+    result[ID] = floatBitsToUint(tile[0]) + ID;
 }

@@ -14,5 +14,5 @@ void main() {
             barrier();
         }
     }
-    result[ID] = tile[0];
+    result[ID] = tile[0] + ID;
 }

@@ -13,5 +13,5 @@ void main() {
         if (ID < s) tile[ID] = d * tile[ID] + tile[ID + s];
         barrier();
     }
-    result[ID] = tile[0];
+    result[ID] = tile[0] + ID;
 }
