@@ -23,7 +23,14 @@ jobs:
       - run: rustup component add clippy rustfmt
       - run: ci/test
 
-  # ci/test checks from Linux that these compile. Here their own compilers build them.
+  other-systems:
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    steps:
+      - uses: actions/checkout@v4
+      - run: ci/other-systems
+
+  # That job checks from Linux. Here each system's own compilers build it.
   build:
     runs-on: ${{ matrix.system }}
     timeout-minutes: 45
