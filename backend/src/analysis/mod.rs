@@ -42,7 +42,7 @@ pub use pressure::{Pressure, loaded_registers};
 pub use range::Range;
 pub use ranges::{Note, Ranges};
 pub use slice::{feeding_invariant_outputs, slice};
-pub use tiles::{array_nest, is_bare_access, is_own_index, tiles};
+pub use tiles::{array_nest, is_bare_access, is_own_index, is_workgroup_barrier, tiles};
 pub use trips::{Trips, is_finite, trips};
 pub use uniform::Uniformity;
 pub use workgroup::{built_in, built_in_read, is_lone_compute, workgroup_bytes, workgroup_size};

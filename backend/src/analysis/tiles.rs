@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use spirv::{BuiltIn, StorageClass};
+use spirv::{BuiltIn, Scope, StorageClass};
 
 use super::built_in_read;
 use crate::grammar::Op;
@@ -41,4 +41,9 @@ pub fn is_own_index(m: &Module, value: Id, size: [u64; 3]) -> bool {
         Some((BuiltIn::LocalInvocationId, Some(0))) => size[1..] == [1, 1],
         found => found == Some((BuiltIn::LocalInvocationIndex, None)),
     }
+}
+
+/// Whether an instruction is a barrier at which the whole workgroup meets.
+pub fn is_workgroup_barrier(m: &Module, inst: Id) -> bool {
+    m.op(inst) == Op::ControlBarrier && m.int(m.arg(inst, 0)) == Some(Scope::Workgroup as u64)
 }

@@ -3,9 +3,9 @@
 //! A barrier orders nothing if no access to shared memory can come before it, or none after it, or if an equal barrier
 //! has run since the last one.
 
-use spirv::{Capability, Scope, StorageClass};
+use spirv::{Capability, StorageClass};
 
-use crate::analysis::{is_lone_compute, workgroup_size};
+use crate::analysis::{is_lone_compute, is_workgroup_barrier, workgroup_size};
 use crate::grammar::{Effect, Op};
 use crate::ir::{Id, Module};
 use crate::pass::{Context, Pass};
@@ -35,7 +35,7 @@ fn barriers(m: &mut Module, cx: &mut Context) -> bool {
     } else {
         Vec::new()
     };
-    wide.retain(|&barrier| m.int(m.arg(barrier, 0)) == Some(Scope::Workgroup as u64));
+    wide.retain(|&barrier| is_workgroup_barrier(m, barrier));
     for &barrier in &wide {
         let scope = m.use_subgroups(Capability::GroupNonUniform);
         m.set_arg(barrier, 0, scope);

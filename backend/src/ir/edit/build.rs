@@ -1,6 +1,6 @@
 //! Making instructions at a place.
 
-use spirv::StorageClass;
+use spirv::{BuiltIn, StorageClass};
 
 use crate::grammar::Op;
 use crate::ir::{Edit, Id, Ids, Loc, Module, Ty};
@@ -109,6 +109,13 @@ impl Builder<'_> {
 
     pub fn load(&mut self, pointer: Id) -> Id {
         self.op(Op::Load, self.m.pointee(pointer), &[pointer])
+    }
+
+    /// Reads a built-in as this type, whatever signedness the module has declared it with.
+    pub fn built_in(&mut self, kind: BuiltIn, ty: Ty) -> Id {
+        let variable = self.m.built_in_variable(kind, ty);
+        let value = self.load(variable);
+        self.cast(ty, value)
     }
 
     pub fn store(&mut self, pointer: Id, value: Id) -> Id {

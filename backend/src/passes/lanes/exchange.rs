@@ -7,10 +7,10 @@
 //! Unless the two race, a load gives what the element's owner stored last, and that is in the owner's local. The owner
 //! must take part in the shuffle, so it stands where a barrier shows that the whole workgroup is.
 
-use spirv::{Capability, Scope};
+use spirv::Capability;
 
 use super::Numbering;
-use crate::analysis::{Ranges, is_bare_access, is_invariant_in, is_own_index, tiles};
+use crate::analysis::{Ranges, is_bare_access, is_invariant_in, is_own_index, is_workgroup_barrier, tiles};
 use crate::grammar::Op;
 use crate::ir::{Cloner, Id, Module};
 use crate::pass::{Context, Pass};
@@ -120,5 +120,5 @@ fn place(m: &Module, load: Id, index: Id) -> Option<Id> {
 fn follows_barrier(m: &Module, inst: Id) -> bool {
     let earlier = std::iter::successors(m.prev(inst).get(), |&inst| m.prev(inst).get()).take(MAX_DISTANCE);
     let mut straight = earlier.take_while(|&inst| m.size_within(inst, MAX_DISTANCE).is_some() && !m.may_escape(inst));
-    straight.any(|inst| m.op(inst) == Op::ControlBarrier && m.int(m.arg(inst, 0)) == Some(Scope::Workgroup as u64))
+    straight.any(|inst| is_workgroup_barrier(m, inst))
 }

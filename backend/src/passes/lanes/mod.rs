@@ -106,11 +106,7 @@ fn ids(build: &mut Builder, size: [u64; 3], lanes: u64) -> [Id; 3] {
     let triple = build.m.vector_type(uint, 3);
     let kinds =
         [(BuiltIn::SubgroupId, uint), (BuiltIn::SubgroupLocalInvocationId, uint), (BuiltIn::WorkgroupId, triple)];
-    let [subgroup, lane, group] = kinds.map(|(kind, ty)| {
-        let variable = build.m.built_in_variable(kind, ty);
-        let value = build.load(variable);
-        build.cast(ty, value)
-    });
+    let [subgroup, lane, group] = kinds.map(|(kind, ty)| build.built_in(kind, ty));
     let first = build.with_constant(Op::IMul, subgroup, lanes);
     let index = build.binary(Op::IAdd, first, lane);
     let local = [0, 1, 2].map(|axis| {

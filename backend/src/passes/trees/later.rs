@@ -1,8 +1,8 @@
 //! Whether the partial results that a tree leaves in its array are of use.
 
-use spirv::{Scope, StorageClass};
+use spirv::StorageClass;
 
-use crate::analysis::is_own_index;
+use crate::analysis::{is_own_index, is_workgroup_barrier};
 use crate::grammar::Op;
 use crate::ir::{Id, Module};
 
@@ -50,9 +50,7 @@ impl Search<'_> {
             }
             match m.op(inst) {
                 Op::Store => is_written |= matches!(self.path(m.arg(inst, 0)), Some((index, 1)) if self.is_own(index)),
-                Op::ControlBarrier if is_written && m.int(m.arg(inst, 0)) == Some(Scope::Workgroup as u64) => {
-                    return Fate::Overwritten;
-                }
+                _ if is_written && is_workgroup_barrier(m, inst) => return Fate::Overwritten,
                 _ => self.may_have_left |= m.may_escape(inst),
             }
         }

@@ -65,11 +65,8 @@ fn rewrite(m: &mut Module, tree: &Tree, lanes: u32) {
     let synchronize =
         |m: &mut Module| tree.barriers.iter().for_each(|&inst| _ = Cloner::default().copy_before(m, at, inst));
     synchronize(m);
-    let [subgroup, lane] = [BuiltIn::SubgroupId, BuiltIn::SubgroupLocalInvocationId].map(|kind| {
-        let (variable, mut build) = (m.built_in_variable(kind, uint), m.before(at));
-        let value = build.load(variable);
-        build.cast(uint, value)
-    });
+    let [subgroup, lane] =
+        [BuiltIn::SubgroupId, BuiltIn::SubgroupLocalInvocationId].map(|kind| m.before(at).built_in(kind, uint));
     let when_zero = |build: &mut Builder, value| {
         let condition = build.compare(Op::IEqual, value, zero);
         build.empty_branch(condition).1[0]

@@ -1,9 +1,9 @@
 //! Recognises the loop of a reduction tree.
 
 use smallvec::SmallVec;
-use spirv::{Scope, StorageClass};
+use spirv::StorageClass;
 
-use crate::analysis::{Linear, Uniformity, cost, is_bare_access, is_own_index, trips};
+use crate::analysis::{Linear, Uniformity, cost, is_bare_access, is_own_index, is_workgroup_barrier, trips};
 use crate::grammar::Op;
 use crate::ir::{Id, Ids, Module};
 
@@ -48,7 +48,7 @@ impl Tree {
         let (body, mut barriers, mut step) = (m.body(construct), Ids::new(), None);
         for inst in m.insts(body).filter(|&inst| inst != exit && inst != m.terminator(body)) {
             match m.op(inst) {
-                Op::ControlBarrier if m.int(m.arg(inst, 0)) != Some(Scope::Workgroup as u64) => return None,
+                Op::ControlBarrier if !is_workgroup_barrier(m, inst) => return None,
                 Op::ControlBarrier | Op::MemoryBarrier => barriers.push(inst),
                 Op::If if step.is_none() && m.insts_from(exit).any(|later| later == inst) => step = Some(inst),
                 _ if m.effect(inst).is_repeatable() => {}
