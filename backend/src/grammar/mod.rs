@@ -9,7 +9,7 @@ pub use layout::{Operands, Split, ends_string, walk_operands};
 pub use ops::Op;
 
 use std::fmt;
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 use rspirv::grammar::{GLSL_STD_450_INSTRUCTION_TABLE, INSTRUCTION_TABLE, Instruction, OperandKind};
 
@@ -45,43 +45,30 @@ impl Family {
     }
 }
 
-static SYNTAX: LazyLock<Vec<Option<Syntax>>> = LazyLock::new(|| {
-    let mut table = vec![None; ops::TABLE_SIZE];
-    for instruction in INSTRUCTION_TABLE.iter() {
+impl Syntax {
+    #[cold]
+    fn of(op: Op) -> Option<Syntax> {
+        let op = Op::NEWER.iter().find(|newer| newer.op == op).map_or(op, |newer| newer.like);
+        let instruction = INSTRUCTION_TABLE.lookup_opcode(op.number())?;
         let has = |kind| instruction.operands.iter().take(2).any(|operand| operand.kind == kind);
         let (has_type, has_result) = (has(OperandKind::IdResultType), has(OperandKind::IdResult));
         let operands = &instruction.operands[usize::from(has_type) + usize::from(has_result)..];
-        let (family, form) =
-            (Family::of(instruction.opname), layout::Form::of(Op(instruction.opcode as u16), operands));
-        debug_assert!(!Op::OWN.contains(&(instruction.opcode as u16)), "Op{} has a number of ours", instruction.opname);
-        table[instruction.opcode as usize] = Some(Syntax { instruction, has_type, has_result, family, form });
-    }
-    Op::NEWER.iter().for_each(|(op, _)| table[usize::from(op.0)] = table[usize::from(Op::FmaKHR.0)]);
-    table
-});
-
-/// The syntax of every core opcode. Who looks up many keeps it at hand.
-#[derive(Clone, Copy)]
-pub struct Grammar(&'static [Option<Syntax>]);
-
-impl Grammar {
-    pub fn get() -> Grammar {
-        Grammar(&SYNTAX)
-    }
-
-    /// The core opcode with this number, if the grammar has it.
-    #[inline(always)]
-    pub fn core(self, number: u32) -> Option<(Op, &'static Syntax)> {
-        Some((Op(number as u16), self.0.get(number as usize)?.as_ref()?))
+        let (family, form) = (Family::of(instruction.opname), layout::Form::of(op, operands));
+        Some(Syntax { instruction, has_type, has_result, family, form })
     }
 }
+
+/// Filled as opcodes are met: making all of it takes longer than optimizing a small shader.
+static SYNTAX: [OnceLock<Option<Syntax>>; ops::TABLE_SIZE] = [const { OnceLock::new() }; ops::TABLE_SIZE];
 
 impl Op {
     pub const CONSTRUCTS: [Op; 5] = [Op::If, Op::Switch, Op::Loop, Op::Block, Op::Iteration];
 
-    /// As [`Grammar::core`].
+    /// The core opcode with this number, if the grammar has it.
+    #[inline(always)]
     pub fn core(number: u32) -> Option<(Op, &'static Syntax)> {
-        Grammar::get().core(number)
+        let op = Op(number as u16);
+        Some((op, SYNTAX.get(number as usize)?.get_or_init(|| Syntax::of(op)).as_ref()?))
     }
 
     /// The GLSL.std.450 instruction with this number, and how many operands it takes.
@@ -100,8 +87,8 @@ impl Op {
     }
 
     pub fn name(self) -> &'static str {
-        if let Some((_, name)) = Op::NEWER.iter().find(|(op, _)| *op == self) {
-            return name;
+        if let Some(newer) = Op::NEWER.iter().find(|newer| newer.op == self) {
+            return newer.name;
         }
         match (Op::core(self.number()), self.glsl_number()) {
             (Some((_, syntax)), _) => syntax.instruction.opname,
@@ -183,4 +170,9 @@ impl fmt::Debug for Op {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(self.name())
     }
+}
+
+#[test]
+fn no_opcode_of_the_grammar_has_a_number_of_ours() {
+    assert!(Op::OWN.into_iter().all(|number| Op::core(number.into()).is_none()));
 }

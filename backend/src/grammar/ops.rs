@@ -12,6 +12,15 @@ impl Default for Op {
     }
 }
 
+/// An opcode that rspirv's grammar does not have yet.
+pub(super) struct Newer {
+    pub op: Op,
+    pub name: &'static str,
+    /// An opcode with the same operands.
+    pub like: Op,
+    effect: Effect,
+}
+
 /// More than any opcode, and a power of two: a lookup then needs no check.
 pub(super) const TABLE_SIZE: usize = 1 << 13;
 
@@ -44,7 +53,7 @@ macro_rules! ops {
             $(table[Op::$ir.0 as usize] = Effect::$ir_effect;)*
             let mut newer = 0;
             while newer < Op::NEWER.len() {
-                table[Op::NEWER[newer].0.0 as usize] = Effect::NONE;
+                table[Op::NEWER[newer].op.0 as usize] = Op::NEWER[newer].effect;
                 newer += 1;
             }
             table
@@ -56,11 +65,16 @@ impl Op {
     /// Our own numbers lie just above those of SPIR-V 1.6, below the extensions', so that a `match` is one jump table.
     pub(super) const GLSL_BASE: u16 = 416;
     pub(super) const IR_BASE: u16 = Op::GLSL_BASE + 82;
+    #[cfg(test)]
     pub(super) const OWN: std::ops::Range<u16> = Op::GLSL_BASE..Op::IR_BASE + 16;
 
-    /// Opcodes that rspirv's grammar does not have yet. Each is a pure function of three ids.
-    pub(super) const NEWER: [(Op, &str); 3] =
-        [(Op(6916), "FDot2MixAcc32VALVE"), (Op(6917), "FDot2MixAcc16VALVE"), (Op(6918), "FDot4MixAcc32VALVE")];
+    pub(super) const NEWER: [Newer; 5] = [
+        Newer { op: Op(4195), name: "BitcastExtractEXT", like: Op::IAdd, effect: Effect::TRAPS },
+        Newer { op: Op(5363), name: "CooperativeMatrixGetCoordinateEXT", like: Op::IAdd, effect: Effect::GROUP },
+        Newer { op: Op(6916), name: "FDot2MixAcc32VALVE", like: Op::FmaKHR, effect: Effect::NONE },
+        Newer { op: Op(6917), name: "FDot2MixAcc16VALVE", like: Op::FmaKHR, effect: Effect::NONE },
+        Newer { op: Op(6918), name: "FDot4MixAcc32VALVE", like: Op::FmaKHR, effect: Effect::NONE },
+    ];
 
     /// The effect that the opcode alone implies. `Module::effect` refines it by the operands.
     pub fn effect(self) -> Effect {

@@ -15,7 +15,7 @@ impl Reader<'_> {
             let Some(operands) = self.words.get(at + 1..self.at) else {
                 return Err(self.fault(at, "has a length of zero or runs past the end"));
             };
-            let Some((op, syntax)) = self.grammar.core(first & 0xffff) else {
+            let Some((op, syntax)) = Op::core(first & 0xffff) else {
                 return Err(Error::Unsupported(format!("opcode {} at word {at} is unknown", first & 0xffff)));
             };
             let Some(inst) = self.decode(op, syntax, operands) else {

@@ -130,7 +130,7 @@ impl Reader<'_> {
 
     /// A string, type, constant, variable or debug description.
     pub(super) fn declare(&mut self, inst: Inst) -> Result<()> {
-        let (op, family) = (inst.op, self.grammar.core(inst.op.number()).map(|(_, syntax)| syntax.family));
+        let (op, family) = (inst.op, Op::core(inst.op.number()).map(|(_, syntax)| syntax.family));
         let is_type = family == Some(Family::Type);
         let is_extended = matches!(op, Op::ExtInst | Op::ExtInstWithForwardRefsKHR);
         let is_variable = matches!(op, Op::Variable | Op::UntypedVariableKHR);

@@ -13,7 +13,7 @@ use cranelift_entity::EntityRef;
 
 use crate::Error;
 use crate::analysis::find_legality;
-use crate::grammar::{Grammar, Op};
+use crate::grammar::Op;
 use crate::ir::{self, Decoration, Id, Loc, Location, Module, Span, Ty};
 
 /// The largest id bound that every Vulkan implementation accepts.
@@ -51,7 +51,6 @@ struct Reader<'w> {
     m: Module,
     words: &'w [u32],
     at: usize,
-    grammar: Grammar,
     /// The node of each SPIR-V id from one on, made when the id is first seen.
     nodes: Vec<Id>,
     sets: Vec<(Id, Set)>,
@@ -85,7 +84,6 @@ pub fn read(words: &[u32], max_depth: usize) -> Result<(Module, Vec<String>)> {
         m: Module::new(version, generator, words),
         words,
         at: 5,
-        grammar: Grammar::get(),
         nodes: vec![Id::NONE; bound.saturating_sub(1) as usize],
         sets: Vec::new(),
         decorations: Vec::with_capacity(64),

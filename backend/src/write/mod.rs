@@ -9,7 +9,7 @@ use cranelift_entity::EntityRef;
 use spirv::{Decoration as Kind, StorageClass};
 
 use crate::Error;
-use crate::grammar::{Grammar, Op, Operands, walk_operands};
+use crate::grammar::{Op, Operands, walk_operands};
 use crate::ir::{DebugOp, Directive, Id, Module, Name, Table, Ty};
 pub use capabilities::trim_capabilities;
 
@@ -17,7 +17,6 @@ const MAX_BOUND: u32 = 4_194_303;
 
 struct Writer<'m> {
     m: &'m Module,
-    grammar: Grammar,
     ids: Table<u32>,
     bound: u32,
     /// The globals that something written names, in the order in which they were first named.
@@ -33,7 +32,6 @@ struct Writer<'m> {
 pub fn write(m: &Module) -> Result<Vec<u32>, Error> {
     let mut writer = Writer {
         m,
-        grammar: Grammar::get(),
         ids: m.table(),
         bound: 1,
         live: Vec::with_capacity(m.globals.len() + m.functions.len()),
@@ -189,7 +187,7 @@ impl Writer<'_> {
         let ty = m.ty(node).get().map_or(0, |ty| self.id(ty));
         if !lits.is_empty() {
             let ids = self.out.len() - start - head;
-            if ids == 0 || self.grammar.core(op.number()).and_then(|(_, syntax)| syntax.leading_ids(ids)) == Some(ids) {
+            if ids == 0 || Op::core(op.number()).and_then(|(_, syntax)| syntax.leading_ids(ids)) == Some(ids) {
                 lits.iter().for_each(|&word| self.out.push(word));
             } else {
                 self.mix_in(start + head, op, lits);

@@ -231,3 +231,29 @@ fn every_access_through_a_non_uniform_index_says_so() {
         assert!(count(&[Load], true) >= 1 && count(&[Store], true) == 1);
     }
 }
+
+/// Not a file test, since a distribution's SPIRV-Tools may not know these either.
+#[test]
+fn opcodes_that_are_newer_than_rspirv_are_optimized() {
+    let text = "#version 460
+        #extension GL_EXT_float_e2m1 : require
+        #extension GL_EXT_shader_explicit_arithmetic_types : require
+        #extension GL_KHR_memory_scope_semantics : require
+        #extension GL_KHR_cooperative_matrix : require
+        #extension GL_EXT_cooperative_matrix_maintenance1 : require
+        layout(binding = 0) buffer Data { uint data[]; };
+        float nibble(uint word) { return float(bitcastExtractfe2m1EXT(uint8_t(word), 4u)); }
+        void main() {
+            uint word = data[0];
+            coopmat<float, gl_ScopeSubgroup, 16, 16, gl_MatrixUseAccumulator> tile;
+            coopMatLoad(tile, data, 0, 16, gl_CooperativeMatrixLayoutRowMajor);
+            uvec2 unused = coopMatGetCoordinateEXT(tile, 1u);
+            data[coopMatGetCoordinateEXT(tile, 0u).x] = uint(nibble(word) * nibble(word));
+        }";
+    let (mut source, mut options) = (frontend::SourceOptions::default(), Options::default());
+    (source.target_env, options.strict, options.print_ir) = ("vulkan1.3".parse().ok(), true, true);
+    let words = frontend::compile("a.comp".as_ref(), text.as_bytes(), &source).unwrap().words;
+    let again = optimize(&optimize(&words, &options).unwrap().words, &options).unwrap().ir.unwrap();
+    let counts = ["BitcastExtractEXT %", "CooperativeMatrixGetCoordinateEXT %"].map(|op| again.matches(op).count());
+    assert_eq!(counts, [1, 1], "{again}");
+}
