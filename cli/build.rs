@@ -1,5 +1,5 @@
-//! On Linux, links the layer as a shared library, and glslang's C++ library statically: loading that takes longer than
-//! optimizing a small shader.
+//! On Linux, links the layer as a shared library, and the program so that it starts quickly: a build starts it once for
+//! each shader, and loading takes longer than optimizing a small one.
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=build.rs");
@@ -14,13 +14,26 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         println!("cargo::rustc-link-arg-bin=spvhone-layer={argument}");
     }
     let compiler = cc::Build::new().cpp(true).try_get_compiler()?;
-    let found = String::from_utf8(compiler.to_command().arg("-print-file-name=libstdc++.a").output()?.stdout)?;
-    // Some distributions package the archive apart, and the compiler then only repeats its name.
-    let archive = std::path::Path::new(found.trim());
-    if archive.is_absolute() {
+    let archive = |name: &str| -> Result<_, Box<dyn std::error::Error>> {
+        let found = compiler.to_command().arg(format!("-print-file-name={name}")).output()?.stdout;
+        // Some distributions package an archive apart, and the compiler then only repeats its name.
+        Ok(Some(String::from_utf8(found)?.trim().to_owned()).filter(|path| path.starts_with('/')))
+    };
+    if let Some(path) = archive("libstdc++.a")? {
         // Alone in a folder, it is found before the shared library. None of its symbols then reach a driver.
-        std::fs::write(format!("{folder}/libstdc++.a"), std::fs::read(archive)?)?;
+        std::fs::write(format!("{folder}/libstdc++.a"), std::fs::read(path)?)?;
         println!("cargo::rustc-link-search=native={folder}");
+    }
+    if !std::env::var("CARGO_CFG_TARGET_FEATURE").unwrap_or_default().contains("crt-static") {
+        // At a fixed address, no table of pointers has to be copied and patched.
+        println!("cargo::rustc-link-arg-bin=spvhone=-no-pie");
+        // Code that runs at the start, and code that hardly ever runs, each share their pages.
+        println!("cargo::rustc-link-arg-bin=spvhone=-Wl,-z,keep-text-section-prefix");
+        if let Some(path) = archive("libgcc_eh.a")? {
+            for argument in ["-Wl,--whole-archive", &path, "-Wl,--no-whole-archive"] {
+                println!("cargo::rustc-link-arg-bin=spvhone={argument}");
+            }
+        }
     }
     Ok(())
 }

@@ -23,7 +23,7 @@ pub fn compile<'a>(input: &'a Path, options: &SourceOptions) -> Result<(&'a Path
 
 /// The contents of a `.spv` file.
 pub fn module_bytes(words: &[u32]) -> Vec<u8> {
-    words.iter().flat_map(|word| word.to_le_bytes()).collect()
+    words.iter().map(|word| word.to_le_bytes()).collect::<Vec<_>>().into_flattened()
 }
 
 /// Writes a report as JSON.
@@ -52,12 +52,10 @@ fn replace(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
         return std::fs::write(path, bytes);
     }
     // Through a symbolic link, it is the target that is replaced.
-    let path = if path.is_symlink() && existing.is_some() { path.canonicalize() } else { std::path::absolute(path) }?;
+    let path = if existing.is_some() && path.is_symlink() { path.canonicalize() } else { std::path::absolute(path) }?;
     let folder = path.parent().unwrap_or(&path);
-    if existing.is_none() {
-        std::fs::create_dir_all(folder)?;
-    }
-    let mut file = tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name))?;
+    let create = || tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name));
+    let mut file = create().or_else(|_| std::fs::create_dir_all(folder).and_then(|()| create()))?;
     file.write_all(bytes)?;
     if let Some(existing) = existing {
         file.as_file().set_permissions(existing.permissions())?;

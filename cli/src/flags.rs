@@ -11,6 +11,7 @@ use spvhone_job::DeviceInfo;
 use spvhone_layer::tuning::Tunings;
 
 use crate::exit::Failure;
+use crate::seldom::Seldom;
 
 /// How sources are compiled.
 #[derive(Clone, Debug, clap::Args)]
@@ -87,27 +88,11 @@ pub struct OptimizerFlags {
     /// Set one threshold of the target
     #[arg(long, value_name = "NAME=N", value_delimiter = ',', value_parser = threshold)]
     threshold: Vec<(String, u32)>,
-    /// Rely on a promise about how the shader is used
-    #[arg(long, value_name = "PROMISE", value_delimiter = ',', ignore_case = true)]
-    assume: Vec<Assumption>,
-    /// Rely on a push constant always having this value
-    #[arg(long, value_name = "NAME=VALUE", value_parser = push_constant)]
-    assume_push: Vec<(String, String)>,
     /// Rely on a spec constant always having this value, which makes it a plain constant
     #[arg(long, value_name = "ID=VALUE", value_delimiter = ',', value_parser = |text: &str| spec_constant(text, '='))]
     assume_spec: Vec<(u32, String)>,
-    /// Rely on a compute shader's subgroups having this size, and on Vulkan 1.1's subgroup operations
-    #[arg(long, value_name = "N", value_parser = subgroup_size)]
-    assume_subgroup_size: Option<u32>,
-    /// Rely on every dispatch having these counts of workgroups
-    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = group_counts)]
-    assume_groups: Option<[u32; 3]>,
-    /// Rely on a buffer overlapping no other binding
-    #[arg(long, value_name = "SET.BINDING", value_delimiter = ',', value_parser = binding)]
-    assume_apart: Vec<[u32; 2]>,
-    /// Rely on a buffer being bound with a range of this many bytes
-    #[arg(long, value_name = "SET.BINDING=BYTES", value_delimiter = ',', value_parser = buffer_length)]
-    assume_length: Vec<([u32; 2], u32)>,
+    #[command(flatten)]
+    promises: Seldom<Promises>,
     /// Allow float rewrites that change rounding, and that ignore NaN, infinity and the sign of zero
     #[arg(long)]
     fast_math: bool,
@@ -123,6 +108,28 @@ pub struct OptimizerFlags {
     /// Recover no for-loop that accesses storage buffers or images: NVIDIA's OpenGL compiler fails on those
     #[arg(long)]
     opengl_safe_loops: bool,
+}
+
+#[derive(Clone, Debug, Default, clap::Args)]
+struct Promises {
+    /// Rely on a promise about how the shader is used
+    #[arg(long, value_name = "PROMISE", value_delimiter = ',', ignore_case = true)]
+    assume: Vec<Assumption>,
+    /// Rely on a push constant always having this value
+    #[arg(long, value_name = "NAME=VALUE", value_parser = push_constant)]
+    assume_push: Vec<(String, String)>,
+    /// Rely on a compute shader's subgroups having this size, and on Vulkan 1.1's subgroup operations
+    #[arg(long, value_name = "N", value_parser = subgroup_size)]
+    assume_subgroup_size: Option<u32>,
+    /// Rely on every dispatch having these counts of workgroups
+    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = group_counts)]
+    assume_groups: Option<[u32; 3]>,
+    /// Rely on a buffer overlapping no other binding
+    #[arg(long, value_name = "SET.BINDING", value_delimiter = ',', value_parser = binding)]
+    assume_apart: Vec<[u32; 2]>,
+    /// Rely on a buffer being bound with a range of this many bytes
+    #[arg(long, value_name = "SET.BINDING=BYTES", value_delimiter = ',', value_parser = buffer_length)]
+    assume_length: Vec<([u32; 2], u32)>,
 }
 
 #[derive(Clone, Debug)]
@@ -187,22 +194,22 @@ impl OptimizerFlags {
 
     /// The options, with the generic target unless the flags choose one.
     pub fn options(&self) -> Options {
-        let mut options = Options::default();
+        let (mut options, promises) = (Options::default(), &self.promises);
         options.level = if self.size { Level::Size } else { Level::Speed };
         options.target = self.target.unwrap_or_default();
         options.passes = self.passes.clone();
         options.without = self.without.clone();
         options.strict = self.strict;
         options.opengl_safe_loops = self.opengl_safe_loops;
-        options.assume_no_alias = self.assume.contains(&Assumption::NoAlias);
-        options.assume_robust_access = self.assume.contains(&Assumption::RobustAccess);
-        options.apart = self.assume_apart.clone();
-        options.assume_whole_buffers = self.assume.contains(&Assumption::WholeBuffers);
-        options.assume_int64 = self.assume.contains(&Assumption::Int64);
-        options.assume_dot_product = self.assume.contains(&Assumption::DotProduct);
-        (options.subgroup_size, options.groups) = (self.assume_subgroup_size, self.assume_groups);
-        options.buffer_lengths = self.assume_length.clone();
-        options.push_constants = self.assume_push.clone();
+        options.assume_no_alias = promises.assume.contains(&Assumption::NoAlias);
+        options.assume_robust_access = promises.assume.contains(&Assumption::RobustAccess);
+        options.apart = promises.assume_apart.clone();
+        options.assume_whole_buffers = promises.assume.contains(&Assumption::WholeBuffers);
+        options.assume_int64 = promises.assume.contains(&Assumption::Int64);
+        options.assume_dot_product = promises.assume.contains(&Assumption::DotProduct);
+        (options.subgroup_size, options.groups) = (promises.assume_subgroup_size, promises.assume_groups);
+        options.buffer_lengths = promises.assume_length.clone();
+        options.push_constants = promises.assume_push.clone();
         options.spec_constants = self.assume_spec.clone();
         options.fast_math = self.fast_math;
         if let Some((_, TuningFile::Shader(tuning))) = &self.tuning {

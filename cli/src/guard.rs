@@ -53,10 +53,25 @@ pub fn check<'a>(
     outputs: impl IntoIterator<Item = (Option<&'a Path>, Kind)>,
     inputs: impl IntoIterator<Item = &'a Path> + Clone,
 ) -> Result<(), Failure> {
-    let mut places = Vec::new();
+    for (path, folder) in check_names(outputs, inputs)? {
+        tempfile::tempfile_in(folder).map_err(|error| refusal(path, &error.kind()))?;
+    }
+    Ok(())
+}
+
+fn refusal(path: &Path, cause: &dyn std::fmt::Display) -> Failure {
+    Failure::bad_input(format!("cannot write {}: {cause}", path.display()))
+}
+
+/// [`check`] without the trial write, for one output whose work is quicker than that. Returns each output with the
+/// folder in which something will be made for it.
+pub fn check_names<'a>(
+    outputs: impl IntoIterator<Item = (Option<&'a Path>, Kind)>,
+    inputs: impl IntoIterator<Item = &'a Path> + Clone,
+) -> Result<Vec<(&'a Path, PathBuf)>, Failure> {
+    let (mut places, mut folders) = (Vec::new(), Vec::new());
     for (path, kind) in outputs.into_iter().filter_map(|(path, kind)| Some((path.filter(|&path| path != "-")?, kind))) {
-        let refuse =
-            |cause: &dyn std::fmt::Display| Failure::bad_input(format!("cannot write {}: {cause}", path.display()));
+        let refuse = |cause: &dyn std::fmt::Display| refusal(path, cause);
         let existing = path.metadata().ok();
         match &existing {
             Some(found) if found.is_dir() != (kind == Kind::Folder) => {
@@ -79,10 +94,10 @@ pub fn check<'a>(
             return Err(refuse(&"another output has the same name"));
         }
         let folder = if kind != Kind::Folder && nearest == place { place.parent().unwrap_or(&place) } else { &nearest };
-        tempfile::tempfile_in(folder).map_err(|error| refuse(&error.kind()))?;
+        folders.push((path, folder.to_owned()));
         places.push(place);
     }
-    Ok(())
+    Ok(folders)
 }
 
 /// The part of [`check`] that can be made again once more inputs are known, such as includes.
@@ -90,10 +105,7 @@ pub fn check_inputs<'a>(output: &Path, kind: Kind, inputs: impl IntoIterator<Ite
     let Some(place) = output.canonicalize().ok().filter(|place| place.is_file()) else { return Ok(()) };
     let may_replace = || matches!(kind, Kind::Module | Kind::Assembly) && kind.has(output);
     match inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == place)) && !may_replace() {
-        true => Err(Failure::bad_input(format!(
-            "cannot write {}: expected the name of an output, not an input",
-            output.display()
-        ))),
+        true => Err(refusal(output, &"expected the name of an output, not an input")),
         false => Ok(()),
     }
 }

@@ -15,6 +15,7 @@ mod flags;
 mod guard;
 mod optimize;
 mod search;
+mod seldom;
 mod suite;
 mod table;
 mod worker;
@@ -24,7 +25,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use commands::Cli;
+use commands::{Cli, Command};
 use exit::{Failure, Status};
 
 /// spvhone under the name of spirv-opt: `spvhone opt`, which here runs only the passes that it is asked to.
@@ -35,16 +36,13 @@ struct SpirvOpt {
     opt: commands::opt::Args,
 }
 
-/// A build starts one process for each shader, and describing the flags of every command takes longer than optimizing.
-#[derive(Parser)]
-enum OnlyOpt {
-    Opt(Box<commands::opt::Args>),
-}
-
-fn parse(arguments: &[OsString]) -> Result<commands::Command, clap::Error> {
-    match arguments.get(1).filter(|&command| command == "opt").map(|_| OnlyOpt::try_parse_from(arguments)) {
-        Some(Ok(OnlyOpt::Opt(args))) => Ok(commands::Command::Opt(args)),
-        _ => Cli::try_parse_from(arguments).map(|parsed| parsed.command),
+fn parse(arguments: &[OsString]) -> Result<Command, clap::Error> {
+    let is_spirv_opt = drop_in::is_spirv_opt();
+    let is_opt = is_spirv_opt || arguments.get(1).is_some_and(|command| command == "opt");
+    match is_opt.then(|| seldom::parse_without(&arguments[usize::from(!is_spirv_opt)..])).flatten() {
+        Some(args) => Ok(Command::Opt(Box::new(args))),
+        None if is_spirv_opt => SpirvOpt::try_parse_from(arguments).map(|parsed| Command::Opt(Box::new(parsed.opt))),
+        None => Cli::try_parse_from(arguments).map(|parsed| parsed.command),
     }
 }
 
@@ -53,12 +51,7 @@ fn run() -> exit::Outcome {
     if let Some(arguments) = drop_in::arguments_of_glslc() {
         return commands::glslc::run(&commands::glslc::Args { arguments });
     }
-    let arguments = drop_in::arguments()?;
-    let parsed = match drop_in::is_spirv_opt() {
-        true => SpirvOpt::try_parse_from(arguments).map(|parsed| commands::Command::Opt(Box::new(parsed.opt))),
-        false => parse(&arguments),
-    };
-    match parsed {
+    match parse(&drop_in::arguments()?) {
         Ok(command) => command.run(),
         Err(usage) if usage.use_stderr() => {
             _ = usage.print();

@@ -67,11 +67,12 @@ pub fn read_binary(path: &Path) -> Result<Vec<u32>, Error> {
 }
 
 fn binary(name: &Path, bytes: &[u8]) -> Result<Vec<u32>, Error> {
-    let Some(word) = detect::byte_order(bytes) else {
+    let Some(is_big_endian) = detect::is_big_endian(bytes) else {
         return Err(Error::input(name, "not a SPIR-V binary: it does not start with the magic number 0x07230203"));
     };
+    let word = |&bytes| if is_big_endian { u32::from_be_bytes(bytes) } else { u32::from_le_bytes(bytes) };
     match bytes.as_chunks::<4>() {
-        (words, []) if words.len() >= 5 => Ok(words.iter().copied().map(word).collect()),
+        (words, []) if words.len() >= 5 => Ok(words.iter().map(word).collect()),
         _ => Err(Error::input(name, format!("truncated SPIR-V: {} bytes are no header and whole words", bytes.len()))),
     }
 }

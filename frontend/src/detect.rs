@@ -52,14 +52,14 @@ fn has_entry(text: &str, is_hlsl: bool, options: &SourceOptions) -> bool {
     })
 }
 
-/// How to read a word, if the bytes start with SPIR-V's magic number.
-pub fn byte_order(bytes: &[u8]) -> Option<fn([u8; 4]) -> u32> {
-    let first = *bytes.first_chunk()?;
-    [u32::from_le_bytes, u32::from_be_bytes].into_iter().find(|word| word(first) == spirv::MAGIC_NUMBER)
+/// The byte order, if the bytes start with SPIR-V's magic number.
+pub fn is_big_endian(bytes: &[u8]) -> Option<bool> {
+    let first = u32::from_be_bytes(*bytes.first_chunk()?);
+    [first, first.swap_bytes()].contains(&spirv::MAGIC_NUMBER).then_some(first == spirv::MAGIC_NUMBER)
 }
 
 pub fn language(name: &Path, bytes: &[u8], options: &SourceOptions) -> Result<Language, Error> {
-    if byte_order(bytes).is_some() {
+    if is_big_endian(bytes).is_some() {
         return Ok(Language::Spirv);
     }
     if bytes.trim_ascii().is_empty() {

@@ -6,7 +6,7 @@ use spvhone_frontend::{TargetEnv, Validation};
 use crate::flags::{self, OptimizerFlags};
 
 /// What is kept of a module, and what is fixed in it.
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 #[command(next_help_heading = "Module")]
 pub struct ModuleFlags {
     /// Change the defaults of spec constants
@@ -82,7 +82,7 @@ impl ModuleFlags {
     }
 }
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 #[command(next_help_heading = "Validation")]
 pub struct ValidationFlags {
     /// Check input and output with spirv-val, for --target-env (by default vulkan1.3)

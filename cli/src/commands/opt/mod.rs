@@ -15,6 +15,7 @@ use spvhone_frontend::{self as frontend, Compiled, DebugInfo};
 use crate::exit::{Failure, Outcome, Status};
 use crate::flags::{OptimizerFlags, SourceFlags};
 use crate::guard::{self, Kind};
+use crate::seldom::Seldom;
 use crate::{console, depfile, files, optimize};
 use flags::{ModuleFlags, ValidationFlags};
 
@@ -48,11 +49,11 @@ pub struct Args {
     #[command(flatten)]
     optimizer: OptimizerFlags,
     #[command(flatten)]
-    module: ModuleFlags,
+    module: Seldom<ModuleFlags>,
     #[command(flatten)]
     source: SourceFlags,
     #[command(flatten)]
-    validation: ValidationFlags,
+    validation: Seldom<ValidationFlags>,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -84,11 +85,15 @@ pub fn run(args: &Args) -> Outcome {
     let to_assembly = args.output.as_ref().is_some_and(|path| files::has_extension(path, "spvasm"));
     let emit = args.emit.unwrap_or(if to_assembly { Emit::Asm } else { Emit::Spv });
     let jobs = paths::jobs(args, emit)?;
-    let output =
-        if args.input.is_dir() { (args.output.as_deref(), Kind::Folder) } else { (Some(&*jobs[0].1), emit.kind()) };
+    let is_folder = args.input.is_dir();
+    let output = if is_folder { (args.output.as_deref(), Kind::Folder) } else { (Some(&*jobs[0].1), emit.kind()) };
     let inputs = jobs.iter().map(|(input, _)| input.as_path()).chain(args.optimizer.tuning_file());
-    guard::check([output, (args.depfile.as_deref(), Kind::Report)], inputs)?;
-    let progress = if args.input.is_dir() { console::progress(jobs.len()) } else { indicatif::ProgressBar::hidden() };
+    if is_folder || args.depfile.is_some() {
+        guard::check([output, (args.depfile.as_deref(), Kind::Report)], inputs)?;
+    } else {
+        guard::check_names([output], inputs)?;
+    }
+    let progress = is_folder.then(|| console::progress(jobs.len()));
     let job = |(input, output): &(PathBuf, PathBuf)| {
         let mut notes = String::new();
         let result = optimize(args, emit, input, output, &mut notes);
@@ -96,9 +101,10 @@ pub fn run(args: &Args) -> Outcome {
             _ = writeln!(notes, "error: {failure}");
         }
         if !notes.is_empty() {
-            progress.suspend(|| console::tell(notes.trim_end_matches('\n')));
+            let tell = || console::tell(notes.trim_end_matches('\n'));
+            progress.as_ref().map_or_else(tell, |bar| bar.suspend(tell));
         }
-        progress.inc(1);
+        progress.iter().for_each(|bar| bar.inc(1));
         result
     };
     let results: Vec<_> = if let [only] = &jobs[..] {
@@ -108,12 +114,12 @@ pub fn run(args: &Args) -> Outcome {
         let pool = rayon::ThreadPoolBuilder::new().stack_size(8 << 20).build().map_err(Failure::could_not_run)?;
         pool.install(|| jobs.par_iter().map(job).collect())
     };
-    progress.finish_and_clear();
+    progress.iter().for_each(|bar| bar.finish_and_clear());
     if args.time_passes {
         print_times(results.iter().flatten().flat_map(|done| &done.runs));
     }
     let failures: Vec<_> = results.iter().filter_map(|result| result.as_ref().err()).collect();
-    if args.input.is_dir() {
+    if is_folder {
         console::tell(format!("{} optimized, {} failed", results.len() - failures.len(), failures.len()));
     }
     if let Some(path) = args.depfile.as_ref().filter(|_| failures.is_empty()) {
