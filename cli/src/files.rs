@@ -1,6 +1,6 @@
 //! Reading sources and writing files, where `-` is a standard stream.
 
-use std::io::Write;
+use std::io::{Read, Seek, Write};
 use std::path::Path;
 
 use spvhone_frontend::{self as frontend, Compiled, SourceOptions};
@@ -51,6 +51,9 @@ fn replace(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
     if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
         return std::fs::write(path, bytes);
     }
+    if existing.as_ref().is_some_and(|metadata| metadata.len() == bytes.len() as u64) && renew(path, bytes) {
+        return Ok(());
+    }
     // Through a symbolic link, it is the target that is replaced.
     let path = if existing.is_some() && path.is_symlink() { path.canonicalize() } else { std::path::absolute(path) }?;
     let folder = path.parent().unwrap_or(&path);
@@ -61,4 +64,16 @@ fn replace(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
         file.as_file().set_permissions(existing.permissions())?;
     }
     file.persist(&path).map(drop).map_err(|error| error.error)
+}
+
+/// If a file has these bytes already, gives it the time of a new one. When a folder is optimized again most do, and
+/// replacing a file costs more than optimizing a small shader.
+fn renew(path: &Path, bytes: &[u8]) -> bool {
+    let (Ok(mut file), Some(first)) = (std::fs::File::options().read(true).write(true).open(path), bytes.get(..1))
+    else {
+        return false;
+    };
+    let mut held = vec![0; bytes.len()];
+    // A write takes its time from the file system's clock, as the sources' do.
+    file.read_exact(&mut held).is_ok() && held == bytes && file.rewind().and_then(|()| file.write_all(first)).is_ok()
 }

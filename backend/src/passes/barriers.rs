@@ -64,6 +64,7 @@ fn repeated(m: &Module, region: Id, idle: &mut Vec<Id>) {
         match m.op(inst) {
             Op::ControlBarrier if latest.is_some_and(|latest| m.args(latest).eq(m.args(inst))) => idle.push(inst),
             Op::ControlBarrier => latest = Some(inst),
+            _ if latest.is_none() => {}
             // A fence takes effect with the next barrier.
             op if op == Op::MemoryBarrier || op.is_construct() || accesses(m, inst) => latest = None,
             _ => {}

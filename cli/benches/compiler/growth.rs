@@ -57,7 +57,7 @@ pub fn scaling(goals: &mut Goals) -> Result<()> {
             shape.size,
             seconds * 1e3
         );
-        goals.check(time <= 15.0 && memory <= 15.0, format!("growth of at most 15 times on {name}"));
+        goals.check(time < 12.0 && memory < 12.0, format!("growth of under 12 times on {name}"));
         goals.check(
             peak < 100.0 * (before / 200_000.0).max(1.0),
             format!("under 100 MB for 200,000 instructions of {name}"),

@@ -2,13 +2,17 @@
 
 mod growth;
 mod measure;
-mod peer;
+mod set;
 mod shapes;
+mod size;
+mod speed;
 
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Parser;
+
+use set::Set;
 
 #[derive(Parser)]
 #[command(bin_name = "ci/bench-compile")]
@@ -49,9 +53,9 @@ impl Goals {
 }
 
 /// Without folders, the project's own shaders.
-fn sets(folders: &[PathBuf]) -> Result<Vec<peer::Set>> {
+fn sets(folders: &[PathBuf]) -> Result<Vec<Set>> {
     let own = [PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../shaders")];
-    let loaded = if folders.is_empty() { &own } else { folders }.iter().map(|folder| peer::Set::load(folder));
+    let loaded = if folders.is_empty() { &own } else { folders }.iter().map(|folder| Set::load(folder));
     Ok(loaded.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
 }
 
@@ -60,13 +64,13 @@ fn main() -> Result<()> {
     match Args::parse().part {
         Part::All { folders } => {
             let sets = sets(&folders)?;
-            peer::speed(&sets, goals)?;
-            peer::size(&sets, goals)?;
+            speed::speed(&sets, !folders.is_empty(), goals)?;
+            size::size(&sets, goals)?;
             growth::scaling(goals)?;
             growth::specialization(goals)?;
         }
-        Part::Speed { folders } => peer::speed(&sets(&folders)?, goals)?,
-        Part::Size { folders } => peer::size(&sets(&folders)?, goals)?,
+        Part::Speed { folders } => speed::speed(&sets(&folders)?, !folders.is_empty(), goals)?,
+        Part::Size { folders } => size::size(&sets(&folders)?, goals)?,
         Part::Scaling => growth::scaling(goals)?,
         Part::Specialization => growth::specialization(goals)?,
         Part::Dump { folder } => growth::dump(&folder)?,

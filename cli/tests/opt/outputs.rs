@@ -18,12 +18,27 @@ fn output_can_replace_its_input_or_go_to_a_device() {
     assert!(folder.opt(&["a.spv", "--emit", "asm", "-o", "/dev/stdout"], 0).0.contains("OpStore"));
 }
 
+#[rstest]
+fn an_output_of_the_right_length_is_new_afterwards_whatever_it_held(#[values(0, 1)] damage: u8) {
+    let folder = Folder::empty();
+    folder.write("a.spv", folder.binary()).opt(&["a.spv", "-o", "b.spv"], 0);
+    let (wanted, path) = (folder.read("b.spv"), folder.path("b.spv"));
+    let mut held = wanted.clone();
+    *held.last_mut().unwrap() ^= damage;
+    folder.write("b.spv", held);
+    std::fs::File::options().write(true).open(&path).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    folder.opt(&["a.spv", "-o", "b.spv"], 0);
+    let modified = |name| folder.path(name).metadata().unwrap().modified().unwrap();
+    assert!(folder.read("b.spv") == wanted && modified("b.spv") >= modified("a.spv"));
+}
+
 /// There is no driver, so a command that began its work would end with 3.
 #[rstest]
 #[case("opt a.comp -o a.spv --depfile a.comp", "a.comp: expected the name of an output")]
 #[case("opt a.comp -o a.spv --depfile b.comp", "b.comp: expected the name of an output")]
 #[case("opt a.comp -o a.spv --depfile shared.txt", "shared.txt: expected the name of an output")]
 #[case("opt a.comp -o a.spv --depfile ./a.spv", "a.spv")]
+#[case("opt a.comp -o shared.txt/a.spv", "cannot write shared.txt/a.spv")]
 #[case("opt a.comp -o b.comp", "b.comp: expected the name of an output")]
 #[case("compare a.comp --json=b.comp", "b.comp: expected the name of an output")]
 #[case("compare a.comp --json=r.txt --html r.txt", "another output has the same name")]
