@@ -26,6 +26,7 @@ pub fn note_loss(written: io::Result<()>) {
 
 /// Fails if standard output did not take all that it was given.
 pub fn check() -> Result<(), Failure> {
+    note_loss(io::stdout().flush());
     LOST.get().map_or(Ok(()), |cause| Err(Failure::bad_input(format!("cannot write to standard output: {cause}"))))
 }
 

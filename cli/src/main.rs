@@ -21,7 +21,6 @@ mod table;
 mod worker;
 
 use std::ffi::OsString;
-use std::process::ExitCode;
 
 use clap::Parser;
 
@@ -64,7 +63,7 @@ fn run() -> exit::Outcome {
     }
 }
 
-fn main() -> ExitCode {
+fn main() {
     env_logger::Builder::from_env(env_logger::Env::new().filter_or("SPVHONE_LOG", "warn,naga=off")).init();
     worker::serve_if_worker();
     let report = |failure: Failure| {
@@ -72,5 +71,7 @@ fn main() -> ExitCode {
         failure.status
     };
     let status = run().unwrap_or_else(report);
-    ExitCode::from(console::check().map_or_else(|failure| status.and(report(failure)), |()| status).code())
+    let status = console::check().map_or_else(|failure| status.and(report(failure)), |()| status);
+    // Everything is written. Exit handlers would only free memory, above all the tables of glslang.
+    signal_hook::low_level::exit(status.code().into())
 }

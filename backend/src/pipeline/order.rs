@@ -9,7 +9,6 @@ pub const OPTIMIZE: &[Step] = &[
     // Fixed constants switch features off, and those need not be inlined.
     When(|_, cx| cx.options.sets_constants(), &[Run(SIMPLIFY)]),
     OPEN_UP,
-    Repack,
     // Undo what front ends do to loops, and unroll them.
     When(
         |m, _| m.has_loops(),
@@ -18,6 +17,7 @@ pub const OPTIMIZE: &[Step] = &[
             Then(&[Run(UNBOUND)], CLEAN),
             Then(&[Run(REDUCE_TREES)], CLEAN),
             UNROLL_NESTS,
+            // Only code with loops is walked often enough after this to repay the copy.
             Repack,
         ],
     ),

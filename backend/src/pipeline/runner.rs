@@ -47,7 +47,6 @@ impl<'a> Runner<'a> {
             Step::Repeat(most, step) => (0..most(&self.cx)).take_while(|_| self.step(step)).count() > 0,
             Step::When(holds, steps) => holds(&self.m, &self.cx) && self.follow(steps),
             Step::Repack => {
-                // Code without constructs is walked too seldom to repay the copy.
                 if is_scattered(&self.m) && self.m.has_constructs() {
                     let copies = repack(&mut self.m);
                     self.cx.move_remarks(|subject| copies.get(subject));

@@ -8,8 +8,9 @@ mod size;
 mod speed;
 
 use std::path::PathBuf;
+use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::Parser;
 
 use set::Set;
@@ -59,7 +60,7 @@ fn sets(folders: &[PathBuf]) -> Result<Vec<Set>> {
     Ok(loaded.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
 }
 
-fn main() -> Result<()> {
+fn main() -> Result<ExitCode> {
     let goals = &mut Goals::default();
     match Args::parse().part {
         Part::All { folders } => {
@@ -76,6 +77,6 @@ fn main() -> Result<()> {
         Part::Dump { folder } => growth::dump(&folder)?,
         Part::Probe { warming, module } => growth::probe(&warming, &module)?,
     }
-    ensure!(goals.0.is_empty(), "goals missed:\n  {}", goals.0.join("\n  "));
-    Ok(())
+    goals.0.iter().for_each(|goal| println!("goal missed: {goal}"));
+    Ok(if goals.0.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
