@@ -56,21 +56,23 @@ fn install(folder: &Path) -> Result<PathBuf> {
 fn time(set: &Set, program: &Path) -> Result<Times> {
     let empty = Set::of_source("#version 450\nvoid main() {}")?;
     let (mut times, mut modules, options) = (Times::default(), Vec::new(), strict(Level::Speed));
-    // The ways take turns, so that other load on the machine slows all alike.
+    // The ways take turns, so that other load on the machine slows all alike. Within a turn each follows itself, as
+    // in a build.
     for batch in set.modules.chunks(50) {
-        let start = modules.len();
-        for (path, words) in batch {
-            let Ok(seconds) = spirv_opt(path) else {
+        let mut taken = Vec::new();
+        for module in batch {
+            let Ok(seconds) = spirv_opt(&module.0) else {
                 println!("{}: spirv-opt fails on a module, which is left out", set.name);
                 continue;
             };
             times.theirs += seconds;
-            times.processes += spvhone(program, path)?;
             times.their_start += spirv_opt(&empty.modules[0].0)?;
-            modules.push(words.clone());
+            taken.push(module);
         }
-        let all = || Ok(modules[start..].iter().try_for_each(|words| optimize(words, &options).map(drop))?);
-        times.library += cpu_seconds(3, all)?;
+        times.processes += taken.iter().map(|(path, _)| spvhone(program, path)).sum::<Result<f64>>()?;
+        times.library +=
+            cpu_seconds(3, || Ok(taken.iter().try_for_each(|(_, words)| optimize(words, &options).map(drop))?))?;
+        modules.extend(taken.iter().map(|(_, words)| words.clone()));
     }
     ensure!(!modules.is_empty(), "spirv-opt fails on every module of {}", set.name);
     (times.modules, times.megabytes) = (modules.len(), modules.iter().map(|words| 4e-6 * words.len() as f64).sum());
