@@ -13,7 +13,12 @@ fn every_wrong_twin_is_caught_and_its_flags_repeat_that() {
     let twins = pairs.read_dir().unwrap().map(|entry| entry.unwrap().path().display().to_string());
     let twins: Vec<_> = twins.filter(|path| path.contains(".wrong.")).collect();
     assert!(twins.len() >= 23);
+    let is_swiftshader = printed(&mut folder.spvhone("devices"), 0).contains("SwiftShader");
     for twin in twins {
+        if is_swiftshader && twin.contains("dual_blend") {
+            assert_says(&printed(folder.command("--no-timing").arg(&twin), 3), "dualSrcBlend");
+            continue;
+        }
         let compare = |flags: &str| {
             printed(
                 folder.command("--no-timing --validation-layer").args(flags.split_whitespace()).args([

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use ash::vk;
 use rspirv::dr::Operand;
-use spirv::{Capability, ExecutionMode, Op, StorageClass};
+use spirv::{Capability, Decoration, ExecutionMode, Op, StorageClass};
 use spvhone_job::words::{instructions, string};
 use spvhone_job::*;
 
@@ -117,6 +117,8 @@ impl Needs<'_> {
             (Op::Variable, &[_, _, class, _initializer]) => {
                 self.feature_if(class == StorageClass::Workgroup as u32, "shaderZeroInitializeWorkgroupMemory")
             }
+            // Without the feature, a driver may write the second blend source to the target.
+            (Op::Decorate, &[_, kind, 1]) => self.feature_if(kind == Decoration::Index as u32, "dualSrcBlend"),
             (Op::TerminateInvocation, _) => self.feature_if(true, "shaderTerminateInvocation"),
             _ if (Op::GroupNonUniformElect as u32..=Op::GroupNonUniformQuadSwap as u32).contains(&(op as u32)) => {
                 self.require(&Requirement::Property(format!("subgroupSupportedStages.{}", stage.name())))
