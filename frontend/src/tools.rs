@@ -130,7 +130,12 @@ pub(super) fn assemble(name: &Path, text: &str, env: Option<TargetEnv>) -> Resul
     let env = tool_env(env.or_else(stated).unwrap_or(TargetEnv::Vulkan1_1));
     match assembler::create(Some(env)).assemble(text, AssemblerOptions::default()) {
         Ok(binary) => Ok(Compiled::new(binary.as_words().to_vec(), Language::Assembly)),
-        Err(error) => Err(tool_error("spirv-as", error, |cause| format!("{}:{cause}", name.display()))),
+        Err(error) => {
+            // The program prints the place in its message, and the library gives it apart.
+            let place = error.diagnostic.as_ref().filter(|_| cfg!(feature = "bundled"));
+            let place = place.map(|at| format!("{}: {}: ", at.line + 1, at.column + 1)).unwrap_or_default();
+            Err(tool_error("spirv-as", error, |cause| format!("{}:{place}{cause}", name.display())))
+        }
     }
 }
 
