@@ -1,6 +1,6 @@
 //! Lays a large module's code out afresh, in program order.
 //!
-//! Promotion and unrolling leave the live nodes scattered among dead ones. Once they outgrow the processor's caches,
+//! Inlining and promotion leave the live nodes scattered among dead ones. Once they outgrow the processor's caches,
 //! each step of a walk waits for memory, whereas nodes in a row are fetched ahead.
 
 use super::{BulkCloner, Module};

@@ -13,12 +13,12 @@ pub const OPTIMIZE: &[Step] = &[
     When(
         |m, _| m.has_loops(),
         &[
+            // Only code with loops is walked often enough after this to repay the copy.
+            Repack,
             Then(&[Run(RECOVER_LOOPS), Run(REMOVE_CONTINUES)], &[Run(SIMPLIFY)]),
             Then(&[Run(UNBOUND)], CLEAN),
             Then(&[Run(REDUCE_TREES)], CLEAN),
             UNROLL_NESTS,
-            // Only code with loops is walked often enough after this to repay the copy.
-            Repack,
         ],
     ),
     Then(&[Run(SELECT_ARRAYS)], &[All(MAKE_VALUES), SWEEP]),

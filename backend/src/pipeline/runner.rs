@@ -47,7 +47,7 @@ impl<'a> Runner<'a> {
             Step::Repeat(most, step) => (0..most(&self.cx)).take_while(|_| self.step(step)).count() > 0,
             Step::When(holds, steps) => holds(&self.m, &self.cx) && self.follow(steps),
             Step::Repack => {
-                if is_scattered(&self.m) && self.m.has_constructs() {
+                if is_scattered(&self.m) {
                     let copies = repack(&mut self.m);
                     self.cx.move_remarks(|subject| copies.get(subject));
                 }
