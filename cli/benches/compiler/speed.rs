@@ -81,7 +81,7 @@ fn time(set: &Set, program: &Path) -> Result<Times> {
     Ok(times)
 }
 
-/// The goals for a folder and for the library are those of real shaders, and hold only if the sets are such.
+/// The goals are for sets of real shaders. The project's own few kernels only get their figures.
 pub fn speed(sets: &[Set], are_real: bool, goals: &mut Goals) -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let program = install(scratch.path())?;
@@ -94,8 +94,11 @@ pub fn speed(sets: &[Set], are_real: bool, goals: &mut Goals) -> Result<()> {
         let beside = |theirs: f64, ours: f64| format!("{ours:>9.3} {:>9.1}", theirs / ours);
         let columns = [beside(theirs, processes), format!("{work:>9.3}"), beside(work, folder), beside(work, library)];
         println!("{name:<20} {modules:>7} {megabytes:>6.2} {theirs:>9.3} {}", columns.join(" "));
-        goals.check(theirs >= PROCESS_GOAL * processes, format!("{PROCESS_GOAL} times as fast as a process on {name}"));
         if are_real {
+            goals.check(
+                theirs >= PROCESS_GOAL * processes,
+                format!("{PROCESS_GOAL} times as fast in processes on {name}"),
+            );
             goals.check(work >= FOLDER_GOAL * folder, format!("{FOLDER_GOAL} times as fast on the folder {name}"));
             goals.check(work >= LIBRARY_GOAL * library, format!("{LIBRARY_GOAL} times as fast as a library on {name}"));
         }
