@@ -130,11 +130,11 @@ impl Reader<'_> {
 
     /// A string, type, constant, variable or debug description.
     pub(super) fn declare(&mut self, inst: Inst) -> Result<()> {
-        let (op, family) = (inst.op, Op::core(inst.op.number()).map(|(_, syntax)| syntax.family));
-        let is_type = family == Some(Family::Type);
+        let (op, family) = (inst.op, inst.op.family());
+        let is_type = family == Family::Type;
         let is_extended = matches!(op, Op::ExtInst | Op::ExtInstWithForwardRefsKHR);
         let is_variable = matches!(op, Op::Variable | Op::UntypedVariableKHR);
-        let is_constant = family == Some(Family::Constant) || op == Op::Undef;
+        let is_constant = family == Family::Constant || op == Op::Undef;
         if !(is_type || is_constant || is_variable || is_extended || op == Op::String) {
             return invalid(format!("an Op{op:?} stands outside a function"));
         }

@@ -160,17 +160,20 @@ fn a_mesh_shaders_barrier_survives_legalization() {
 /// A module this large is repacked on the way, which must not show.
 #[test]
 fn a_large_module_keeps_its_remarks_and_the_descriptions_of_its_variables() {
-    let optimize_with = |repeats: usize| {
+    let optimize_with = |work: &str, repeats: usize| {
         let text = format!(
             "#version 450
             layout(binding = 0) buffer Data {{ uint data[]; }};
+            layout(binding = 1) buffer Rows {{ uint rows[80]; }};
             void main() {{
-                uint kept[4], a = data[0];
+                uint copy[80] = rows;
+                rows[data[2]] = 0;
+                uint kept[4], a = copy[data[0]];
                 for (uint i = 0; i < data[1]; i++) kept[i & 3] = data[i];
                 {}
                 data[0] = kept[a & 3];
             }}",
-            "for (uint i = 0; i < 4; i++) a = a * 3 + data[i];".repeat(repeats)
+            work.repeat(repeats)
         );
         let (mut source, mut options) = (frontend::SourceOptions::default(), Options::default());
         (source.debug, options.strict, options.remarks) = (DebugInfo::NonSemantic, true, true);
@@ -180,10 +183,16 @@ fn a_large_module_keeps_its_remarks_and_the_descriptions_of_its_variables() {
         assert_eq!(text.matches("= OpIMul").count(), 4 * repeats);
         (words, text.matches("DebugDeclare").count(), format!("{remarks:?}"))
     };
-    let ((_, declared, remarks), large) = (optimize_with(1), optimize_with(1500));
-    assert!(declared == 1 && remarks.contains("not unrolled"), "{declared} {remarks}");
-    assert_eq!((large.1, large.2), (declared, remarks));
-    frontend::validate(&large.0, &Validation::default()).unwrap();
+    // After unrolling, the passes make their earlier remarks again. Without it, those must outlive the repacking.
+    for work in ["for (uint i = 0; i < 4; i++) a = a * 3 + data[i];".into(), "a = a * 3 + data[1];".repeat(4)] {
+        let ((_, declared, remarks), large) = (optimize_with(&work, 1), optimize_with(&work, 3000));
+        assert!(
+            declared == 2 && remarks.contains("not unrolled") && remarks.contains("copy kept"),
+            "{declared} {remarks}"
+        );
+        assert_eq!((large.1, large.2), (declared, remarks));
+        frontend::validate(&large.0, &Validation::default()).unwrap();
+    }
 }
 
 /// Each instruction of the functions, with the number of its block.
