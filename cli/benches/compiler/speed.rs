@@ -81,7 +81,7 @@ fn time(set: &Set, program: &Path) -> Result<Times> {
     Ok(times)
 }
 
-/// The goals are for sets of real shaders. The project's own few kernels only get their figures.
+/// The three ratios are goals for sets of real shaders, not for the project's own few kernels.
 pub fn speed(sets: &[Set], are_real: bool, goals: &mut Goals) -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let program = install(scratch.path())?;
@@ -94,6 +94,7 @@ pub fn speed(sets: &[Set], are_real: bool, goals: &mut Goals) -> Result<()> {
         let beside = |theirs: f64, ours: f64| format!("{ours:>9.3} {:>9.1}", theirs / ours);
         let columns = [beside(theirs, processes), format!("{work:>9.3}"), beside(work, folder), beside(work, library)];
         println!("{name:<20} {modules:>7} {megabytes:>6.2} {theirs:>9.3} {}", columns.join(" "));
+        goals.check(processes < theirs, format!("faster processes than spirv-opt on {name}"));
         if are_real {
             goals.check(
                 theirs >= PROCESS_GOAL * processes,
