@@ -5,7 +5,7 @@ use std::fmt::Display;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::Aliasing;
-use crate::ir::{Id, Module};
+use crate::ir::{Id, Module, Table};
 use crate::target::Target;
 use crate::{Options, Remark};
 
@@ -105,18 +105,18 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// Makes the remarks so far stand with the instructions that took their subjects' places.
-    pub fn move_remarks(&mut self, successor: impl Fn(Id) -> Id) {
-        self.remarks.iter_mut().for_each(|(_, about)| *about = successor(*about));
-        self.latest =
-            self.latest.iter().map(|(&(pass, subject), &index)| ((pass, successor(subject)), index)).collect();
+    /// Gives the subjects their new ids. A remark whose subject has none is nobody's latest any more.
+    pub fn move_remarks(&mut self, places: &Table<Id>) {
+        self.remarks.iter_mut().for_each(|(_, about)| *about = places[*about].get().unwrap_or(*about));
+        let moved = |(&(pass, subject), &index)| Some(((pass, Id::get(places[subject])?), index));
+        self.latest = self.latest.iter().filter_map(moved).collect();
     }
 
     /// The remarks in order, without the repeats that copies of code give.
     pub fn into_remarks(self, m: &Module) -> Vec<Remark> {
         let mut seen = FxHashSet::default();
         let stands = |index: usize, pass, subject: Id| {
-            subject.is_none() || (!m.is_removed(subject) && self.latest[&(pass, subject)] == index)
+            subject.is_none() || (self.latest.get(&(pass, subject)) == Some(&index) && !m.is_removed(subject))
         };
         let standing =
             self.remarks.iter().enumerate().filter(|(index, (remark, about))| stands(*index, remark.pass, *about));

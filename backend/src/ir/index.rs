@@ -36,6 +36,10 @@ impl HashIndex {
         &mut entry.or_insert((hash, Id::NONE)).into_mut().1
     }
 
+    pub fn nodes(&self) -> impl Iterator<Item = Id> {
+        self.0.iter().map(|entry| entry.1)
+    }
+
     pub fn retain(&mut self, keep: impl Fn(Id) -> bool) {
         self.0.retain(|entry| keep(entry.1));
     }

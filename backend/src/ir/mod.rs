@@ -20,10 +20,10 @@ mod edit;
 mod query;
 
 // What is built on those.
+mod compact;
 mod import;
 mod numbering;
 mod print;
-mod repack;
 pub mod reshape;
 #[cfg(test)]
 mod tests;
@@ -31,6 +31,9 @@ mod verify;
 
 use attrs::{AttrTable, Attrs};
 pub use attrs::{Decoration, Flags};
+#[cfg(test)]
+pub use compact::ALWAYS_SPARSE;
+pub use compact::{compact, is_sparse};
 pub use edit::{Builder, BulkCloner, Cloner, Edit};
 pub use id::{Id, Ids, Lanes, Lits, Table, Ty};
 use index::HashIndex;
@@ -44,7 +47,6 @@ pub use numbering::Numbering;
 pub use pool::{Pool, Span};
 pub use print::print;
 use query::hash_value;
-pub use repack::{is_scattered, repack};
 use shape::TypeFacts;
 pub use shape::{Holds, Scalar, Shape};
 pub use verify::{MAX_NESTING, verify};

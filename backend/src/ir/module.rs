@@ -29,6 +29,7 @@ pub enum Legality {
     Illegal,
 }
 
+/// A field that names nodes needs a line in `compact.rs`, which renumbers them.
 #[derive(Clone)]
 pub struct Module {
     pub version: u32,
@@ -77,9 +78,8 @@ pub struct Module {
     /// The first `count` are in use. The others are blank, so that making a node writes little.
     pub(super) nodes: Vec<Node>,
     pub(super) count: u32,
-    /// How many of them repacking made, and the first that it made last time.
-    pub(super) repacked: usize,
-    pub(super) packed_from: usize,
+    /// How many dead ones compacting has dropped.
+    pub(super) dropped: usize,
     /// The opcodes once more, side by side, so that a search through them is quick.
     pub(super) ops: Vec<Op>,
     /// By an opcode's low bits, whether any node has ever had it. Most searches need look no further.
@@ -139,8 +139,7 @@ impl Module {
             // With room for what inlining and unrolling add, as growing copies them all.
             nodes: Vec::with_capacity(capacity + (2 * words.len()).min(1 << 16)),
             count: 1,
-            repacked: 0,
-            packed_from: 0,
+            dropped: 0,
             ops: Vec::with_capacity(capacity),
             met: [false; MET_OPS],
             forward: Vec::with_capacity(capacity),
@@ -200,9 +199,9 @@ impl Module {
         self.count as usize
     }
 
-    /// How many nodes reading and the passes have made: the measure for budgets, which repacking must not move.
+    /// How many nodes reading and the passes have made: the measure for budgets, which compacting must not move.
     pub fn size(&self) -> usize {
-        self.node_count() - self.repacked
+        self.node_count() + self.dropped
     }
 
     /// The nodes that were made since there were `count`.

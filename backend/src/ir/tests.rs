@@ -1,8 +1,8 @@
-//! Removing an instruction with what dies with it, finding equal ones, and repacking.
+//! Removing an instruction with what dies with it, finding equal ones, and compacting.
 
 use spirv::StorageClass;
 
-use super::{Id, Module, Numbering, Ty, is_scattered, repack, verify};
+use super::{Id, Module, Numbering, Ty, compact, is_sparse, verify};
 use crate::grammar::Op;
 
 /// A function of an integer `x` and a pointer to one, with nothing but its return.
@@ -139,21 +139,23 @@ fn an_equal_value_is_found_whether_or_not_it_was_the_first_to_use_its_operand() 
 }
 
 #[test]
-fn only_a_large_module_with_many_dead_nodes_is_repacked_and_it_keeps_its_code_and_size() {
+fn only_a_large_module_with_many_dead_nodes_is_compacted_and_it_keeps_its_code_and_size() {
     let with = |live: usize, dead: usize| {
         let mut f = Function::new();
-        (0..live).for_each(|_| _ = f.store(f.x));
         for _ in 0..dead {
             let sum = f.add(f.x, f.x);
             f.m.remove(sum);
         }
-        f
+        (0..live).for_each(|_| _ = f.store(f.x));
+        let yes = f.m.boolean(true);
+        let (branch, _) = f.m.before(f.end).empty_branch(yes);
+        (f, branch)
     };
-    assert!(!is_scattered(&with(10, 1000).m) && !is_scattered(&with(70_000, 1000).m));
-    let mut f = with(10, 70_000);
-    let before = (super::print(&f.m), f.m.size());
-    assert!(is_scattered(&f.m));
-    let end = repack(&mut f.m).get(f.end);
-    assert!(end != f.end && f.left(f.body).last() == Some(&end) && !is_scattered(&f.m));
-    assert_eq!((super::print(&f.m), f.m.size()), before);
+    assert!(!is_sparse(&with(10, 1000).0.m) && !is_sparse(&with(70_000, 1000).0.m));
+    let (mut f, branch) = with(10, 70_000);
+    let before = (super::print(&f.m), f.m.size(), f.m.node_count() - 70_000);
+    assert!(is_sparse(&f.m));
+    let moved = compact(&mut f.m)[branch];
+    assert!(moved < branch && f.left(f.body).ends_with(&[moved, f.end]) && !is_sparse(&f.m));
+    assert_eq!((super::print(&f.m), f.m.size(), f.m.node_count()), before);
 }

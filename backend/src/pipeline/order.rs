@@ -1,6 +1,6 @@
 //! The order of the passes at each level.
 
-use super::runner::Step::{self, All, Repack, Repeat, Run, Then, When};
+use super::runner::Step::{self, All, Repeat, Run, Then, When};
 use crate::Level;
 use crate::passes::*;
 
@@ -13,8 +13,6 @@ pub const OPTIMIZE: &[Step] = &[
     When(
         |m, _| m.has_loops(),
         &[
-            // Only code with loops is walked often enough after this to repay the copy.
-            Repack,
             Then(&[Run(RECOVER_LOOPS), Run(REMOVE_CONTINUES)], &[Run(SIMPLIFY)]),
             Then(&[Run(UNBOUND)], CLEAN),
             Then(&[Run(REDUCE_TREES)], CLEAN),

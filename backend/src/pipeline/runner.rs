@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use crate::analysis::feeding_invariant_outputs;
-use crate::ir::{self, Module, is_scattered, repack};
+use crate::ir::{self, Module, compact, is_sparse};
 use crate::pass::{Context, Litter, Pass};
 use crate::{Error, PassRun};
 
@@ -17,8 +17,6 @@ pub enum Step {
     /// The step for as long as it stirs, at most this often.
     Repeat(fn(&Context) -> usize, &'static Step),
     When(fn(&Module, &Context) -> bool, &'static [Step]),
-    /// Copies the code into fresh nodes, if the live ones lie scattered among dead ones.
-    Repack,
 }
 
 pub struct Runner<'a> {
@@ -46,13 +44,6 @@ impl<'a> Runner<'a> {
             Step::Then(first, others) => self.follow(first) && (self.follow(others) | true),
             Step::Repeat(most, step) => (0..most(&self.cx)).take_while(|_| self.step(step)).count() > 0,
             Step::When(holds, steps) => holds(&self.m, &self.cx) && self.follow(steps),
-            Step::Repack => {
-                if is_scattered(&self.m) {
-                    let copies = repack(&mut self.m);
-                    self.cx.move_remarks(|subject| copies.get(subject));
-                }
-                false
-            }
         }
     }
 
@@ -86,6 +77,9 @@ impl<'a> Runner<'a> {
         let changed = apply(pass, &mut self.m, &mut self.cx);
         if changed {
             self.m.settle_values();
+            if is_sparse(&self.m) {
+                self.cx.move_remarks(&compact(&mut self.m));
+            }
         }
         let time = start.map(|start| start.elapsed()).unwrap_or_default();
         if cfg!(debug_assertions) && changed {

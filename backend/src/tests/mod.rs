@@ -2,6 +2,8 @@
 //! it with the arithmetic of `oracle`.
 
 mod algebra;
+#[cfg(all(feature = "glslang", feature = "wgsl", feature = "tools"))]
+mod compacting;
 mod folding;
 mod loops;
 mod machine;

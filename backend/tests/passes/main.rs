@@ -157,10 +157,10 @@ fn a_mesh_shaders_barrier_survives_legalization() {
     check(&case);
 }
 
-/// A module this large is repacked on the way, which must not show.
+/// Without debug information, a module this large is compacted on the way, which must not show.
 #[test]
 fn a_large_module_keeps_its_remarks_and_the_descriptions_of_its_variables() {
-    let optimize_with = |work: &str, repeats: usize| {
+    let optimize_with = |work: &str, repeats: usize, debug| {
         let text = format!(
             "#version 450
             layout(binding = 0) buffer Data {{ uint data[]; }};
@@ -176,18 +176,18 @@ fn a_large_module_keeps_its_remarks_and_the_descriptions_of_its_variables() {
             work.repeat(repeats)
         );
         let (mut source, mut options) = (frontend::SourceOptions::default(), Options::default());
-        (source.debug, options.strict, options.remarks) = (DebugInfo::NonSemantic, true, true);
+        (source.debug, options.strict, options.remarks) = (debug, true, true);
         let result = optimize(&frontend::compile("a.comp".as_ref(), text.as_bytes(), &source).unwrap().words, &options);
         let Optimized { words, remarks, .. } = result.unwrap();
         let text = frontend::disassemble(&words).unwrap();
         assert_eq!(text.matches("= OpIMul").count(), 4 * repeats);
         (words, text.matches("DebugDeclare").count(), format!("{remarks:?}"))
     };
-    // After unrolling, the passes make their earlier remarks again. Without it, those must outlive the repacking.
-    for work in ["for (uint i = 0; i < 4; i++) a = a * 3 + data[i];".into(), "a = a * 3 + data[1];".repeat(4)] {
-        let ((_, declared, remarks), large) = (optimize_with(&work, 1), optimize_with(&work, 3000));
+    let work = "a = a * 3 + data[1];".repeat(4);
+    for (debug, wanted) in [(DebugInfo::NonSemantic, 2), (DebugInfo::Lines, 0)] {
+        let ((_, declared, remarks), large) = (optimize_with(&work, 1, debug), optimize_with(&work, 3000, debug));
         assert!(
-            declared == 2 && remarks.contains("not unrolled") && remarks.contains("copy kept"),
+            declared == wanted && remarks.contains("not unrolled") && remarks.contains("copy kept"),
             "{declared} {remarks}"
         );
         assert_eq!((large.1, large.2), (declared, remarks));

@@ -1,6 +1,6 @@
 #version 450
-// The first loop folds away and leaves enough dead nodes for the rest to be repacked.
-// like: like/repacked.comp
+// The first loop folds away and leaves enough dead nodes for the rest to be compacted.
+// like: like/compacted.comp
 #include "../prelude.glsl"
 void main() {
     uint k = 1, sum = 0, seen[4] = uint[](0, 0, 0, 0);
