@@ -1,8 +1,23 @@
 //! On Linux, links the layer as a shared library, and the program so that it starts quickly: a build starts it once for
 //! each shader, and loading takes longer than optimizing a small one.
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+use std::process::Command;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+/// Keeps glslang's constructors from the loader, for `src/constructors.rs` to run.
+const CONSTRUCTORS_APART: &str = "OVERWRITE_SECTIONS {
+    .glslang_constructors : {
+        glslang_constructors = .;
+        KEEP(*libglslang_sys-*.rlib:*(.init_array))
+        glslang_constructors_end = .;
+    }
+}
+";
+
+fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rustc-check-cfg=cfg(defers_constructors)");
     if std::env::var("CARGO_CFG_TARGET_OS")? != "linux" {
         return Ok(());
     }
@@ -14,7 +29,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         println!("cargo::rustc-link-arg-bin=spvhone-layer={argument}");
     }
     let compiler = cc::Build::new().cpp(true).try_get_compiler()?;
-    let archive = |name: &str| -> Result<_, Box<dyn std::error::Error>> {
+    let archive = |name: &str| -> Result<_> {
         let found = compiler.to_command().arg(format!("-print-file-name={name}")).output()?.stdout;
         // Some distributions package an archive apart, and the compiler then only repeats its name.
         Ok(Some(String::from_utf8(found)?.trim().to_owned()).filter(|path| path.starts_with('/')))
@@ -35,5 +50,23 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             }
         }
     }
+    let script = format!("{folder}/constructors.ld");
+    std::fs::write(&script, CONSTRUCTORS_APART)?;
+    if links_with(&format!("-T{script}"), &folder)? {
+        println!("cargo::rustc-link-arg-bin=spvhone=-T{script}");
+        println!("cargo::rustc-link-arg-bin=spvhone=-Wl,--wrap=glslang_initialize_process");
+        println!("cargo::rustc-cfg=defers_constructors");
+    }
     Ok(())
+}
+
+/// Whether this build's linker takes an argument. Only LLD takes that script.
+fn links_with(argument: &str, folder: &str) -> Result<bool> {
+    let (source, flags) = (format!("{folder}/empty.rs"), std::env::var("CARGO_ENCODED_RUSTFLAGS")?);
+    std::fs::write(&source, "fn main() {}")?;
+    let mut rustc = Command::new(std::env::var("RUSTC")?);
+    rustc.args([&source, "--out-dir", folder, "--target", &std::env::var("TARGET")?]);
+    rustc.args(std::env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
+    rustc.args(flags.split_terminator('\x1f')).arg(format!("-Clink-arg={argument}"));
+    Ok(rustc.output()?.status.success())
 }

@@ -7,6 +7,8 @@ mod application;
 mod cases;
 mod commands;
 mod console;
+#[cfg(defers_constructors)]
+mod constructors;
 mod depfile;
 mod drop_in;
 mod exit;
